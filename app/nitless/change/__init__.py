@@ -1,0 +1,1 @@
+"""Both sides of a change, read from git objects: hunks, line tracking and syntax outlines."""

@@ -1,0 +1,77 @@
+"""A change as a value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from nitless.change.git import Entry, Repository
+from nitless.change.hunks import Edit, Hunk
+from nitless.change.source import Source, is_python
+from nitless.finding import Skipped
+
+
+@dataclass(frozen=True)
+class Revisions:
+    """What to compare. `base` is the merge base already."""
+
+    repository: Repository
+    base: str
+    head: str
+    # The tree of uncommitted work on top of `head`, when that is what is reviewed.
+    working_tree: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class FileChange:
+    """A text file. The side on which it does not exist has no path and is empty."""
+
+    old_path: str | None
+    path: str | None
+    old_content: bytes = field(repr=False)
+    content: bytes = field(repr=False)
+    hunks: tuple[Hunk, ...]
+
+    @cached_property
+    def old(self) -> Source:
+        return Source(self.old_content)
+
+    @cached_property
+    def new(self) -> Source:
+        return Source(self.content)
+
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        return tuple(edit for hunk in self.hunks for edit in hunk.edits)
+
+    @cached_property
+    def added_lines(self) -> frozenset[int]:
+        return frozenset(line for edit in self.edits for line in edit.added)
+
+    @property
+    def was_python(self) -> bool:
+        return self.old_path is not None and is_python(self.old_path, self.old_content)
+
+    @property
+    def is_python(self) -> bool:
+        return self.path is not None and is_python(self.path, self.content)
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    revisions: Revisions
+    files: tuple[FileChange, ...]
+    skipped: tuple[Skipped, ...]
+    base_entries: Mapping[str, Entry] = field(repr=False)
+    head_entries: Mapping[str, Entry] = field(repr=False)
+
+    @cached_property
+    def by_path(self) -> dict[str, FileChange]:
+        return {file.path: file for file in self.files if file.path}
+
+    @cached_property
+    def by_old_path(self) -> dict[str, FileChange]:
+        return {file.old_path: file for file in self.files if file.old_path}
+
+    def old_path_of(self, path: str) -> str | None:
+        """Where a file at head, changed or not, was at base."""
+        return self.by_path[path].old_path if path in self.by_path else path

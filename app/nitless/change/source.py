@@ -1,0 +1,75 @@
+"""A file's text, numbered as git and GitHub number it: only LF ends a line."""
+
+import io
+import re
+import tokenize
+from functools import cached_property
+
+from nitless.change.outline import Outline
+
+_PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
+_PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
+_CODING = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
+
+
+def has_python_suffix(path: str) -> bool:
+    return path.lower().endswith(_PYTHON_SUFFIXES)
+
+
+def is_python(path: str, content: bytes) -> bool:
+    return has_python_suffix(path) or bool(_PYTHON_SHEBANG.match(content))
+
+
+class Source:
+    """`lines` have no endings. `fault` is the line and reason, if Python cannot read the file."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.encoding = "utf-8"
+        self.fault: tuple[int, str] | None = None
+        self.lines: list[str] = []
+        raw_lines = content.removesuffix(b"\n").split(b"\n") if content else []
+        try:
+            self.encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+            # Line by line, because an encoding such as UTF-7 can spell a line break in other bytes.
+            for raw in raw_lines:
+                self.lines.append(raw.removesuffix(b"\r").decode(self.encoding))
+        except (SyntaxError, LookupError, UnicodeError):
+            self.fault = (
+                len(self.lines) + 1,
+                f"The file is not valid {self.encoding}, or declares an unknown encoding",
+            )
+            self.lines = [raw.removesuffix(b"\r").decode(errors="replace") for raw in raw_lines]
+        if not self.fault and b"\0" in content:
+            self.fault = (
+                content.count(b"\n", 0, content.index(0)) + 1,
+                "The file holds a NUL byte",
+            )
+
+    @cached_property
+    def python_text(self) -> str:
+        """What Python's parser sees, with LF endings, and fit to be saved as UTF-8."""
+        text = "".join(f"{line}\n" for line in self.lines).replace("\r", "\n")
+        return _CODING.sub(r"\1utf-8", text)
+
+    @property
+    def has_hidden_line_breaks(self) -> bool:
+        return len(self._git_lines) != len(self.lines)
+
+    def git_line(self, python_line: int) -> int:
+        """Python also ends a line at a lone CR. A line past the end counts as the last."""
+        if not self.lines:
+            return 1
+        return self._git_lines[max(1, min(python_line, len(self._git_lines))) - 1]
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.python_text, self.git_line)
+
+    @cached_property
+    def _git_lines(self) -> list[int]:
+        return [
+            number
+            for number, line in enumerate(self.lines, 1)
+            for _ in range(1 + line.count("\r") + line.count("\n"))
+        ]

@@ -1,0 +1,99 @@
+"""What a review says. Lines are 1-based, at head and inclusive; paths are relative to the root."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
+
+    def reaches(self, threshold: "Severity") -> bool:
+        return self.rank >= threshold.rank
+
+
+class Category(StrEnum):
+    LINT = "lint"
+    BUG = "bug"
+    SECURITY = "security"
+
+
+class Reason(StrEnum):
+    """Why a finding is withheld."""
+
+    OVER_CAP = "over-cap"
+    MUTED = "muted"
+    SUPPRESSED = "suppressed"
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """Whole lines, each ending in LF, to stand in place of `start_line` to `line`."""
+
+    start_line: int
+    line: int
+    replacement: str
+    checks: tuple[str, ...] = ()
+
+    def overlaps(self, other: "Suggestion") -> bool:
+        return self.start_line <= other.line and other.start_line <= self.line
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`message` and `explanation` quote the repository, so they are untrusted.
+
+    Both are plain text in which backticks mark code.
+    """
+
+    fingerprint: str
+    rule: str
+    # The kind of fault, whichever tool's rule saw it.
+    family: str
+    category: Category
+    severity: Severity
+    confidence: float
+    # Whether it is on a line of the diff, and important enough to open a thread there.
+    inline: bool
+    path: str
+    start_line: int
+    line: int
+    message: str
+    explanation: str
+    related: tuple[Place, ...] = ()
+    suggestion: Suggestion | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.line)
+
+    @property
+    def source(self) -> str:
+        """The grader that found it."""
+        return self.rule.partition("/")[0]
+
+
+@dataclass(frozen=True)
+class Withheld:
+    finding: Finding
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that was not reviewed: a path, or a grader."""
+
+    what: str
+    reason: str

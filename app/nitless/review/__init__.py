@@ -1,0 +1,1 @@
+"""The pipeline from a change to a report, and the ways to show a report."""
