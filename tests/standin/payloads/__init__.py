@@ -1,0 +1,1 @@
+"""The JSON that REST responses and webhooks are made of."""

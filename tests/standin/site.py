@@ -1,0 +1,43 @@
+"""What all parts of one stand-in share: addresses, tokens, repositories, ids and the clock."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import time
+from typing import TYPE_CHECKING
+
+from .accounts import Caller
+from .limits import Quota
+
+if TYPE_CHECKING:
+    from .repository import Repository
+
+
+class Site:
+    def __init__(self, server_url: str, enterprise: bool) -> None:
+        self.server_url = server_url
+        self.enterprise = enterprise
+        self.api_prefix = "/api/v3" if enterprise else ""
+        self.graphql_path = "/api/graphql" if enterprise else "/graphql"
+        self.api_url = server_url + self.api_prefix
+        self.tokens: dict[str, Caller] = {}
+        self.repositories: dict[str, Repository] = {}
+        self.quota = Quota()
+        self.lock = threading.RLock()
+        # Real comment ids no longer fit 32 bits.
+        self._ids = itertools.count(5_000_000_001)
+        self._last_tick = 0
+
+    def next_id(self) -> int:
+        return next(self._ids)
+
+    def tick(self) -> int:
+        """The time in epoch seconds, never the same twice, so that order by date is certain."""
+        with self.lock:
+            self._last_tick = max(int(time.time()), self._last_tick + 1)
+            return self._last_tick
+
+    def find_repository(self, full_name: str, caller: Caller | None) -> Repository | None:
+        repo = self.repositories.get(full_name.lower())
+        return None if repo is None or (repo.private and caller is None) else repo
