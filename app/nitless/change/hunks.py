@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-import unidiff
+from unidiff import patch as unidiff
+from unidiff.errors import UnidiffParseError
 
 from nitless.change.git import Repository
 
@@ -52,9 +53,12 @@ def diff_all(pairs: Sequence[tuple[bytes, bytes]]) -> list[tuple[Hunk, ...]]:
 
 
 def parse_patch(patch: str) -> tuple[Hunk, ...]:
-    """The hunks of a patch that has no file header, as GitHub's API gives it."""
-    (file,) = unidiff.PatchSet(f"--- a/file\n+++ b/file\n{patch}\n")
-    return tuple(map(_hunk, file))
+    """The hunks of a patch that has no file header, as GitHub gives it; none if it is cut."""
+    try:
+        files = unidiff.PatchSet(f"--- a/file\n+++ b/file\n{patch}\n")
+    except UnidiffParseError:
+        return ()
+    return tuple(_hunk(hunk) for file in files for hunk in file)
 
 
 def _hunk(hunk: unidiff.Hunk) -> Hunk:

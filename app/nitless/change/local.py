@@ -35,7 +35,7 @@ def open_repository(directory: Path) -> Repository:
         if "not a git repository" not in str(error):
             raise InputError(f"{error}; see `git -C {directory} status` for the remedy.") from error
         raise InputError(
-            f"{repository.directory} is not in a git repository; run from one, or name one with --repo."
+            f"{repository.directory} is not a git repository; name one with --repo."
         ) from error
     root = repository.text("rev-parse", "--show-toplevel" if in_work_tree else "--absolute-git-dir")
     return Repository(Path(root))

@@ -1,5 +1,6 @@
 """A change as a value."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,6 +47,19 @@ class FileChange:
     @cached_property
     def added_lines(self) -> frozenset[int]:
         return frozenset(line for edit in self.edits for line in edit.added)
+
+    def edit_adding(self, line: int) -> Edit | None:
+        index = bisect_right(self.edits, line, key=lambda edit: edit.added.start)
+        return self.edits[index - 1] if index and line in self.edits[index - 1].added else None
+
+    def edit_removing(self, line: int) -> Edit | None:
+        edit = self.last_edit_from(line)
+        return edit if edit and line in edit.removed else None
+
+    def last_edit_from(self, old_line: int) -> Edit | None:
+        """The last edit that starts at or before a line of the base."""
+        index = bisect_right(self.edits, old_line, key=lambda edit: edit.removed.start)
+        return self.edits[index - 1] if index else None
 
     @property
     def was_python(self) -> bool:

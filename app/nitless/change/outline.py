@@ -19,6 +19,8 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
 _IMPORT = re.compile(r"(?:from\b.*?\b)?import\b(.*)", re.DOTALL)
 _TARGETS = re.compile(r"([\w\s.,()*]+?)\s*(?::[^=]*|:[^=]*=.*|=(?!=).*)", re.DOTALL)
+_STRING = re.compile(r"""(?<!\w)(\w{0,2})(\"{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*+)\2""", re.DOTALL)
+_FIELD = re.compile(r"\{([^{}]*)\}")
 _NOT_CODE = (tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
 
 
@@ -29,6 +31,11 @@ def normalised(code: str) -> str:
 
 def words(text: str) -> frozenset[str]:
     return frozenset(word for word in _WORD.findall(text) if not keyword.iskeyword(word))
+
+
+def _fields(string: re.Match[str]) -> str:
+    fields = _FIELD.findall(string[3]) if "f" in string[1].lower() else []
+    return f" {' '.join(fields)} "
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,11 @@ class Statement:
         """The word that it begins with."""
         first = _WORD.match(self.text.removeprefix("async "))
         return first[0] if first else ""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The identifiers in it, those in f-string fields included."""
+        return words(_STRING.sub(_fields, self.text))
 
     @cached_property
     def symbol(self) -> str:

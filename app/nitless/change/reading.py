@@ -1,6 +1,6 @@
 """From two revisions to a `Change`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from nitless.change import limits
@@ -45,18 +45,41 @@ def read_change(revisions: Revisions, settings: Settings) -> Change:
             wanted.append(pair if is_readable else _Pair(None, pair.path))
     _refuse_if_too_large(wanted, before, after)
 
-    old_contents = _contents(repository, before, [pair.old_path for pair in wanted])
-    contents = _contents(repository, after, [pair.path for pair in wanted])
-    texts = {}
-    for pair, old, new in zip(wanted, old_contents, contents, strict=True):
+    texts: dict[tuple[str | None, str | None], tuple[bytes, bytes]] = {}
+    for pair, (old, new) in _contents(repository, wanted, before, after):
         if reason := _reason_not_to_review(pair, old, new, skipping):
             skipped.append(Skipped(pair.name, reason))
         else:
             texts[pair] = (old, new)
 
+    skipped.sort(key=lambda each: each.what)
+    return Change(revisions, compared(texts), tuple(skipped), before, after)
+
+
+def read_files(
+    repository: Repository, old: str, new: str, paths: Collection[str]
+) -> tuple[FileChange, ...]:
+    """How some files differ between any two commits. A path may be from either side."""
+    if old == new:
+        return ()
+    before, after = repository.entries(old), repository.entries(new)
+    pairs = [
+        _Pair(
+            pair.old_path if pair.old_path and not _unreadable(before[pair.old_path]) else None,
+            pair.path if pair.path and not _unreadable(after[pair.path]) else None,
+        )
+        for pair in _changed_pairs(repository, old, new)
+        if pair.old_path in paths or pair.path in paths
+    ]
+    return compared(dict(_contents(repository, pairs, before, after)))
+
+
+def compared(
+    texts: Mapping[tuple[str | None, str | None], tuple[bytes, bytes]],
+) -> tuple[FileChange, ...]:
+    """From the old and new content of files, by their old and new paths."""
     hunks = dict(zip(texts, diff_all(list(texts.values())), strict=True))
-    files = tuple(FileChange(*pair, *texts[pair], hunks[pair]) for pair in texts)
-    return Change(revisions, files, tuple(sorted(skipped, key=lambda s: s.what)), before, after)
+    return tuple(FileChange(*paths, *texts[paths], hunks[paths]) for paths in texts)
 
 
 def _changed_pairs(repository: Repository, base: str, head: str) -> Iterator[_Pair]:
@@ -101,18 +124,25 @@ def _refuse_if_too_large(
 ) -> None:
     if len(pairs) > limits.CHANGED_FILES:
         raise InputError(
-            f"The change has {len(pairs):,} files, past the limit of {limits.CHANGED_FILES:,}; {_REMEDY}"
+            f"The change has {len(pairs):,} files, past the limit of {limits.CHANGED_FILES:,};"
+ f" {_REMEDY}"
         )
     size = sum(before[pair.old_path].size for pair in pairs if pair.old_path)
     size += sum(after[pair.path].size for pair in pairs if pair.path)
     if size > limits.CHANGED_BYTES:
         raise InputError(
-            f"The changed files hold {size:,} bytes, past the limit of {limits.CHANGED_BYTES:,}; {_REMEDY}"
+            f"The changed files hold {size:,} bytes, past the limit of {limits.CHANGED_BYTES:,};"
+ f" {_REMEDY}"
         )
 
 
 def _contents(
-    repository: Repository, entries: Mapping[str, Entry], paths: Sequence[str | None]
-) -> list[bytes]:
-    blobs = repository.blobs(entries[path] for path in paths if path)
-    return [next(blobs) if path else b"" for path in paths]
+    repository: Repository,
+    pairs: Sequence[_Pair],
+    before: Mapping[str, Entry],
+    after: Mapping[str, Entry],
+) -> Iterator[tuple[_Pair, tuple[bytes, bytes]]]:
+    old = repository.blobs(before[pair.old_path] for pair in pairs if pair.old_path)
+    new = repository.blobs(after[pair.path] for pair in pairs if pair.path)
+    for pair in pairs:
+        yield pair, (next(old) if pair.old_path else b"", next(new) if pair.path else b"")

@@ -5,7 +5,7 @@ import re
 import tokenize
 from functools import cached_property
 
-from nitless.change.outline import Outline
+from nitless.change.outline import Outline, Statement
 
 _PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
@@ -61,6 +61,11 @@ class Source:
         if not self.lines:
             return 1
         return self._git_lines[max(1, min(python_line, len(self._git_lines))) - 1]
+
+    def statement_at(self, line: int) -> Statement:
+        """Where there is none, as in a comment or a broken file, the line stands for one."""
+        text = self.lines[line - 1].strip() if self.lines else ""
+        return self.outline.at(line) or Statement(range(line, line + 1), text)
 
     @cached_property
     def outline(self) -> Outline:

@@ -1,6 +1,5 @@
 """Where a line of the base is at head."""
 
-from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -42,8 +41,7 @@ class Tracker:
         file = self._by_old_path.get(place.path)
         if file is None:
             return Tracked(Fate.KEPT, place)
-        index = bisect_right(file.edits, place.line, key=lambda edit: edit.removed.start)
-        edit = file.edits[index - 1] if index else None
+        edit = file.last_edit_from(place.line)
         if edit is None or place.line not in edit.removed:
             shift = edit.added.stop - edit.removed.stop if edit else 0
             return (

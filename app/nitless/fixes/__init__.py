@@ -1,0 +1,1 @@
+"""Applying a candidate fix, and checking it on a copy."""

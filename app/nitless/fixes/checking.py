@@ -1,0 +1,127 @@
+"""Which candidate fixes are fit to offer: each alone, and all in one batch."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+from nitless.change.model import FileChange
+from nitless.change.reading import compared
+from nitless.change.source import Source
+from nitless.finding import Suggestion
+from nitless.fixes.applying import apply_suggestions
+from nitless.graders.examiner import Examination, Examiner, Plan
+from nitless.graders.fault import Fault
+from nitless.graders.grader import Grader
+from nitless.graders.matching import pair_faults
+
+_CHECKS = ("parses", "regraded")
+_MOST_LINES = 20
+_MOST_CANDIDATES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    path: str
+    source: Source
+    suggestion: Suggestion
+    # The faults that it must remove.
+    targets: Sequence[Fault]
+
+
+class FixChecker:
+    """`head` is what `plan` found before any fix."""
+
+    def __init__(self, examiner: Examiner, plan: Plan, head: Examination) -> None:
+        self._examiner, self._plan, self._head = examiner, plan, head
+
+    def check(self, candidates: Iterable[Candidate]) -> dict[Candidate, Suggestion]:
+        """The suggestions that pass. Of two that conflict, the earlier candidate's."""
+        shapely = [each for each in candidates if _is_well_formed(each)][:_MOST_CANDIDATES]
+        sound = self._sound_alone(shapely)
+        apart: list[Candidate] = []
+        for candidate in shapely:
+            rivals = (other.suggestion for other in apart if other.path == candidate.path)
+            if candidate in sound and not any(map(candidate.suggestion.overlaps, rivals)):
+                apart.append(candidate)
+        batch = self._extend_batch([], apart)
+        return {each: replace(each.suggestion, checks=_CHECKS) for each in batch}
+
+    def _sound_alone(self, candidates: Sequence[Candidate]) -> set[Candidate]:
+        """Try one candidate from each file at a time, so that files share a run of each tool."""
+        finders = {fault.grader for each in candidates for fault in each.targets}
+        graders = [g for g in self._plan if not g.is_slow or g.name in finders]
+        sound: set[Candidate] = set()
+        for row in zip_longest(*_by_path(candidates).values()):
+            trial = list(filter(None, row))
+            spoilt = self._spoilt_paths(trial, graders, with_callers=False)
+            sound.update(each for each in trial if each.path not in spoilt)
+        return sound
+
+    def _extend_batch(self, batch: list[Candidate], more: list[Candidate]) -> list[Candidate]:
+        if not more or not self._spoilt_paths(batch + more, list(self._plan), with_callers=True):
+            return batch + more
+        if len(more) == 1:
+            return batch
+        half = len(more) // 2
+        return self._extend_batch(self._extend_batch(batch, more[:half]), more[half:])
+
+    def _spoilt_paths(
+        self, trial: Sequence[Candidate], graders: Sequence[Grader], with_callers: bool
+    ) -> set[str]:
+        """The files in which applying `trial` leaves a target, brings a fault or breaks a tool."""
+        files = _applied(trial)
+        plan = {
+            grader: [
+                path
+                for path in self._plan[grader]
+                if (path in files or (with_callers and grader.reads_callers))
+                and not self._head.missed(grader.name, path)
+            ]
+            for grader in graders
+        }
+        with self._examiner.workspace.showing({path: file.new for path, file in files.items()}):
+            after = self._examiner.examine(plan, "Checking fixes")
+        graded = {(grader.name, path) for grader, paths in plan.items() for path in paths}
+        before = [f for f in self._head.sightings if (f.grader, f.path) in graded]
+        pairs = pair_faults(before, after.sightings, list(files.values()))
+        targets = {(fault.kind, fault.place) for each in trial for fault in each.targets}
+        return {
+            *(path for grader, path in graded if after.missed(grader, path)),
+            *(fault.path for fault in after.sightings if fault not in pairs),
+            *(old.path for old in pairs.values() if (old.kind, old.place) in targets),
+        }
+
+
+def _by_path(candidates: Iterable[Candidate]) -> dict[str, list[Candidate]]:
+    grouped = defaultdict(list)
+    for candidate in candidates:
+        grouped[candidate.path].append(candidate)
+    return grouped
+
+
+def _applied(candidates: Iterable[Candidate]) -> dict[str, FileChange]:
+    texts: dict[tuple[str | None, str | None], tuple[bytes, bytes]] = {}
+    for path, group in _by_path(candidates).items():
+        source = group[0].source
+        texts[path, path] = source.content, apply_suggestions(source, (c.suggestion for c in group))
+    return {file.path: file for file in compared(texts) if file.path}
+
+
+def _is_well_formed(candidate: Candidate) -> bool:
+    suggestion, source = candidate.suggestion, candidate.source
+    old = source.lines[suggestion.start_line - 1 : suggestion.line]
+    new = suggestion.replacement.split("\n")[:-1]
+    return (
+        0 < len(old) <= _MOST_LINES
+        and len(new) <= _MOST_LINES
+        # GitHub would delete the line instead of blanking it.
+        and new != [""]
+        # GitHub writes a suggestion as UTF-8, whatever the file declares.
+        and (suggestion.replacement.isascii() or source.encoding.startswith("utf-8"))
+        and _first_indent(new) in (None, _first_indent(old))
+    )
+
+
+def _first_indent(lines: Sequence[str]) -> str | None:
+    return next((line.removesuffix(line.lstrip()) for line in lines if line.strip()), None)

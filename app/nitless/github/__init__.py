@@ -1,0 +1,1 @@
+"""Reviewing a pull request on GitHub, and saying each thing there once."""

@@ -1,0 +1,151 @@
+"""Requests to GitHub: paced, patient with rate limits, and never repeating a write blindly."""
+
+import time
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, NamedTuple, Self
+
+import httpx
+from githubkit import GitHub
+from githubkit.exception import RequestError, RequestFailed
+
+from nitless import __version__
+from nitless.errors import InputError, ToolError
+from nitless.github.host import Host
+
+# The newer version drops fields, and Enterprise Servers may lack it.
+_HEADERS = {"X-GitHub-Api-Version": "2022-11-28"}
+_TIMEOUT_SECONDS = 30
+_ATTEMPTS = 4
+_SECONDS_BETWEEN_WRITES = 1
+_UNSTATED_WAIT_SECONDS = 60
+_MOST_WAITING_SECONDS = 300
+
+
+class RefusedError(ToolError):
+    """GitHub understood the request and turned it down."""
+
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(f"GitHub answered {status}: {reason}")
+        self.status = status
+
+
+class UnconfirmedWriteError(ToolError):
+    """The write may or may not be stored. Look before trying again."""
+
+
+class _Setback(NamedTuple):
+    trouble: str
+    # How long GitHub asked us to wait, if it did.
+    seconds: float | None = None
+
+
+class Client:
+    def __init__(self, host: Host, sleep: Callable[[float], object] = time.sleep) -> None:
+        self.host = host
+        self._sleep = sleep
+        self._waited = 0.0
+        self._next_write = 0.0
+        # githubkit's own retries resend a POST, and its cache makes it ignore the timeout.
+        self._github: GitHub[Any] = GitHub(
+            host.token,
+            base_url=host.api_url,
+            user_agent=f"nitless/{__version__}",
+            timeout=_TIMEOUT_SECONDS,
+            http_cache=False,
+            auto_retry=False,
+        )
+
+    def __enter__(self) -> Self:
+        self._github.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._github.__exit__()
+
+    def get(self, path: str, **params: int) -> Any:
+        return _json(self._send("GET", path, params=params))
+
+    def pages(self, path: str) -> Iterator[Any]:
+        """Every item of a list. Pages are counted, so that no `Link` can lead the token away."""
+        for page in count(1):
+            response = self._send("GET", path, params={"per_page": 100, "page": page})
+            yield from _json(response)
+            if "next" not in response.links:
+                return
+
+    def query(self, document: str) -> Any:
+        answer = _json(self._send("POST", self.host.graphql_url, json={"query": document}))
+        if errors := answer.get("errors"):
+            raise ToolError(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
+        return answer.get("data")
+
+    def write(self, method: str, path: str, body: object = None) -> Any:
+        self._sleep(max(0.0, self._next_write - time.monotonic()))
+        try:
+            response = self._send(method, path, json=body, may_repeat=method != "POST")
+        finally:
+            self._next_write = time.monotonic() + _SECONDS_BETWEEN_WRITES
+        return _json(response) if response.content else None
+
+    def _send(self, method: str, url: str, may_repeat: bool = True, **options: Any) -> httpx.Response:
+        attempt = 1
+        while isinstance(result := self._try(method, url, options), _Setback):
+            wait = result.seconds or 2.0 ** (attempt - 1)
+            self._waited += wait
+            if attempt == _ATTEMPTS or self._waited > _MOST_WAITING_SECONDS:
+                raise ToolError(f"{result.trouble}; try again in {max(1, round(wait / 60))} min.")
+            self._sleep(wait)
+            if not may_repeat:
+                raise UnconfirmedWriteError(f"{result.trouble}; try again later.")
+            attempt += 1
+        return result
+
+    def _try(self, method: str, url: str, options: dict[str, Any]) -> httpx.Response | _Setback:
+        try:
+            response = self._github.request(method, url, headers=_HEADERS, **options).raw_response
+        except RequestFailed as error:
+            response = error.response.raw_response
+        except RequestError as error:
+            return _Setback(f"GitHub at {self.host.api_url} did not answer ({error.exc})")
+        if seconds := _rate_limit_wait(response):
+            return _Setback("GitHub's rate limit was reached", seconds)
+        if response.is_server_error:
+            return _Setback(f"GitHub answered {response.status_code}")
+        return _accepted(response)
+
+
+def _accepted(response: httpx.Response) -> httpx.Response:
+    if response.status_code == 401:
+        raise InputError("GitHub refused the token (401); set GITHUB_TOKEN to a valid one.")
+    if not response.is_success:
+        raise RefusedError(response.status_code, " ".join(response.text.split())[:300])
+    return response
+
+
+def _json(response: httpx.Response) -> Any:
+    try:
+        return response.json()
+    except ValueError as error:
+        raise ToolError(f"{response.url.host} did not answer in JSON; check GITHUB_API_URL.") from error
+
+
+def _rate_limit_wait(response: httpx.Response) -> float | None:
+    """The seconds to wait, if the answer is a rate limit. GraphQL's comes with status 200."""
+    headers = response.headers
+    is_spent = headers.get("x-ratelimit-remaining") == "0"
+    if response.is_success:
+        if not response.url.path.endswith("/graphql"):
+            return None
+        errors = _json(response).get("errors") or ()
+        if not any(str(error.get("type")).startswith("RATE_LIMIT") for error in errors):
+            return None
+    elif response.status_code != 429:
+        says_so = is_spent or "retry-after" in headers or "rate limit" in response.text.lower()
+        if response.status_code != 403 or not says_so:
+            return None
+    if (seconds := headers.get("retry-after", "")).isdecimal():
+        return max(1, int(seconds))
+    if is_spent and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+        return max(1, int(reset) - time.time() + 1)
+    return _UNSTATED_WAIT_SECONDS

@@ -1,0 +1,124 @@
+"""What we have already said on a pull request, and where each of those lines is now."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote_to_bytes
+
+from nitless.change.reading import read_files
+from nitless.change.tracking import Fate, Tracker
+from nitless.finding import Place
+from nitless.github import models
+from nitless.github.markers import SummaryMarker, ThreadMarker, is_marked
+from nitless.github.mirror import Mirror
+from nitless.github.pull_api import PullApi
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Remark:
+    """A finding that we have reported. `path` and `line` are at head; the line may be gone."""
+
+    fingerprint: str
+    family: str
+    path: str
+    line: int | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Thread(Remark):
+    comment: models.ReviewComment
+    marker: ThreadMarker
+
+
+@dataclass(frozen=True)
+class History:
+    threads: list[Thread] = field(default_factory=list)
+    # Findings that the summary lists without a thread.
+    listed: list[Remark] = field(default_factory=list)
+    summary: models.Writing | None = None
+    # Whether the summary could not record all that it listed.
+    overflow: bool = False
+    # If so, the places at head that are unchanged since, where a finding was listed too.
+    stale: frozenset[Place] = frozenset()
+    # An unsent review of ours, which would block the next.
+    leftover_review: int | None = None
+
+
+def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Place]) -> History:
+    """`places` are those of the findings at head."""
+    pending = [review for review in api.reviews() if review.state == "PENDING"]
+    drafts = {review.id for review in pending}
+    comments = [c for c in api.review_comments() if c.author in api.own_logins]
+    marked = [
+        (comment, marker)
+        for comment in comments
+        if comment.in_reply_to_id is None
+        and comment.pull_request_review_id not in drafts
+        and (marker := ThreadMarker.read(comment.body))
+    ]
+    summaries = ((c, SummaryMarker.read(c.body)) for c in api.conversation() if c.author in api.own_logins)
+    summary, state = next(((c, m) for c, m in summaries if m), (None, None))
+    entries = [
+        (entry, Place(os.fsdecode(unquote_to_bytes(entry.quoted_path)), entry.line))
+        for entry in (state.listed if state else ())
+    ]
+
+    paths = defaultdict(set)
+    for comment, _ in marked:
+        paths[comment.original_commit_id].add(comment.path)
+    if state:
+        paths[state.head].update(place.path for _, place in entries)
+    follower = _Follower(mirror, head, paths, {place.path for place in places})
+
+    threads = []
+    for comment, marker in marked:
+        original = Place(comment.path, comment.original_line or 1)
+        path, line = follower.follow(comment.original_commit_id, original) or (comment.path, comment.line)
+        threads.append(
+            Thread(fingerprint=marker.fingerprint, family=marker.family, path=path, line=line, comment=comment, marker=marker)
+        )
+    leftover = next((r.id for r in pending if _is_leftover(r, api, comments)), None)
+    if not state:
+        return History(threads, leftover_review=leftover)
+    listed = []
+    for entry, place in entries:
+        path, line = follower.follow(state.head, place) or (place.path, None)
+        listed.append(Remark(fingerprint=entry.fingerprint, family=entry.family, path=path, line=line))
+    stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()
+    return History(threads, listed, summary, state.overflow, stale, leftover)
+
+
+def _is_leftover(review: models.Review, api: PullApi, own: Iterable[models.ReviewComment]) -> bool:
+    """With a person's token, a pending review may be their own unfinished work."""
+    if review.author not in api.own_logins:
+        return False
+    bodies = [c.body for c in own if c.pull_request_review_id == review.id]
+    return review.author.endswith("[bot]") or (is_marked(review.body) and all(map(is_marked, bodies)))
+
+
+class _Follower:
+    """Tracks lines with git, because GitHub forgets where a comment is once its line is edited."""
+
+    def __init__(
+        self, mirror: Mirror, head: str, paths: Mapping[str, set[str]], paths_at_head: set[str]
+    ) -> None:
+        self._files = {
+            commit: read_files(mirror.repository, commit, head, paths[commit] | paths_at_head)
+            for commit in mirror.fetch_available(paths)
+        }
+        self._trackers = {commit: Tracker(files) for commit, files in self._files.items()}
+
+    def follow(self, commit: str, place: Place) -> tuple[str, int | None] | None:
+        """The path and line at head; None if the commit is gone."""
+        if commit not in self._trackers:
+            return None
+        tracked = self._trackers[commit].follow(place)
+        if tracked.fate != Fate.DELETED and tracked.place:
+            return tracked.place.path, tracked.place.line
+        renamed = (f.path for f in self._files[commit] if f.old_path == place.path)
+        return next(renamed, None) or place.path, None
+
+    def unchanged_since(self, commit: str, places: Collection[Place]) -> frozenset[Place]:
+        added = {file.path: file.added_lines for file in self._files.get(commit, ())}
+        return frozenset(place for place in places if place.line not in added.get(place.path, ()))

@@ -1,0 +1,60 @@
+"""A pull request's commits, fetched as objects. Nothing is ever checked out."""
+
+import base64
+from collections.abc import Collection
+from pathlib import Path
+
+from nitless.change.git import GitError, Repository
+from nitless.errors import InputError
+from nitless.github.host import Host
+from nitless.github.models import Repo
+
+_DEFAULT_TIP = "refs/nitless/default"
+_ATTEMPTS = 3
+_REFUSALS = ("Authentication failed", "could not read Username", "error: 403", "not found")
+
+
+class Mirror:
+    def __init__(self, directory: Path, repo: Repo, host: Host) -> None:
+        self.repository = Repository.create(directory)
+        self._repo = repo
+        # A redirect would carry the header along.
+        config = {"http.followRedirects": "false", "credential.helper": ""}
+        if host.token:
+            login = base64.b64encode(f"x-access-token:{host.token}".encode()).decode()
+            # Git sends it only to URLs with this scheme, host and port.
+            config[f"http.{host.server_url}/.extraheader"] = f"Authorization: Basic {login}"
+        self._fetcher = self.repository.with_config(config)
+
+    def fetch_with_default_tip(self, *commits: str) -> str:
+        """The tip of the default branch, which holds the settings."""
+        refspec = f"+refs/heads/{self._repo.default_branch}:{_DEFAULT_TIP}"
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                self._fetch(refspec, *commits)
+                break
+            except GitError as error:
+                if any(refusal in str(error) for refusal in _REFUSALS):
+                    raise InputError(
+                        f"Cannot fetch {self._repo.clone_url}; check that GITHUB_TOKEN has"
+                        " `contents: read`, and that GITHUB_SERVER_URL names that host."
+                    ) from error
+                if not attempts_left:
+                    raise
+        return self.repository.text("rev-parse", _DEFAULT_TIP)
+
+    def fetch_available(self, commits: Collection[str]) -> set[str]:
+        """Those that could be had. After a force-push, GitHub may have dropped some."""
+        missing = [commit for commit in commits if not self.repository.commit(commit)]
+        try:
+            if missing:
+                self._fetch(*missing)
+        except GitError:
+            if len(missing) == 1:
+                return set(commits) - set(missing)
+            return {found for commit in commits for found in self.fetch_available([commit])}
+        return set(commits)
+
+    def _fetch(self, *wanted: str) -> None:
+        options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--depth=1")
+        self._fetcher.run("fetch", *options, "--", self._repo.clone_url, *wanted)

@@ -1,0 +1,65 @@
+"""The few fields of GitHub's answers that we use. githubkit's own models reject real payloads."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
+
+
+class User(BaseModel):
+    login: str
+
+
+class Repo(BaseModel):
+    clone_url: str
+    default_branch: str
+
+
+class Commit(BaseModel):
+    sha: Sha
+
+
+class Base(Commit):
+    repo: Repo
+
+
+class Pull(BaseModel):
+    state: str
+    html_url: str
+    head: Commit
+    base: Base
+
+
+class Comparison(BaseModel):
+    merge_base_commit: Commit
+
+
+class ChangedFile(BaseModel):
+    filename: str
+    patch: str | None = None
+
+
+class Writing(BaseModel):
+    id: int
+    # None for a deleted account.
+    user: User | None = None
+    body: str | None = None
+
+    @property
+    def author(self) -> str:
+        return self.user.login.lower() if self.user else ""
+
+
+class Review(Writing):
+    state: str
+
+
+class ReviewComment(Writing):
+    html_url: str
+    path: str
+    line: int | None = None
+    original_line: int | None = None
+    original_commit_id: Sha
+    in_reply_to_id: int | None = None
+    pull_request_review_id: int | None = None

@@ -1,0 +1,110 @@
+"""What we ask and tell GitHub about one pull request."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from nitless.errors import InputError, ToolError
+from nitless.github import models
+from nitless.github.client import Client, RefusedError
+from nitless.github.host import PullRef
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class ReadOnlyError(InputError):
+    def __init__(self) -> None:
+        super().__init__("The token cannot write here; give it `pull-requests: write`.")
+
+
+class PullApi:
+    def __init__(self, client: Client, ref: PullRef) -> None:
+        self.host, self.ref = client.host, ref
+        self._client = client
+        self._repo = f"/repos/{ref.owner}/{ref.repo}"
+        self._pull = f"{self._repo}/pulls/{ref.number}"
+        self._conversation = f"{self._repo}/issues/{ref.number}/comments"
+
+    @cached_property
+    def own_logins(self) -> frozenset[str]:
+        """Our account, as REST spells it. `GET /user` would refuse an installation token."""
+        viewer = (self._client.query("query { viewer { login } }") or {}).get("viewer")
+        login = _parse(models.User, viewer).login.lower()
+        # GraphQL may leave out the suffix, and an installation is never a person.
+        bot = f"{login.removesuffix('[bot]')}[bot]"
+        return frozenset({bot} if (self.host.token or "").startswith("ghs_") else {login, bot})
+
+    def pull(self) -> models.Pull:
+        return _parse(models.Pull, self._get(self._pull, "pull-requests"))
+
+    def merge_base(self, pull: models.Pull) -> str:
+        path = f"{self._repo}/compare/{pull.base.sha}...{pull.head.sha}"
+        return _parse(models.Comparison, self._get(path, "contents", per_page=1)).merge_base_commit.sha
+
+    def patches(self, paths: Collection[str]) -> dict[str, str]:
+        """GitHub's own diff of those paths. It has none for a very large file or pull request."""
+        patches, missing = {}, set(paths)
+        files = self._list(models.ChangedFile, f"{self._pull}/files")
+        while missing and (file := next(files, None)):
+            if file.filename in missing and file.patch:
+                patches[file.filename] = file.patch
+            missing.discard(file.filename)
+        return patches
+
+    def reviews(self) -> list[models.Review]:
+        return list(self._list(models.Review, f"{self._pull}/reviews"))
+
+    def review_comments(self, review_id: int | None = None) -> list[models.ReviewComment]:
+        owner = f"{self._pull}/reviews/{review_id}" if review_id else self._pull
+        return list(self._list(models.ReviewComment, f"{owner}/comments"))
+
+    def conversation(self) -> list[models.Writing]:
+        return list(self._list(models.Writing, self._conversation))
+
+    def post_review(self, commit: str, body: str, comments: Sequence[object]) -> int:
+        request = {"commit_id": commit, "event": "COMMENT", "body": body, "comments": comments}
+        return _parse(models.Review, self._write("POST", f"{self._pull}/reviews", request)).id
+
+    def delete_pending_review(self, review_id: int) -> None:
+        self._write("DELETE", f"{self._pull}/reviews/{review_id}")
+
+    def edit_review_comment(self, comment_id: int, body: str) -> None:
+        self._write("PATCH", f"{self._repo}/pulls/comments/{comment_id}", {"body": body})
+
+    def post_comment(self, body: str) -> None:
+        self._write("POST", self._conversation, {"body": body})
+
+    def edit_comment(self, comment_id: int, body: str) -> None:
+        self._write("PATCH", f"{self._repo}/issues/comments/{comment_id}", {"body": body})
+
+    def _get(self, path: str, permission: str, **params: int) -> object:
+        try:
+            return self._client.get(path, **params)
+        except RefusedError as error:
+            if error.status not in (403, 404):
+                raise
+            raise InputError(
+                f"Cannot read {self.ref} ({error.status}); check the address, and that"
+                f" GITHUB_TOKEN is set and has `{permission}: read`."
+            ) from error
+
+    def _list(self, model: type[_Model], path: str) -> Iterator[_Model]:
+        return (_parse(model, item) for item in self._client.pages(path))
+
+    def _write(self, method: str, path: str, body: object = None) -> object:
+        try:
+            return self._client.write(method, path, body)
+        except RefusedError as error:
+            if error.status == 403:
+                raise ReadOnlyError from error
+            raise
+
+
+def _parse(model: type[_Model], data: object) -> _Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"])) or "content"
+        raise ToolError(f"GitHub's answer has no usable {field}; check GITHUB_API_URL.") from error

@@ -1,0 +1,1 @@
+"""Analyzers behind one interface, and the judgement of which of their alerts a change brought."""

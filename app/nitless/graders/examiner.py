@@ -1,0 +1,81 @@
+"""Running graders side by side on whatever the workspace shows."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from nitless.errors import ToolError
+from nitless.graders.catalog import Catalog
+from nitless.graders.false_alarms import FalseAlarms
+from nitless.graders.fault import Fault, merged, sightings
+from nitless.graders.grader import Grader, Grading
+from nitless.sandbox.workspace import Workspace
+
+Plan = Mapping[Grader, Sequence[str]]
+Progress = Callable[[str], None]
+
+_WORKERS = min(max(os.cpu_count() or 1, 2), 4)
+
+
+@dataclass
+class Examination:
+    faults: list[Fault] = field(default_factory=list)
+    # Each fault once for every rule that saw it.
+    sightings: list[Fault] = field(default_factory=list)
+    # By grader, the paths that it could not parse, and those on which it failed, with the reason.
+    unparsed: dict[str, list[str]] = field(default_factory=dict)
+    failed: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def missed(self, grader: str, path: str) -> bool:
+        return path in self.unparsed.get(grader, ()) or path in self.failed.get(grader, ())
+
+
+@dataclass(frozen=True)
+class Examiner:
+    workspace: Workspace
+    catalog: Catalog
+    graders: Sequence[Grader]
+    false_alarms: FalseAlarms
+    progress: Progress
+
+    def examine(self, plan: Plan, activity: str) -> Examination:
+        runs = [
+            (grader, paths[start : start + grader.files_per_run])
+            for grader, paths in self._readable(plan).items()
+            for start in range(0, len(paths), grader.files_per_run)
+        ]
+        result, alerts = Examination(), []
+        pool = ThreadPoolExecutor(_WORKERS)
+        try:
+            gradings = [pool.submit(self._grade, *run) for run in runs]
+            for done, ((grader, _), future) in enumerate(zip(runs, gradings, strict=True)):
+                self.progress(f"{activity}: {grader.name} ({done + 1} of {len(runs)})")
+                grading = future.result()
+                alerts += grading.alerts
+                if grading.unparsed:
+                    result.unparsed.setdefault(grader.name, []).extend(grading.unparsed)
+                if grading.crashed:
+                    result.failed.setdefault(grader.name, {}).update(grading.crashed)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        result.sightings = self.false_alarms.remove(sightings(alerts, self.catalog, self.workspace))
+        result.faults = merged(result.sightings)
+        return result
+
+    def _readable(self, plan: Plan) -> Plan:
+        return {
+            grader: [p for p in plan[grader] if grader.reads_stubs or not p.endswith(".pyi")]
+            for grader in self.graders
+            if grader in plan and self.catalog.codes_for(grader.name)
+        }
+
+    def _grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
+        try:
+            return grader.grade(self.workspace, paths, self.catalog.codes_for(grader.name))
+        except ToolError as error:
+            reason = str(error)
+        # This is a grader's edge: whatever its tool printed, the others' findings must survive.
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+        return Grading(crashed=dict.fromkeys(paths, reason))

@@ -1,0 +1,43 @@
+"""The interface that every grader has."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from nitless.finding import Suggestion
+from nitless.sandbox.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alert:
+    """One thing that a tool said. Lines are Python's, which differ from git's after a lone CR."""
+
+    rule: str
+    path: str
+    line: int
+    end_line: int
+    message: str
+    fix: Suggestion | None = None
+    # Whether the tool vouches that the fix keeps the code's behaviour.
+    fix_is_safe: bool = False
+
+
+@dataclass
+class Grading:
+    alerts: list[Alert] = field(default_factory=list)
+    # Files whose syntax the tool does not know.
+    unparsed: list[str] = field(default_factory=list)
+    # Files on which it broke, with the reason.
+    crashed: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grader:
+    name: str
+    # Given a workspace, the paths to grade and the tool's own codes of the rules to apply.
+    grade: Callable[[Workspace, Sequence[str], Collection[str]], Grading]
+    # Whether it is also given the unchanged files that use what changed.
+    reads_callers: bool = False
+    reads_stubs: bool = False
+    # A slow grader checks fixes together, not one at a time.
+    is_slow: bool = False
+    files_per_run: int = 2000

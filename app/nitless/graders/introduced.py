@@ -1,0 +1,85 @@
+"""The faults that a change brought: those at head with no counterpart at the merge base."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from nitless.change.model import Change
+from nitless.change.outline import normalised
+from nitless.change.skipping import Skipping
+from nitless.config import Settings
+from nitless.graders.catalog import SYNTAX_ERROR
+from nitless.graders.examiner import Examination, Examiner, Plan
+from nitless.graders.fault import Fault
+from nitless.graders.matching import pair_faults
+from nitless.sandbox.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Comparison:
+    head: Examination
+    base: Examination
+    introduced: list[Fault]
+
+
+def find_callers(
+    change: Change, workspace: Workspace, names: Collection[str], settings: Settings
+) -> list[str]:
+    """The unchanged files, of those we would review, that mention any of the names."""
+    paths = [
+        path
+        for path in workspace.mentioning(names)
+        if change.base_entries.get(path) == change.head_entries[path] and path not in change.by_path
+    ]
+    skipping = Skipping(change.revisions.repository, change.revisions.base, settings, paths)
+    return [
+        path
+        for path in paths
+        if not skipping.by_path(path) and not skipping.by_header(path, workspace.read(path))
+    ]
+
+
+def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Comparison:
+    head = examiner.examine(plan, "Checking the change")
+    base = Examination()
+    if base_plan := _base_plan(change, examiner, head.sightings):
+        with examiner.workspace.showing(examiner.workspace.base):
+            base = examiner.examine(base_plan, "Checking the base")
+    old = pair_faults(base.faults, head.faults, change.files)
+    broken = {fault.path for fault in base.faults if fault.family.name == SYNTAX_ERROR}
+
+    def is_new(fault: Fault) -> bool:
+        old_path = change.old_path_of(fault.path) or ""
+        if old_path in broken or base.missed(fault.grader, old_path):
+            # With nothing known of the base, only the change's own lines can be blamed on it.
+            file = change.by_path.get(fault.path)
+            return file is not None and not file.added_lines.isdisjoint(fault.lines)
+        return True
+
+    return Comparison(head, base, [f for f in head.faults if f not in old and is_new(f)])
+
+
+def _base_plan(change: Change, examiner: Examiner, sightings: Sequence[Fault]) -> Plan:
+    """Only the graders that found something, on the files where it may have been before."""
+    if not sightings:
+        return {}
+    removed_from = defaultdict(set)
+    for file in change.files:
+        for edit in file.edits if file.was_python else ():
+            for statement in file.old.outline.within(edit.removed):
+                removed_from[statement.code].add(file.old_path)
+            for line in edit.removed:
+                removed_from[normalised(file.old.lines[line - 1])].add(file.old_path)
+
+    wanted: dict[str, set[str | None]] = defaultdict(set)
+    for fault in sightings:
+        file = change.by_path.get(fault.path)
+        paths = {change.old_path_of(fault.path)} if not file or file.was_python else set()
+        if file and fault.lines.start in file.added_lines:
+            paths |= removed_from[fault.statement.code]
+            paths |= removed_from[normalised(fault.source.lines[fault.lines.start - 1])]
+        wanted[fault.grader] |= paths
+        # ruff is the one to say whether the base parsed at all.
+        wanted["ruff"] |= paths
+    plan = {grader: sorted(filter(None, wanted[grader.name])) for grader in examiner.graders}
+    return {grader: paths for grader, paths in plan.items() if paths}

@@ -1,0 +1,48 @@
+"""pylint: faults that take inference to see, in code that has no annotations."""
+
+import json
+import os
+from collections.abc import Collection, Sequence
+
+from nitless.graders.grader import Alert, Grader, Grading
+from nitless.sandbox import process
+from nitless.sandbox.workspace import Workspace
+
+_OPTIONS = (
+    f"--rcfile={os.devnull}",
+    "--persistent=n",
+    "--exit-zero",
+    "--output-format=json2",
+    "--disable=all",
+)
+_UNPARSED = "syntax-error"
+_CRASHES = ("fatal", "astroid-error", "parse-error")
+
+
+def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+    enabled = ",".join([*sorted(codes), _UNPARSED, *_CRASHES])
+    command = [*process.python_tool("pylint"), *_OPTIONS, f"--enable={enabled}"]
+    grading = Grading()
+    for names in workspace.import_roots.grouped(map(workspace.name, paths)).values():
+        for entry in json.loads(process.run([*command, *names], workspace.directory))["messages"]:
+            if not (path := workspace.path(entry["absolutePath"])):
+                continue
+            if entry["symbol"] in _CRASHES:
+                grading.crashed[path] = "internal error"
+            elif entry["symbol"] != _UNPARSED:
+                grading.alerts.append(
+                    Alert(
+                        rule=f"pylint/{entry['symbol']}",
+                        path=path,
+                        line=entry["line"],
+                        end_line=entry["endLine"] or entry["line"],
+                        message=entry["message"],
+                    )
+                )
+            # The same symbol is used for an imported module that does not parse.
+            elif not entry["message"].startswith("Cannot import"):
+                grading.unparsed.append(path)
+    return grading
+
+
+GRADER = Grader(name="pylint", grade=_grade, is_slow=True, files_per_run=50)

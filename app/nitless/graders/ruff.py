@@ -1,0 +1,86 @@
+"""ruff: syntax errors, faults within one file, and fixes."""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ruff import find_ruff_bin
+
+from nitless.change.source import Source
+from nitless.finding import Suggestion
+from nitless.graders.grader import Alert, Grader, Grading
+from nitless.sandbox import process
+from nitless.sandbox.workspace import Workspace, analysed_text
+
+# Always reported, and not accepted by `--select`.
+_SYNTAX = "invalid-syntax"
+_OPTIONS = (
+    "--isolated",
+    "--no-cache",
+    "--ignore-noqa",
+    "--exit-zero",
+    "--preview",
+    "--output-format=json",
+    # The newest that ruff knows, so that no valid syntax is an error.
+    "--target-version=py315",
+)
+
+
+def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+    selected = ",".join(sorted(set(codes) - {_SYNTAX}))
+    command = [str(find_ruff_bin()), "check", *_OPTIONS, f"--select={selected}"]
+    output = process.run([*command, *map(workspace.name, paths)], workspace.directory)
+    # ruff is given a repaired copy of a file that cannot be decoded, so that is said here.
+    alerts = [
+        Alert(rule=f"ruff/{_SYNTAX}", path=path, line=fault[0], end_line=fault[0], message=fault[1])
+        for path in paths
+        if (fault := workspace.source(path).fault)
+    ]
+    texts: dict[str, list[str]] = {}
+    for entry in json.loads(output):
+        if not (path := workspace.path(entry["filename"])):
+            continue
+        source, fix = workspace.source(path), entry["fix"]
+        if fix and path not in texts:
+            texts[path] = analysed_text(source).split("\n")
+        alerts.append(
+            Alert(
+                rule=f"ruff/{entry['code']}",
+                path=path,
+                line=entry["location"]["row"],
+                end_line=entry["end_location"]["row"],
+                message=entry["message"],
+                fix=_whole_lines(fix["edits"], source, texts[path]) if fix else None,
+                fix_is_safe=bool(fix) and fix["applicability"] == "safe",
+            )
+        )
+    return Grading(alerts)
+
+
+def _whole_lines(
+    edits: list[dict[str, Any]], source: Source, analysed: list[str]
+) -> Suggestion | None:
+    """Character edits as one replacement of the lines that they touch."""
+    spans = sorted((_position(e["location"]), _position(e["end_location"]), e["content"]) for e in edits)
+    first, (last, last_column) = spans[0][0][0], spans[-1][1]
+    lines = analysed[first - 1 : last]
+
+    def offset(position: tuple[int, int]) -> int:
+        return sum(len(line) + 1 for line in lines[: position[0] - first]) + position[1] - 1
+
+    text = "".join(f"{line}\n" for line in lines)
+    for start, end, content in reversed(spans):
+        text = text[: offset(start)] + content + text[offset(end) :]
+    # An edit that takes a line's ending with it stops at the start of the next.
+    if last > first and last_column == 1 and f"\n{text}".endswith(f"\n{lines[-1]}\n"):
+        text = text.removesuffix(f"{lines.pop()}\n")
+    if source.has_hidden_line_breaks or lines != source.lines[first - 1 : first - 1 + len(lines)]:
+        return None
+    return Suggestion(first, first + len(lines) - 1, text)
+
+
+def _position(location: dict[str, int]) -> tuple[int, int]:
+    return location["row"], location["column"]
+
+
+GRADER = Grader(name="ruff", grade=_grade, reads_stubs=True)

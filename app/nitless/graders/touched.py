@@ -1,0 +1,120 @@
+"""Which definitions a change touched, and so which line caused a fault somewhere else."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from nitless.change.hunks import Edit
+from nitless.change.model import Change, FileChange
+from nitless.change.outline import Statement, words
+from nitless.finding import Place
+from nitless.graders.fault import Fault
+
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+
+
+@dataclass(frozen=True)
+class _Touch:
+    """A changed statement. `place` is where to comment on it, if the head has such a line."""
+
+    file: FileChange
+    statement: Statement
+    place: Place | None
+    is_removal: bool
+
+
+class Touched:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._known: dict[FileChange, list[_Touch]] = {}
+
+    def names(self) -> set[str]:
+        """Names whose users, in files that did not change, may now be broken."""
+        names = {name for name in self._by_owner if not name.startswith("__")}
+        for name, touches in self._by_binding.items():
+            if any(_is_visible_outside(touch.statement) for touch in touches):
+                names.add(name)
+        for file in self._change.files:
+            if file.was_python and file.old_path != file.path:
+                module = PurePosixPath(file.old_path or "")
+                names.add(module.parent.name if module.stem == "__init__" else module.stem)
+        return names - {"", *_CONSTRUCTORS}
+
+    def unbinds(self, name: str) -> bool:
+        """Whether a statement that defined or assigned the name was removed or rewritten."""
+        return any(touch.is_removal for touch in self._by_binding.get(name, ()))
+
+    def cause_of(self, fault: Fault) -> Place | None:
+        """The changed line most likely to have broken an untouched one."""
+        file = self._change.by_path.get(fault.path)
+        own = self._touches(file) if file else []
+        named = words(fault.subject) or words(fault.alert.message) & fault.statement.names
+        mentioned = sorted(words(fault.alert.message) | fault.statement.names)
+        suspects = (
+            [t for t in own if t.place and t.place.line in fault.statement.lines and not t.is_removal],
+            [t for name in sorted(named) for t in self._by_binding.get(name, ())],
+            [t for t in own if t.is_removal and not named.isdisjoint(t.statement.names)],
+            [t for name in mentioned for t in self._by_owner.get(name, ())],
+            [t for name in mentioned for t in self._by_binding.get(name, ())],
+            [t for t in own if t.statement.symbol == fault.statement.symbol],
+            own,
+        )
+        touches = next(filter(None, suspects), [])
+        return min(touches, key=lambda touch: _distance(touch, fault)).place if touches else None
+
+    @cached_property
+    def _by_binding(self) -> dict[str, list[_Touch]]:
+        index = defaultdict(list)
+        for touch in self._in_existing_files():
+            for name in touch.statement.binds:
+                index[name].append(touch)
+        return dict(index)
+
+    @cached_property
+    def _by_owner(self) -> dict[str, list[_Touch]]:
+        """By the function or class that the statement is part of. A class owns its constructor."""
+        index = defaultdict(list)
+        for touch in self._in_existing_files():
+            *outer, owner = touch.statement.symbol.split(".")
+            if owner:
+                index[outer[-1] if outer and owner in _CONSTRUCTORS else owner].append(touch)
+        return dict(index)
+
+    def _in_existing_files(self) -> Iterator[_Touch]:
+        for file in self._change.files:
+            if file.was_python:
+                yield from self._touches(file)
+
+    def _touches(self, file: FileChange) -> list[_Touch]:
+        if file not in self._known:
+            self._known[file] = [touch for edit in file.edits for touch in _touches(file, edit)]
+        return self._known[file]
+
+
+def _touches(file: FileChange, edit: Edit) -> Iterator[_Touch]:
+    def place(line: int) -> Place | None:
+        return Place(file.path, min(line, len(file.new.lines))) if file.path and file.content else None
+
+    added = file.new.outline.within(edit.added)
+    for statement in added:
+        yield _Touch(file, statement, place(max(statement.lines.start, edit.added.start)), False)
+    removed = file.old.outline.within(edit.removed)
+    for index, statement in enumerate(removed):
+        # Its likely successor or, where nothing was added, the line that now follows.
+        line = added[index * len(added) // len(removed)].lines.start if added else 0
+        yield _Touch(file, statement, place(max(line, edit.added.start)), True)
+
+
+def _is_visible_outside(statement: Statement) -> bool:
+    return not statement.in_function or statement.keyword in ("self", "cls")
+
+
+def _distance(touch: _Touch, fault: Fault) -> tuple[bool, bool, bool, int]:
+    """Sorts first the touch that is in the fault's file, or else in a module that it names."""
+    is_elsewhere = touch.file.path != fault.path
+    module = PurePosixPath(touch.file.old_path or "").stem
+    is_unrelated = is_elsewhere and module.encode() not in fault.source.content
+    lines_away = abs(touch.place.line - fault.lines.start) if touch.place and not is_elsewhere else 0
+    return is_unrelated, is_elsewhere, touch.place is None, lines_away

@@ -1,0 +1,87 @@
+"""ty: names, attributes and calls that do not match their definitions, across files."""
+
+import json
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from ty import find_ty_bin
+
+from nitless.graders.grader import Alert, Grader, Grading
+from nitless.sandbox import process
+from nitless.sandbox.workspace import Workspace
+
+_NEWEST_PYTHON = "3.15"
+_MISSING_MODULE = "import-not-found"
+_SETTINGS = """\
+[environment]
+root = {roots}
+python = {environment}
+python-version = "{version}"
+python-platform = "all"
+
+[analysis]
+respect-type-ignore-comments = false
+
+[rules]
+all = "ignore"
+{rules}
+"""
+
+
+def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+    groups = workspace.import_roots.grouped(map(workspace.name, paths))
+    alerts = [
+        alert
+        for roots, names in groups.items()
+        for alert in _check(workspace, roots, names, {*codes, _MISSING_MODULE})
+    ]
+    # After `from missing import *`, any name may be defined.
+    open_ended = {
+        alert.path
+        for alert in alerts
+        if alert.rule == f"ty/{_MISSING_MODULE}" and _statement(workspace, alert).endswith("*")
+    }
+    return Grading(
+        [a for a in alerts if a.rule != "ty/unresolved-reference" or a.path not in open_ended]
+    )
+
+
+def _check(
+    workspace: Workspace, roots: Sequence[str], names: Sequence[str], codes: Collection[str]
+) -> Iterator[Alert]:
+    folders = [workspace.directory / root for root in roots]
+    with tempfile.TemporaryDirectory(dir=workspace.directory.parent) as scratch:
+        # An empty environment: findings must not depend on what is installed beside Nitless.
+        Path(scratch, "lib", f"python{_NEWEST_PYTHON}", "site-packages").mkdir(parents=True)
+        settings = Path(scratch, "ty.toml")
+        settings.write_text(
+            _SETTINGS.format(
+                roots=json.dumps([str(f) for f in folders if f.is_dir()], ensure_ascii=False),
+                environment=json.dumps(scratch, ensure_ascii=False),
+                version=_NEWEST_PYTHON,
+                rules="\n".join(f'{code} = "error"' for code in sorted(codes)),
+            ),
+            encoding="utf-8",
+        )
+        options = ("--no-respect-ignore-files", "--no-progress", "--output-format=gitlab")
+        command = [str(find_ty_bin()), "check", f"--config-file={settings}", *options, *names]
+        output = process.run(command, workspace.directory, ok=(0, 1))
+    for entry in json.loads(output):
+        location, code = entry["location"], entry["check_name"]
+        if path := workspace.path(location["path"]):
+            yield Alert(
+                rule=f"ty/{code}",
+                path=path,
+                line=location["positions"]["begin"]["line"],
+                end_line=location["positions"]["end"]["line"],
+                message=entry["description"].removeprefix(f"{code}: "),
+            )
+
+
+def _statement(workspace: Workspace, alert: Alert) -> str:
+    source = workspace.source(alert.path)
+    return source.statement_at(source.git_line(alert.line)).text
+
+
+GRADER = Grader(name="ty", grade=_grade, reads_callers=True)

@@ -1,0 +1,32 @@
+"""`--format json`. Fields may be added; none may change its meaning."""
+
+import json
+from dataclasses import asdict
+
+from nitless.review.report import Report
+
+_FORMAT_VERSION = 1
+
+
+def to_json(report: Report) -> str:
+    return dump(
+        {
+            "version": _FORMAT_VERSION,
+            "base": report.base,
+            "head": report.head,
+            "working_tree": report.change.revisions.working_tree is not None,
+            "complete": report.complete,
+            "findings": [asdict(finding) for finding in report.findings],
+            "withheld": [
+                asdict(held.finding) | {"inline": False, "reason": held.reason}
+                for held in report.withheld
+            ],
+            "skipped": [asdict(each) for each in (*report.failures, *report.skipped)],
+            "usage": {"files_checked": len(report.checked)},
+        }
+    )
+
+
+def dump(document: object) -> str:
+    # The Actions runner obeys `##[` anywhere in a line. Escaped, it is still the same JSON.
+    return json.dumps(document, indent=2).replace("##[", "##\\u005b")

@@ -1,0 +1,107 @@
+"""`--format sarif`: SARIF 2.1.0, as GitHub's code scanning reads it."""
+
+import os
+from typing import Any
+from urllib.parse import quote
+
+from nitless import __version__
+from nitless.finding import Category, Finding, Severity, Suggestion
+from nitless.graders.catalog import full_catalog
+from nitless.review.json_report import dump
+from nitless.review.report import Report
+from nitless.review.wording import full_explanation
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+# SARIF's level, and the score that GitHub maps back to the same word.
+_LEVELS = {
+    Severity.LOW: ("note", "2.0"),
+    Severity.MEDIUM: ("warning", "5.5"),
+    Severity.HIGH: ("error", "8.0"),
+    Severity.CRITICAL: ("error", "9.5"),
+}
+
+_Object = dict[str, Any]
+
+
+def to_sarif(report: Report) -> str:
+    results = [_result(finding) for finding in report.standing]
+    results += [
+        _result(finding) | {"suppressions": [{"kind": "inSource"}]}
+        for finding in report.suppressed_security
+    ]
+    examples = {f.rule: f for f in (*report.suppressed_security, *report.standing)}
+    notifications = [
+        {"level": level, "message": {"text": _literal(f"{each.what}: {each.reason}")}}
+        for level, group in (("error", report.failures), ("note", report.skipped))
+        for each in group
+    ]
+    run = {
+        "tool": {
+            "driver": {
+                "name": "Nitless",
+                "semanticVersion": __version__,
+                "rules": [_rule(finding) for _, finding in sorted(examples.items())],
+            }
+        },
+        "invocations": [
+            {"executionSuccessful": report.complete, "toolExecutionNotifications": notifications}
+        ],
+        "results": results,
+    }
+    return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(finding: Finding) -> _Object:
+    family = full_catalog().find(finding.family)
+    level, score = _LEVELS[family.severity if family else finding.severity]
+    why = {"text": family.why if family else finding.family}
+    properties: _Object = {"tags": [finding.category]}
+    if finding.category == Category.SECURITY:
+        properties["security-severity"] = score
+    return {
+        "id": finding.rule,
+        "name": finding.family,
+        "shortDescription": {"text": finding.family.replace("-", " ").capitalize()},
+        "fullDescription": why,
+        "help": why,
+        "defaultConfiguration": {"level": level},
+        "properties": properties,
+    }
+
+
+def _result(finding: Finding) -> _Object:
+    result: _Object = {
+        "ruleId": finding.rule,
+        "level": _LEVELS[finding.severity][0],
+        "message": {"text": _literal(f"{finding.message} {full_explanation(finding)}")},
+        "locations": [_location(finding.path, finding.start_line, finding.line)],
+        "relatedLocations": [
+            {"id": number, **_location(place.path, place.line, place.line)}
+            for number, place in enumerate(finding.related, 1)
+        ],
+        "partialFingerprints": {"nitless/v1": finding.fingerprint},
+    }
+    if finding.suggestion:
+        result["fixes"] = [_fix(finding.path, finding.suggestion)]
+    return result
+
+
+def _literal(text: str) -> str:
+    """In a message, brackets would make a link and braces a placeholder."""
+    return text.translate(str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}))
+
+
+def _artifact(path: str) -> _Object:
+    return {"uri": quote(os.fsencode(path)), "uriBaseId": "%SRCROOT%"}
+
+
+def _location(path: str, first: int, last: int) -> _Object:
+    region = {"startLine": first, "endLine": last}
+    return {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
+
+
+def _fix(path: str, fix: Suggestion) -> _Object:
+    # Ending at the start of the next line takes in the last line break.
+    region = {"startLine": fix.start_line, "startColumn": 1, "endLine": fix.line + 1, "endColumn": 1}
+    replacement = {"deletedRegion": region, "insertedContent": {"text": fix.replacement}}
+    return {"artifactChanges": [{"artifactLocation": _artifact(path), "replacements": [replacement]}]}

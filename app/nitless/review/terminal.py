@@ -1,0 +1,105 @@
+"""`--format text`: findings with code frames, for a person at a terminal."""
+
+from collections.abc import Collection, Iterator
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from nitless.finding import Finding, Place, Reason, Severity, Suggestion
+from nitless.graders.catalog import full_catalog
+from nitless.review import wording
+from nitless.review.report import Report
+from nitless.review.wording import printable
+
+_COLOURS = {
+    Severity.LOW: "blue",
+    Severity.MEDIUM: "yellow",
+    Severity.HIGH: "red",
+    Severity.CRITICAL: "magenta",
+}
+_CONTEXT_LINES = 2
+_LONGEST_LINE = 200
+_MOST_NOTES = 20
+
+
+def print_report(report: Report, console: Console) -> None:
+    secrets = _secret_lines(report)
+    for finding in report.findings:
+        console.print(_headline(finding), soft_wrap=True)
+        where = f"  in {printable(wording.location(finding.place))}"
+        console.print(Text.assemble(where, (f"  {finding.rule}", "dim")), soft_wrap=True)
+        for line in _frame(finding, report, secrets):
+            console.print(line, soft_wrap=True)
+        explanation = printable(wording.full_explanation(finding))
+        # Wrapping could bring `::` to the start of a line, where the Actions runner obeys it.
+        console.print(Padding(_marked(explanation.replace("::", ": :")), (0, 0, 1, 2), expand=False))
+    for note in _notes(report):
+        console.print(note, soft_wrap=True)
+    style = "bold green" if report.complete and not report.standing else "bold"
+    console.print(Text(f"{wording.verdict(report)}.", style), soft_wrap=True)
+
+
+def _marked(text: str, style: str = "") -> Text:
+    marked = Text(text, style)
+    marked.highlight_regex(r"`[^`]+`", "cyan")
+    return marked
+
+
+def _headline(finding: Finding) -> Text:
+    label = (f"{finding.severity.title()}: ", f"bold {_COLOURS[finding.severity]}")
+    return Text.assemble(label, _marked(printable(finding.message), "bold"))
+
+
+def _secret_lines(report: Report) -> set[Place]:
+    families = {family.name for family in full_catalog().families if family.is_secret}
+    return {
+        Place(finding.path, line)
+        for finding in (*report.findings, *(held.finding for held in report.withheld))
+        if finding.family in families
+        for line in range(finding.start_line, finding.line + 1)
+    }
+
+
+def _frame(finding: Finding, report: Report, secrets: Collection[Place]) -> Iterator[Text]:
+    if not (file := report.change.by_path.get(finding.path)):
+        return
+    lines = file.new.lines
+
+    def row(mark: str, number: int | None, code: str, style: str) -> Text:
+        if number and Place(finding.path, number) in secrets:
+            code = "(hidden: this line holds a secret)"
+        shown = printable(code.expandtabs(4)[:_LONGEST_LINE])
+        return Text.assemble((f"  {mark} {number or '':>4} | ", style or "bold"), (shown, style))
+
+    first = max(1, finding.start_line - _CONTEXT_LINES)
+    for number in range(first, min(len(lines), finding.line + _CONTEXT_LINES) + 1):
+        is_flagged = finding.start_line <= number <= finding.line
+        yield row(">" if is_flagged else " ", number, lines[number - 1], "" if is_flagged else "dim")
+    fix: Suggestion | None = finding.suggestion
+    if fix:
+        yield Text(f"  Fix ({', '.join(fix.checks)}; not run):", "dim")
+        for number in range(fix.start_line, fix.line + 1):
+            yield row("-", number, lines[number - 1], "red")
+        for line in fix.replacement.split("\n")[:-1]:
+            yield row("+", None, line, "green")
+
+
+def _notes(report: Report) -> Iterator[Text]:
+    def brief(finding: Finding) -> str:
+        return f"{wording.location(finding.place)} {finding.message}"
+
+    groups = {
+        ("Over the comment cap", ""): map(brief, report.withheld_for(Reason.OVER_CAP)),
+        ("Suppressed in a comment", "yellow"): map(brief, report.suppressed_security),
+        ("Skipped", "dim"): (f"{each.what} ({each.reason})" for each in report.skipped),
+        ("Incomplete", "bold yellow"): (f"{each.what} {each.reason}" for each in report.failures),
+    }
+    for (label, style), texts in groups.items():
+        notes = list(texts)
+        for note in notes[:_MOST_NOTES]:
+            yield Text(f"{label}: {printable(note)}", style)
+        if len(notes) > _MOST_NOTES:
+            yield Text(f"{label}: {len(notes) - _MOST_NOTES:,} more; --format json lists all", style)
+    if others := wording.unchecked_count(report):
+        yield Text(f"Not checked: {wording.count(others, 'file')} that no grader reads", "dim")

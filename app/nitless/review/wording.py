@@ -1,0 +1,51 @@
+"""Phrases that every kind of report shares, and making any text safe to print."""
+
+import re
+from collections.abc import Sequence
+
+from nitless.finding import Finding, Place
+from nitless.review.report import Report
+
+# Controls, line separators, bidirectional overrides, and what stands for undecodable bytes.
+_UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MOST_PLACES = 5
+
+
+def printable(text: str) -> str:
+    """On one line, with nothing that a terminal or the Actions runner would obey."""
+    escaped = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return escaped.replace("##[", "## [")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def location(place: Place) -> str:
+    return f"{place.path}:{place.line}"
+
+
+def elsewhere(finding: Finding) -> tuple[Sequence[Place], str]:
+    """The related places to name, and how to end the list."""
+    rest = len(finding.related) - _MOST_PLACES
+    return finding.related[:_MOST_PLACES], f" and {rest} more." if rest > 0 else "."
+
+
+def full_explanation(finding: Finding) -> str:
+    if not finding.related:
+        return finding.explanation
+    places, ending = elsewhere(finding)
+    return f"{finding.explanation} Affects {', '.join(map(location, places))}{ending}"
+
+
+def verdict(report: Report) -> str:
+    """Such as "No findings in 6 files at 4f2a9c1"."""
+    found = count(len(report.standing), "finding") if report.standing else "No findings"
+    where = "in the working tree" if report.change.revisions.working_tree else f"at {report.head[:7]}"
+    partial = "" if report.complete else ", but the review is incomplete"
+    return f"{found} in {count(len(report.checked), 'file')} {where}{partial}"
+
+
+def unchecked_count(report: Report) -> int:
+    """How many changed files are in no language that a grader reads."""
+    return len(report.change.by_path) - len(report.checked)

@@ -1,0 +1,1 @@
+"""The one place that starts analyzers, and the scratch copy that they read."""

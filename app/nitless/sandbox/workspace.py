@@ -1,0 +1,145 @@
+"""A scratch copy of a repository's Python files, written by us from git objects.
+
+It holds no link and no configuration file, so nothing in the repository can steer an analyzer.
+"""
+
+import re
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from nitless.change import limits
+from nitless.change.git import Entry
+from nitless.change.model import Change
+from nitless.change.source import Source, has_python_suffix
+from nitless.sandbox.import_roots import ImportRoots
+from nitless.sandbox.naming import safe_names
+
+# pylint and ty have no switch for ignoring these. Suppressions are judged later, for every tool.
+_DIRECTIVES = re.compile(r"\bpylint(?=:)|\bty(?=\s*:\s*ignore)|(?<=# /// )script")
+_WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
+
+
+def analysed_text(source: Source) -> str:
+    """What analyzers read. Every character keeps its place."""
+    return _DIRECTIVES.sub(lambda match: match[0].upper(), source.python_text).replace("\0", " ")
+
+
+@contextmanager
+def open_workspace(change: Change) -> Iterator["Workspace"]:
+    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+        yield Workspace(Path(scratch, "tree").resolve(), change)
+
+
+class Workspace:
+    """It shows the head, except inside `showing`. Methods take and give the repository's paths."""
+
+    def __init__(self, directory: Path, change: Change) -> None:
+        self.directory = directory
+        self._change = change
+        scripts = {file.path for file in change.files if file.is_python}
+        self._head = _python_entries(change.head_entries, scripts)
+        old_scripts = {file.old_path for file in change.files if file.was_python}
+        self._base = _python_entries(change.base_entries, old_scripts)
+        self._names = safe_names(self._head.keys() | self._base.keys())
+        self._paths = {name: path for path, name in self._names.items()}
+        self._sources = {path: file.new for path, file in change.by_path.items() if file.is_python}
+        self._overlay: Mapping[str, Source | None] = {}
+
+        directory.mkdir()
+        contents = change.revisions.repository.blobs(self._head.values())
+        for path, content in zip(self._head, contents, strict=True):
+            if path in self._sources or not content.isascii():
+                self._show(path, self._sources.get(path) or Source(content))
+            else:
+                self._write(path, content)
+
+    def name(self, path: str) -> str:
+        return self._names[path]
+
+    def path(self, name: str) -> str | None:
+        """The path for a name as a tool prints it, if it is one of ours."""
+        return self._paths.get(name.removeprefix(f"{self.directory}/").removeprefix("./"))
+
+    def source(self, path: str) -> Source:
+        return self._overlay.get(path) or self._head_source(path)
+
+    def read(self, path: str) -> bytes:
+        """The copy now shown, which is quicker to get than its `source`."""
+        return (self.directory / self._names[path]).read_bytes()
+
+    @cached_property
+    def import_roots(self) -> ImportRoots:
+        return ImportRoots(self._names.values())
+
+    def removed_paths(self) -> list[str]:
+        return [path for path in self._base if path not in self._change.head_entries]
+
+    def mentioning(self, words: Collection[str]) -> dict[str, frozenset[str]]:
+        """The files now shown that hold any of the words, and which."""
+        wanted = {word.encode() for word in words}
+        found = {}
+        for path in self._shown() if wanted else ():
+            if held := wanted.intersection(self.read(path).translate(_WORDS_ONLY).split()):
+                found[path] = frozenset(word.decode() for word in held)
+        return found
+
+    @cached_property
+    def base(self) -> dict[str, Source | None]:
+        """What to show for the base."""
+        known = {p: file.old for p, file in self._change.by_old_path.items() if file.was_python}
+        others = {p: e for p, e in self._base.items() if e != self._head.get(p) and p not in known}
+        contents = self._change.revisions.repository.blobs(others.values())
+        added = dict.fromkeys(self._head.keys() - self._base.keys())
+        return added | known | dict(zip(others, map(Source, contents), strict=True))
+
+    @contextmanager
+    def showing(self, files: Mapping[str, Source | None]) -> Iterator[None]:
+        """Put other content, or none, in place of some files for a while."""
+        self._overlay = files
+        try:
+            for path, source in files.items():
+                self._show(path, source)
+            yield
+        finally:
+            self._overlay = {}
+            for path in files:
+                self._show(path, self._head_source(path) if path in self._head else None)
+
+    def _shown(self) -> list[str]:
+        paths = dict.fromkeys([*self._head, *self._overlay])
+        return [path for path in paths if self._overlay.get(path, True)]
+
+    def _head_source(self, path: str) -> Source:
+        if path not in self._sources:
+            (content,) = self._change.revisions.repository.blobs([self._head[path]])
+            self._sources[path] = Source(content)
+        return self._sources[path]
+
+    def _show(self, path: str, source: Source | None) -> None:
+        if source is not None:
+            self._write(path, analysed_text(source).encode(errors="replace"))
+            return
+        name = Path(self._names[path])
+        (self.directory / name).unlink(missing_ok=True)
+        # An empty folder could still be imported, as a namespace package.
+        with suppress(OSError):
+            for folder in name.parents[:-1]:
+                (self.directory / folder).rmdir()
+
+    def _write(self, path: str, content: bytes) -> None:
+        target = self.directory / self._names[path]
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content)
+
+
+def _python_entries(entries: Mapping[str, Entry], scripts: Collection[object]) -> dict[str, Entry]:
+    return {
+        path: entry
+        for path, entry in entries.items()
+        if entry.is_file
+        and entry.size <= limits.FILE_BYTES
+        and (has_python_suffix(path) or path in scripts)
+    }

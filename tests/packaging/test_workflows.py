@@ -1,0 +1,73 @@
+"""The example workflows, action.yml and the manual, read without running them."""
+
+import re
+import shutil
+
+import pytest
+
+from .support import ACTION, ROOT, linter, run, write
+
+EXAMPLES = sorted((ROOT / "docs/examples").glob("*.yml"))
+PUBLISHED = "OWNER/nitless@main"
+STEPS = ACTION["runs"]["steps"]
+
+
+def actionlint(directory, workflow: str):
+    """actionlint knows the inputs and outputs only of an action in the same repository."""
+    assert PUBLISHED in workflow
+    run("git", "init", "--quiet", directory)
+    shutil.copy(ROOT / "action.yml", directory)
+    write(directory / ".github/workflows/nitless.yml", workflow.replace(PUBLISHED, "./"))
+    return run(linter("actionlint"), "-no-color", cwd=directory, check=False)
+
+
+def test_the_examples_pass_actionlint_as_written():
+    assert EXAMPLES
+    done = run(linter("actionlint"), "-no-color", *EXAMPLES, check=False)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_an_example_fits_the_action(tmp_path, example):
+    done = actionlint(tmp_path, example.read_text(encoding="utf-8"))
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ("fail-on:", "fail_on:", 'input "fail_on" is not defined'),
+        ("outputs.head", "outputs.sha", 'property "sha" is not defined'),
+    ],
+)
+def test_a_wrong_name_would_be_caught(tmp_path, right, wrong, complaint):
+    workflow = (ROOT / "docs/examples/review-sarif.yml").read_text(encoding="utf-8")
+
+    assert complaint in actionlint(tmp_path, workflow.replace(right, wrong)).stdout
+
+
+def test_the_scripts_of_the_action_pass_shellcheck(tmp_path):
+    scripts = [write(tmp_path / step["id"], step["run"]) for step in STEPS if "run" in step]
+    done = run(linter("shellcheck"), "--shell=sh", *scripts, check=False)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_expression_is_pasted_into_a_script():
+    assert [step["id"] for step in STEPS if "${{" in step.get("run", "")] == []
+
+
+def test_other_actions_are_pinned_to_a_commit():
+    used = [step["uses"] for step in STEPS if "uses" in step]
+
+    assert [name for name in used if not re.search(r"@[0-9a-f]{40}$", name)] == []
+
+
+def test_the_manual_shows_the_basic_example_and_every_input_and_output():
+    manual = (ROOT / "docs/action.md").read_text(encoding="utf-8")
+
+    assert (ROOT / "docs/examples/review.yml").read_text(encoding="utf-8") in manual
+    names = [*ACTION["inputs"], *ACTION["outputs"]]
+    assert [name for name in names if f"| `{name}` |" not in manual] == []
