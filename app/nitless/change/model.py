@@ -86,6 +86,10 @@ class Change:
     def by_old_path(self) -> dict[str, FileChange]:
         return {file.old_path: file for file in self.files if file.old_path}
 
+    @property
+    def python_paths(self) -> list[str]:
+        return [path for path, file in self.by_path.items() if file.is_python]
+
     def old_path_of(self, path: str) -> str | None:
         """Where a file at head, changed or not, was at base."""
         return self.by_path[path].old_path if path in self.by_path else path

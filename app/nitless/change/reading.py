@@ -125,14 +125,14 @@ def _refuse_if_too_large(
     if len(pairs) > limits.CHANGED_FILES:
         raise InputError(
             f"The change has {len(pairs):,} files, past the limit of {limits.CHANGED_FILES:,};"
- f" {_REMEDY}"
+            f" {_REMEDY}"
         )
     size = sum(before[pair.old_path].size for pair in pairs if pair.old_path)
     size += sum(after[pair.path].size for pair in pairs if pair.path)
     if size > limits.CHANGED_BYTES:
         raise InputError(
             f"The changed files hold {size:,} bytes, past the limit of {limits.CHANGED_BYTES:,};"
- f" {_REMEDY}"
+            f" {_REMEDY}"
         )
 
 

@@ -88,7 +88,9 @@ class Client:
             self._next_write = time.monotonic() + _SECONDS_BETWEEN_WRITES
         return _json(response) if response.content else None
 
-    def _send(self, method: str, url: str, may_repeat: bool = True, **options: Any) -> httpx.Response:
+    def _send(
+        self, method: str, url: str, may_repeat: bool = True, **options: Any
+    ) -> httpx.Response:
         attempt = 1
         while isinstance(result := self._try(method, url, options), _Setback):
             wait = result.seconds or 2.0 ** (attempt - 1)
@@ -127,7 +129,9 @@ def _json(response: httpx.Response) -> Any:
     try:
         return response.json()
     except ValueError as error:
-        raise ToolError(f"{response.url.host} did not answer in JSON; check GITHUB_API_URL.") from error
+        raise ToolError(
+            f"{response.url.host} did not answer in JSON; check GITHUB_API_URL."
+        ) from error
 
 
 def _rate_limit_wait(response: httpx.Response) -> float | None:

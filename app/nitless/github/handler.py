@@ -63,7 +63,9 @@ def handle_event(
     try:
         event = _PullEvent.model_validate(payload)
     except ValidationError as error:
-        raise InputError(f"The {name} event names no pull request; pass GitHub's own event.") from error
+        raise InputError(
+            f"The {name} event names no pull request; pass GitHub's own event."
+        ) from error
     owner, repo = event.repository.full_name.split("/")
     api = PullApi(client, PullRef(owner, repo, event.pull_request.number))
     pull = api.pull()
@@ -89,7 +91,9 @@ def review_pull(
                 pull = api.pull()
             except NitlessError as error:
                 return PullReview(report, problem=error)
-    moving = ToolError("New commits kept arriving, so nothing was posted; run again when they stop.")
+    moving = ToolError(
+        "New commits kept arriving, so nothing was posted; run again when they stop."
+    )
     return PullReview(report, problem=moving)
 
 

@@ -57,7 +57,9 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
         and comment.pull_request_review_id not in drafts
         and (marker := ThreadMarker.read(comment.body))
     ]
-    summaries = ((c, SummaryMarker.read(c.body)) for c in api.conversation() if c.author in api.own_logins)
+    summaries = (
+        (c, SummaryMarker.read(c.body)) for c in api.conversation() if c.author in api.own_logins
+    )
     summary, state = next(((c, m) for c, m in summaries if m), (None, None))
     entries = [
         (entry, Place(os.fsdecode(unquote_to_bytes(entry.quoted_path)), entry.line))
@@ -74,9 +76,19 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
     threads = []
     for comment, marker in marked:
         original = Place(comment.path, comment.original_line or 1)
-        path, line = follower.follow(comment.original_commit_id, original) or (comment.path, comment.line)
+        path, line = follower.follow(comment.original_commit_id, original) or (
+            comment.path,
+            comment.line,
+        )
         threads.append(
-            Thread(fingerprint=marker.fingerprint, family=marker.family, path=path, line=line, comment=comment, marker=marker)
+            Thread(
+                fingerprint=marker.fingerprint,
+                family=marker.family,
+                path=path,
+                line=line,
+                comment=comment,
+                marker=marker,
+            )
         )
     leftover = next((r.id for r in pending if _is_leftover(r, api, comments)), None)
     if not state:
@@ -84,7 +96,9 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
     listed = []
     for entry, place in entries:
         path, line = follower.follow(state.head, place) or (place.path, None)
-        listed.append(Remark(fingerprint=entry.fingerprint, family=entry.family, path=path, line=line))
+        listed.append(
+            Remark(fingerprint=entry.fingerprint, family=entry.family, path=path, line=line)
+        )
     stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()
     return History(threads, listed, summary, state.overflow, stale, leftover)
 
@@ -94,7 +108,9 @@ def _is_leftover(review: models.Review, api: PullApi, own: Iterable[models.Revie
     if review.author not in api.own_logins:
         return False
     bodies = [c.body for c in own if c.pull_request_review_id == review.id]
-    return review.author.endswith("[bot]") or (is_marked(review.body) and all(map(is_marked, bodies)))
+    return review.author.endswith("[bot]") or (
+        is_marked(review.body) and all(map(is_marked, bodies))
+    )
 
 
 class _Follower:

@@ -65,7 +65,12 @@ class SummaryMarker(BaseModel):
         listed, overflow = self.listed, self.overflow
         while len(packed := _packed(listed)) > _LONGEST_LIST:
             listed, overflow = listed[: len(listed) * 3 // 4], True
-        fields = {"summary": None, "head": self.head, "listed": packed, "overflow": str(int(overflow))}
+        fields = {
+            "summary": None,
+            "head": self.head,
+            "listed": packed,
+            "overflow": str(int(overflow)),
+        }
         return _written(fields)
 
     @classmethod
@@ -93,7 +98,9 @@ REVIEW_MARKER = "<!-- nitless:v1 review -->"
 
 
 def _packed(listed: Sequence[Listed]) -> str:
-    return base64.urlsafe_b64encode(zlib.compress(_LIST.dump_json(tuple(listed)))).decode().rstrip("=")
+    return (
+        base64.urlsafe_b64encode(zlib.compress(_LIST.dump_json(tuple(listed)))).decode().rstrip("=")
+    )
 
 
 def _written(fields: Mapping[str, str | None]) -> str:

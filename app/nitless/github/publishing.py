@@ -60,18 +60,24 @@ class _Publisher:
 
     def attempt(self) -> Publication:
         report, result = self._report, self._result
-        history = read_history(self._api, self._mirror, report.head, [f.place for f in report.standing])
+        history = read_history(
+            self._api, self._mirror, report.head, [f.place for f in report.standing]
+        )
         state = reconcile(report, history)
         anchors = self._choose_threads(state) if self.may_open_threads else {}
         if self._api.pull().head.sha != report.head:
             raise HeadMovedError
         result.new = result.new or state.new
-        result.links = {finding: thread.comment.html_url for finding, thread in state.threads.items()}
+        result.links = {
+            finding: thread.comment.html_url for finding, thread in state.threads.items()
+        }
         if anchors:
             result.links |= self._open_threads(anchors, history)
         self._update_threads(state)
         result.fixed = [
-            markdown.Fixed(thread.marker.title, thread.marker.fixed or report.head, thread.comment.html_url)
+            markdown.Fixed(
+                thread.marker.title, thread.marker.fixed or report.head, thread.comment.html_url
+            )
             for thread in sorted(state.fixed_before + state.newly_fixed, key=lambda t: t.comment.id)
         ]
         self._write_summary(state, history)
@@ -85,7 +91,9 @@ class _Publisher:
         fitting, _ = within_cap(anchors, self._report.settings, [f.path for f in state.threads])
         return {finding: anchors[finding] for finding in fitting}
 
-    def _open_threads(self, anchors: Mapping[Finding, Anchor], history: History) -> dict[Finding, str]:
+    def _open_threads(
+        self, anchors: Mapping[Finding, Anchor], history: History
+    ) -> dict[Finding, str]:
         if history.leftover_review:
             self._api.delete_pending_review(history.leftover_review)
         comments = [
@@ -93,7 +101,9 @@ class _Publisher:
             for finding, anchor in anchors.items()
         ]
         try:
-            review = self._api.post_review(self._report.head, bodies.review_body(len(comments)), comments)
+            review = self._api.post_review(
+                self._report.head, bodies.review_body(len(comments)), comments
+            )
         except RefusedError as error:
             if error.status != 422:
                 raise
@@ -113,7 +123,9 @@ class _Publisher:
             thread: bodies.fixed_body(thread.comment.body or "", thread.marker, self._report.head)
             for thread in state.newly_fixed
         }
-        edits |= {t: bodies.thread_body(f, None) for f, t in state.threads.items() if t.marker.fixed}
+        edits |= {
+            t: bodies.thread_body(f, None) for f, t in state.threads.items() if t.marker.fixed
+        }
         for thread, body in edits.items():
             try:
                 self._api.edit_review_comment(thread.comment.id, body)
@@ -128,7 +140,10 @@ class _Publisher:
         if is_clean and not history.summary and not result.fixed:
             return
         unthreaded = [finding for finding in report.standing if finding not in result.links]
-        listed = [_listed(each.fingerprint, each.family, each.path, each.line) for each in (*unthreaded, *state.undecided)]
+        listed = [
+            _listed(each.fingerprint, each.family, each.path, each.line)
+            for each in (*unthreaded, *state.undecided)
+        ]
         marker = str(SummaryMarker(head=report.head, listed=tuple(listed)))
         room = bodies.LONGEST_BODY - len(marker) - 2
         body = f"{markdown.summary(report, longest=room, links=result.links, fixed=result.fixed)}\n\n{marker}"

@@ -41,7 +41,9 @@ class PullApi:
 
     def merge_base(self, pull: models.Pull) -> str:
         path = f"{self._repo}/compare/{pull.base.sha}...{pull.head.sha}"
-        return _parse(models.Comparison, self._get(path, "contents", per_page=1)).merge_base_commit.sha
+        return _parse(
+            models.Comparison, self._get(path, "contents", per_page=1)
+        ).merge_base_commit.sha
 
     def patches(self, paths: Collection[str]) -> dict[str, str]:
         """GitHub's own diff of those paths. It has none for a very large file or pull request."""

@@ -68,7 +68,10 @@ def _lines(finding: Finding) -> Iterator[tuple[str, int]]:
 _Likeness = tuple[Callable[[Remark], Hashable], Callable[[Finding], Iterable[Hashable]]]
 _SAME_IN_FILE: _Likeness = (lambda r: (r.fingerprint, r.path), lambda f: [(f.fingerprint, f.path)])
 _LIKENESSES: list[_Likeness] = [
-    (lambda r: (r.fingerprint, r.path, r.line), lambda f: ((f.fingerprint, *at) for at in _lines(f))),
+    (
+        lambda r: (r.fingerprint, r.path, r.line),
+        lambda f: ((f.fingerprint, *at) for at in _lines(f)),
+    ),
     (lambda r: (r.family, r.path, r.line), lambda f: ((f.family, *at) for at in _lines(f))),
     _SAME_IN_FILE,
     (lambda r: r.fingerprint, lambda f: [f.fingerprint]),

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from nitless.errors import ToolError
 from nitless.graders.catalog import Catalog
-from nitless.graders.false_alarms import FalseAlarms
 from nitless.graders.fault import Fault, merged, sightings
 from nitless.graders.grader import Grader, Grading
 from nitless.sandbox.workspace import Workspace
@@ -36,7 +35,8 @@ class Examiner:
     workspace: Workspace
     catalog: Catalog
     graders: Sequence[Grader]
-    false_alarms: FalseAlarms
+    # Removes false alarms.
+    sieve: Callable[[list[Fault]], list[Fault]]
     progress: Progress
 
     def examine(self, plan: Plan, activity: str) -> Examination:
@@ -59,7 +59,7 @@ class Examiner:
                     result.failed.setdefault(grader.name, {}).update(grading.crashed)
         finally:
             pool.shutdown(cancel_futures=True)
-        result.sightings = self.false_alarms.remove(sightings(alerts, self.catalog, self.workspace))
+        result.sightings = self.sieve(sightings(alerts, self.catalog, self.workspace))
         result.faults = merged(result.sightings)
         return result
 

@@ -74,7 +74,10 @@ def merged(faults: Iterable[Fault]) -> list[Fault]:
     for fault in faults:
         key = fault.path, fault.statement.lines, fault.kind
         views[key][fault.alert.rule].setdefault(fault.lines.start, fault)
-    best = (max((list(view.values()) for view in by_rule.values()), key=_merit) for by_rule in views.values())
+    best = (
+        max((list(view.values()) for view in by_rule.values()), key=_merit)
+        for by_rule in views.values()
+    )
     return sorted((fault for view in best for fault in view), key=lambda f: (f.place, f.kind))
 
 

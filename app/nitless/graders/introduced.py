@@ -11,7 +11,9 @@ from nitless.config import Settings
 from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
+from nitless.graders.grader import Grader
 from nitless.graders.matching import pair_faults
+from nitless.graders.touched import Touched
 from nitless.sandbox.workspace import Workspace
 
 
@@ -22,7 +24,20 @@ class Comparison:
     introduced: list[Fault]
 
 
-def find_callers(
+def plan_for(
+    change: Change,
+    workspace: Workspace,
+    touched: Touched,
+    graders: Sequence[Grader],
+    settings: Settings,
+) -> Plan:
+    """The files that each grader must read at head."""
+    paths = change.python_paths
+    callers = _find_callers(change, workspace, touched.names(), settings)
+    return {grader: paths + callers if grader.reads_callers else paths for grader in graders}
+
+
+def _find_callers(
     change: Change, workspace: Workspace, names: Collection[str], settings: Settings
 ) -> list[str]:
     """The unchanged files, of those we would review, that mention any of the names."""

@@ -61,7 +61,9 @@ def _whole_lines(
     edits: list[dict[str, Any]], source: Source, analysed: list[str]
 ) -> Suggestion | None:
     """Character edits as one replacement of the lines that they touch."""
-    spans = sorted((_position(e["location"]), _position(e["end_location"]), e["content"]) for e in edits)
+    spans = sorted(
+        (_position(e["location"]), _position(e["end_location"]), e["content"]) for e in edits
+    )
     first, (last, last_column) = spans[0][0][0], spans[-1][1]
     lines = analysed[first - 1 : last]
 

@@ -53,7 +53,11 @@ class Touched:
         named = words(fault.subject) or words(fault.alert.message) & fault.statement.names
         mentioned = sorted(words(fault.alert.message) | fault.statement.names)
         suspects = (
-            [t for t in own if t.place and t.place.line in fault.statement.lines and not t.is_removal],
+            [
+                t
+                for t in own
+                if t.place and t.place.line in fault.statement.lines and not t.is_removal
+            ],
             [t for name in sorted(named) for t in self._by_binding.get(name, ())],
             [t for t in own if t.is_removal and not named.isdisjoint(t.statement.names)],
             [t for name in mentioned for t in self._by_owner.get(name, ())],
@@ -95,7 +99,9 @@ class Touched:
 
 def _touches(file: FileChange, edit: Edit) -> Iterator[_Touch]:
     def place(line: int) -> Place | None:
-        return Place(file.path, min(line, len(file.new.lines))) if file.path and file.content else None
+        return (
+            Place(file.path, min(line, len(file.new.lines))) if file.path and file.content else None
+        )
 
     added = file.new.outline.within(edit.added)
     for statement in added:
@@ -116,5 +122,7 @@ def _distance(touch: _Touch, fault: Fault) -> tuple[bool, bool, bool, int]:
     is_elsewhere = touch.file.path != fault.path
     module = PurePosixPath(touch.file.old_path or "").stem
     is_unrelated = is_elsewhere and module.encode() not in fault.source.content
-    lines_away = abs(touch.place.line - fault.lines.start) if touch.place and not is_elsewhere else 0
+    lines_away = (
+        abs(touch.place.line - fault.lines.start) if touch.place and not is_elsewhere else 0
+    )
     return is_unrelated, is_elsewhere, touch.place is None, lines_away

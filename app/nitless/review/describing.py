@@ -17,7 +17,9 @@ _MOST_SUBJECTS = 5
 _LONGEST_QUOTE = 300
 
 
-def describe_all(groups: Sequence[Group], change: Change, settings: Settings) -> dict[Group, Finding]:
+def describe_all(
+    groups: Sequence[Group], change: Change, settings: Settings
+) -> dict[Group, Finding]:
     seen: Counter[tuple[str, ...]] = Counter()
     findings = {}
     for group in sorted(groups, key=lambda each: each.lead.place):
@@ -41,7 +43,11 @@ def _identity(group: Group) -> tuple[str, ...]:
 def _describe(group: Group, fingerprint: str, change: Change, settings: Settings) -> Finding:
     lead, family = group.lead, group.lead.family
     path, lines = _anchor(group, change)
-    usual = Severity.LOW if family.category == Category.SECURITY and is_test(lead.path) else family.severity
+    usual = (
+        Severity.LOW
+        if family.category == Category.SECURITY and is_test(lead.path)
+        else family.severity
+    )
     severity = configured_severity(family, path, settings) or usual
     places = {fault.place for fault in group.faults if group.cause or fault is not lead}
     return Finding(

@@ -5,7 +5,9 @@ import re
 from nitless.review.wording import printable
 
 # Code between backticks, or a word that GitHub would turn into a link or a notification.
-_CODE = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*?(?:://|www\.|@|#\d|GH-\d)[^\s`]*)", re.IGNORECASE)
+_CODE = re.compile(
+    r"`([^`]+)`|(?<![^\s`])([^\s`]*?(?:://|www\.|@|#\d|GH-\d)[^\s`]*)", re.IGNORECASE
+)
 _SPECIAL = re.compile(r"[\\*_\[\]!~|#$]|^[-+=>]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&grave;"})
 

@@ -11,7 +11,10 @@ from nitless.review.report import Report
 from nitless.review.selection import ranked
 
 _MOST_ROWS = 200
-_REASONS = {Reason.MUTED: "switched off in the settings", Reason.SUPPRESSED: "suppressed in a comment"}
+_REASONS = {
+    Reason.MUTED: "switched off in the settings",
+    Reason.SUPPRESSED: "suppressed in a comment",
+}
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,11 @@ def _heading(report: Report, fixed: int) -> str:
     if not report.standing and not fixed:
         return f"**Nitless:** {wording.verdict(report)}"
     counts = f"{len(report.standing)} open" + (f", {fixed} fixed" if fixed else "")
-    where = "in the working tree" if report.change.revisions.working_tree else f"at {code(report.head[:7])}"
+    where = (
+        "in the working tree"
+        if report.change.revisions.working_tree
+        else f"at {code(report.head[:7])}"
+    )
     return f"**Nitless: {counts}** {where}"
 
 
@@ -92,9 +99,19 @@ def _row(finding: Finding, url: str | None, with_fix: bool) -> str:
         lines[0] += f". {explanation(finding)}"
     if with_fix and (fix := finding.suggestion):
         new = [wording.printable(line) for line in fix.replacement.split("\n")[:-1]]
-        span = f"line {fix.line}" if fix.start_line == fix.line else f"lines {fix.start_line} to {fix.line}"
+        span = (
+            f"line {fix.line}"
+            if fix.start_line == fix.line
+            else f"lines {fix.start_line} to {fix.line}"
+        )
         fence = fence_for(fix.replacement)
-        block = ["", f"Checked fix for {span}:", f"{fence}diff", *(f"+{line}" for line in new), fence]
+        block = [
+            "",
+            f"Checked fix for {span}:",
+            f"{fence}diff",
+            *(f"+{line}" for line in new),
+            fence,
+        ]
         lines += [f"  {line}" for line in (block if new else ["", f"Checked fix: delete {span}."])]
     return "\n".join(lines)
 
@@ -110,7 +127,11 @@ def _withheld(report: Report) -> Iterator[str]:
 def _provenance(report: Report) -> list[str]:
     others = wording.unchecked_count(report)
     unread = f" No grader reads {wording.count(others, 'other file')}." if others else ""
-    origin = f"settings from {prose(report.settings_origin)}" if report.settings_origin else "default settings"
+    origin = (
+        f"settings from {prose(report.settings_origin)}"
+        if report.settings_origin
+        else "default settings"
+    )
     return [
         f"- Checked: {wording.count(len(report.checked), 'file')} by analyzers.{unread} No code was run.",
         f"- Nitless {__version__} · {origin}",

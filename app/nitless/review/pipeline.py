@@ -13,7 +13,7 @@ from nitless.graders.examiner import Examination, Examiner, Progress
 from nitless.graders.false_alarms import FalseAlarms
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
-from nitless.graders.introduced import compare_sides, find_callers
+from nitless.graders.introduced import compare_sides, plan_for
 from nitless.graders.registry import GRADERS
 from nitless.graders.suppression import Suppressions
 from nitless.graders.touched import Touched
@@ -34,17 +34,17 @@ def review(
     settings = loaded.settings
     progress("Reading the change")
     change = read_change(revisions, settings)
-    report = Report(change=change, settings=settings, settings_origin=loaded.origin, skipped=change.skipped)
+    report = Report(
+        change=change, settings=settings, settings_origin=loaded.origin, skipped=change.skipped
+    )
     if not any(file.is_python or file.was_python for file in change.files):
         return report
 
-    paths = [path for path, file in change.by_path.items() if file.is_python]
     touched = Touched(change)
     with open_workspace(change) as workspace:
-        callers = find_callers(change, workspace, touched.names(), settings)
-        plan = {grader: paths + callers if grader.reads_callers else paths for grader in graders}
-        false_alarms = FalseAlarms(change, workspace, touched)
-        examiner = Examiner(workspace, catalog_for(settings), graders, false_alarms, progress)
+        plan = plan_for(change, workspace, touched, graders, settings)
+        sieve = FalseAlarms(workspace, touched).remove
+        examiner = Examiner(workspace, catalog_for(settings), graders, sieve, progress)
         sides = compare_sides(change, examiner, plan)
         groups = group_faults(_with_reasons(sides.introduced, change, settings), change, touched)
         findings = describe_all(groups, change, settings)
@@ -59,7 +59,7 @@ def review(
         withheld=tuple(withheld),
         skipped=(*change.skipped, *_too_new(sides.head)),
         failures=_failures(sides.head, sides.base),
-        checked=tuple(paths),
+        checked=tuple(change.python_paths),
     )
 
 

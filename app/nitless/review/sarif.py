@@ -102,6 +102,13 @@ def _location(path: str, first: int, last: int) -> _Object:
 
 def _fix(path: str, fix: Suggestion) -> _Object:
     # Ending at the start of the next line takes in the last line break.
-    region = {"startLine": fix.start_line, "startColumn": 1, "endLine": fix.line + 1, "endColumn": 1}
+    region = {
+        "startLine": fix.start_line,
+        "startColumn": 1,
+        "endLine": fix.line + 1,
+        "endColumn": 1,
+    }
     replacement = {"deletedRegion": region, "insertedContent": {"text": fix.replacement}}
-    return {"artifactChanges": [{"artifactLocation": _artifact(path), "replacements": [replacement]}]}
+    return {
+        "artifactChanges": [{"artifactLocation": _artifact(path), "replacements": [replacement]}]
+    }

@@ -37,7 +37,11 @@ def load_settings(repository: Repository, commit: str, ref_name: str) -> LoadedS
             break
         data = parse_toml(content, where)
         tools = data.get("tool")
-        if isinstance(tools, dict) and "nitless" in tools and (name == PROJECT_FILE or len(data) == 1):
+        if (
+            isinstance(tools, dict)
+            and "nitless" in tools
+            and (name == PROJECT_FILE or len(data) == 1)
+        ):
             data = tools["nitless"]
         elif name == PROJECT_FILE:
             break

@@ -33,7 +33,9 @@ def print_report(report: Report, console: Console) -> None:
             console.print(line, soft_wrap=True)
         explanation = printable(wording.full_explanation(finding))
         # Wrapping could bring `::` to the start of a line, where the Actions runner obeys it.
-        console.print(Padding(_marked(explanation.replace("::", ": :")), (0, 0, 1, 2), expand=False))
+        console.print(
+            Padding(_marked(explanation.replace("::", ": :")), (0, 0, 1, 2), expand=False)
+        )
     for note in _notes(report):
         console.print(note, soft_wrap=True)
     style = "bold green" if report.complete and not report.standing else "bold"
@@ -75,7 +77,9 @@ def _frame(finding: Finding, report: Report, secrets: Collection[Place]) -> Iter
     first = max(1, finding.start_line - _CONTEXT_LINES)
     for number in range(first, min(len(lines), finding.line + _CONTEXT_LINES) + 1):
         is_flagged = finding.start_line <= number <= finding.line
-        yield row(">" if is_flagged else " ", number, lines[number - 1], "" if is_flagged else "dim")
+        yield row(
+            ">" if is_flagged else " ", number, lines[number - 1], "" if is_flagged else "dim"
+        )
     fix: Suggestion | None = finding.suggestion
     if fix:
         yield Text(f"  Fix ({', '.join(fix.checks)}; not run):", "dim")
@@ -100,6 +104,8 @@ def _notes(report: Report) -> Iterator[Text]:
         for note in notes[:_MOST_NOTES]:
             yield Text(f"{label}: {printable(note)}", style)
         if len(notes) > _MOST_NOTES:
-            yield Text(f"{label}: {len(notes) - _MOST_NOTES:,} more; --format json lists all", style)
+            yield Text(
+                f"{label}: {len(notes) - _MOST_NOTES:,} more; --format json lists all", style
+            )
     if others := wording.unchecked_count(report):
         yield Text(f"Not checked: {wording.count(others, 'file')} that no grader reads", "dim")

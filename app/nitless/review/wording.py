@@ -41,7 +41,9 @@ def full_explanation(finding: Finding) -> str:
 def verdict(report: Report) -> str:
     """Such as "No findings in 6 files at 4f2a9c1"."""
     found = count(len(report.standing), "finding") if report.standing else "No findings"
-    where = "in the working tree" if report.change.revisions.working_tree else f"at {report.head[:7]}"
+    where = (
+        "in the working tree" if report.change.revisions.working_tree else f"at {report.head[:7]}"
+    )
     partial = "" if report.complete else ", but the review is incomplete"
     return f"{found} in {count(len(report.checked), 'file')} {where}{partial}"
 
