@@ -1,5 +1,8 @@
 """Failures that we expect. The message is one line: the cause, then the remedy."""
 
+import os
+import signal
+import sys
 from enum import IntEnum
 
 
@@ -22,3 +25,22 @@ class InputError(NitlessError):
 
 class ToolError(NitlessError):
     """A program or service that we rely on failed; trying again may help."""
+
+
+def explained(error: Exception) -> NitlessError:
+    """Any failure as one that a program's edge can report. `NITLESS_DEBUG` raises it instead."""
+    if os.environ.get("NITLESS_DEBUG"):
+        raise error
+    if isinstance(error, NitlessError):
+        return error
+    if isinstance(error, OSError):
+        return ToolError(f"{error}; check free space and permissions, then try again.")
+    return ToolError(
+        f"Internal error ({type(error).__name__}: {error}); please report it, with the traceback"
+        " that NITLESS_DEBUG=1 prints."
+    )
+
+
+def unwind_on_termination() -> None:
+    """So that scratch copies of the code are removed when a job is cancelled."""
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))

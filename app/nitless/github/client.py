@@ -12,6 +12,7 @@ from githubkit.exception import RequestError, RequestFailed
 from nitless import __version__
 from nitless.errors import InputError, ToolError
 from nitless.github.host import Host
+from nitless.github.models import User, parse
 
 # The newer version drops fields, and Enterprise Servers may lack it.
 _HEADERS = {"X-GitHub-Api-Version": "2022-11-28"}
@@ -79,6 +80,10 @@ class Client:
         if errors := answer.get("errors"):
             raise ToolError(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
         return answer.get("data")
+
+    def viewer(self) -> str:
+        """The token's account. `GET /user` would refuse an installation token."""
+        return parse(User, (self.query("query { viewer { login } }") or {}).get("viewer")).login
 
     def write(self, method: str, path: str, body: object = None) -> Any:
         self._sleep(max(0.0, self._next_write - time.monotonic()))

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from nitless.change.model import Revisions
 from nitless.config import Settings
-from nitless.errors import InputError, NitlessError, ToolError
+from nitless.errors import ExitCode, InputError, NitlessError, ToolError
 from nitless.github.client import Client
 from nitless.github.host import PullRef
 from nitless.github.mirror import Mirror
@@ -33,6 +33,12 @@ class PullReview:
     # None if nothing was posted: it was not asked for, or `problem` prevented it.
     publication: Publication | None = None
     problem: NitlessError | None = None
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.problem and self.report.exit_code != ExitCode.FINDINGS:
+            return self.problem.exit_code
+        return self.report.exit_code
 
 
 @dataclass(frozen=True)

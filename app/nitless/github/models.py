@@ -1,9 +1,12 @@
 """The few fields of GitHub's answers that we use. githubkit's own models reject real payloads."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
+from nitless.errors import ToolError
+
+_Model = TypeVar("_Model", bound=BaseModel)
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
 
 
@@ -63,3 +66,11 @@ class ReviewComment(Writing):
     original_commit_id: Sha
     in_reply_to_id: int | None = None
     pull_request_review_id: int | None = None
+
+
+def parse(model: type[_Model], data: object) -> _Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"])) or "content"
+        raise ToolError(f"GitHub's answer has no usable {field}; check GITHUB_API_URL.") from error

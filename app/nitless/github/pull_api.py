@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from nitless.errors import InputError, ToolError
+from nitless.errors import InputError
 from nitless.github import models
 from nitless.github.client import Client, RefusedError
 from nitless.github.host import PullRef
@@ -29,19 +29,18 @@ class PullApi:
 
     @cached_property
     def own_logins(self) -> frozenset[str]:
-        """Our account, as REST spells it. `GET /user` would refuse an installation token."""
-        viewer = (self._client.query("query { viewer { login } }") or {}).get("viewer")
-        login = _parse(models.User, viewer).login.lower()
+        """Our account, as REST spells it."""
+        login = self._client.viewer().lower()
         # GraphQL may leave out the suffix, and an installation is never a person.
         bot = f"{login.removesuffix('[bot]')}[bot]"
         return frozenset({bot} if (self.host.token or "").startswith("ghs_") else {login, bot})
 
     def pull(self) -> models.Pull:
-        return _parse(models.Pull, self._get(self._pull, "pull-requests"))
+        return models.parse(models.Pull, self._get(self._pull, "pull-requests"))
 
     def merge_base(self, pull: models.Pull) -> str:
         path = f"{self._repo}/compare/{pull.base.sha}...{pull.head.sha}"
-        return _parse(
+        return models.parse(
             models.Comparison, self._get(path, "contents", per_page=1)
         ).merge_base_commit.sha
 
@@ -67,7 +66,7 @@ class PullApi:
 
     def post_review(self, commit: str, body: str, comments: Sequence[object]) -> int:
         request = {"commit_id": commit, "event": "COMMENT", "body": body, "comments": comments}
-        return _parse(models.Review, self._write("POST", f"{self._pull}/reviews", request)).id
+        return models.parse(models.Review, self._write("POST", f"{self._pull}/reviews", request)).id
 
     def delete_pending_review(self, review_id: int) -> None:
         self._write("DELETE", f"{self._pull}/reviews/{review_id}")
@@ -93,7 +92,7 @@ class PullApi:
             ) from error
 
     def _list(self, model: type[_Model], path: str) -> Iterator[_Model]:
-        return (_parse(model, item) for item in self._client.pages(path))
+        return (models.parse(model, item) for item in self._client.pages(path))
 
     def _write(self, method: str, path: str, body: object = None) -> object:
         try:
@@ -102,11 +101,3 @@ class PullApi:
             if error.status == 403:
                 raise ReadOnlyError from error
             raise
-
-
-def _parse(model: type[_Model], data: object) -> _Model:
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        field = ".".join(map(str, error.errors()[0]["loc"])) or "content"
-        raise ToolError(f"GitHub's answer has no usable {field}; check GITHUB_API_URL.") from error

@@ -33,7 +33,7 @@ def load_settings(repository: Repository, commit: str, ref_name: str) -> LoadedS
                 break
             raise InputError(f"{where} is a link or is too large; make it a small, plain file.")
         (content,) = repository.blobs([entry])
-        if name == PROJECT_FILE and not _OUR_TABLE.search(content):
+        if name == PROJECT_FILE and not mentions_us(content):
             break
         data = parse_toml(content, where)
         tools = data.get("tool")
@@ -49,6 +49,10 @@ def load_settings(repository: Repository, commit: str, ref_name: str) -> LoadedS
         _check_rule_names(settings, where)
         return LoadedSettings(settings, f"`{name}` on `{ref_name}`")
     return LoadedSettings(Settings())
+
+
+def mentions_us(project_file: bytes) -> bool:
+    return bool(_OUR_TABLE.search(project_file))
 
 
 def find_family(name: str) -> Family:

@@ -1,0 +1,44 @@
+"""What the runner hands the Action: the event and the inputs."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from nitless.config import Settings
+from nitless.errors import InputError
+from nitless.github.handler import Override
+
+_SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity")
+_ORIGIN = "The Action's inputs"
+
+
+def read_event(environment: Mapping[str, str]) -> tuple[str, dict[str, object]]:
+    name, path = environment.get("GITHUB_EVENT_NAME"), environment.get("GITHUB_EVENT_PATH")
+    if not name or not path:
+        raise InputError(
+            "GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set; run this in GitHub Actions, or use"
+            " `nitless review`."
+        )
+    try:
+        return name, json.loads(Path(path).read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the event ({error}); check GITHUB_EVENT_PATH.") from error
+
+
+def read_override(environment: Mapping[str, str]) -> Override:
+    """Inputs outrank the repository's settings. An empty one is no input."""
+    values = {name: _value(environment.get(f"INPUT_{name.upper()}", "")) for name in _SETTINGS}
+
+    def override(settings: Settings) -> Settings:
+        return settings.overridden(_ORIGIN, **values)
+
+    # A wrong input is refused before any work is done.
+    override(Settings())
+    return override
+
+
+def _value(text: str) -> object:
+    text = text.strip().lower()
+    return (
+        int(text) if text.isdecimal() else {"": None, "true": True, "false": False}.get(text, text)
+    )

@@ -1,0 +1,116 @@
+"""One run of the Action."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from nitless.errors import ExitCode, InputError
+from nitless.finding import Finding, Severity
+from nitless.github.client import Client
+from nitless.github.handler import NotReviewed, PullReview, handle_event
+from nitless.github.host import Host
+from nitless.github.publishing import Publication
+from nitless.github.pull_api import ReadOnlyError
+from nitless.review import markdown, wording
+from nitless.review.escaping import prose
+from nitless.review.json_report import to_json
+from nitless.review.report import Report
+from nitless.review.sarif import to_sarif
+from nitless_action import runner
+from nitless_action.inputs import read_event, read_override
+
+# The runner discards a summary above 1 MiB, and a character takes up to four bytes.
+_LONGEST_SUMMARY = 250_000
+# The runner shows no more of one level.
+_MOST_ANNOTATIONS = 10
+_LEVELS = {Severity.LOW: "notice", Severity.MEDIUM: "warning"}
+
+
+def run(environment: Mapping[str, str]) -> ExitCode:
+    name, payload = read_event(environment)
+    override = read_override(environment)
+    host = Host.from_environment(environment)
+    if not host.token:
+        raise InputError("There is no token; set the `github-token` input, or GITHUB_TOKEN.")
+    with Client(host) as client:
+        result = handle_event(name, payload, client, override, runner.log)
+    if isinstance(result, NotReviewed):
+        runner.log(f"Skipped. {result.reason}")
+        runner.add_to_summary(environment, f"**Nitless:** skipped. {prose(result.reason)}")
+        return ExitCode.REVIEWED
+
+    report, publication = result.report, result.publication or Publication()
+    _annotate_problems(result)
+    if not result.publication:
+        _annotate_findings(report.findings)
+    runner.log(f"{wording.verdict(report)}.")
+    summary = markdown.summary(
+        report,
+        longest=_LONGEST_SUMMARY,
+        links=publication.links,
+        fixed=publication.fixed,
+        with_fixes=not result.publication,
+    )
+    runner.add_to_summary(environment, summary)
+    new = publication.new if result.publication else report.standing
+    runner.set_outputs(environment, _outputs(report, new, environment))
+    return _exit_code(result)
+
+
+def _annotate_problems(result: PullReview) -> None:
+    """They go first, as the runner drops annotations past its limit."""
+    if blocking := list(result.report.blocking()):
+        runner.annotate("error", f"{wording.count(len(blocking), 'finding')} reached `fail-on`.")
+    if isinstance(result.problem, ReadOnlyError):
+        runner.log("The token is read-only, so findings are annotations and not comments.")
+    elif result.problem:
+        runner.annotate("error", str(result.problem))
+    for failure in result.report.failures:
+        runner.annotate("warning", f"The review is incomplete: {failure.what} {failure.reason}")
+    for warning in result.publication.warnings if result.publication else ():
+        runner.annotate("warning", warning)
+
+
+def _annotate_findings(findings: Sequence[Finding]) -> None:
+    shown = [finding for finding in findings if finding.inline]
+    shown += [finding for finding in findings if not finding.inline][:_MOST_ANNOTATIONS]
+    for finding in shown:
+        runner.annotate(
+            _LEVELS.get(finding.severity, "error"),
+            f"{finding.message} {wording.full_explanation(finding)}",
+            title=f"Nitless: {finding.family}",
+            file=finding.path,
+            line=finding.start_line,
+            endLine=finding.line,
+        )
+
+
+def _outputs(
+    report: Report, new: Sequence[Finding], environment: Mapping[str, str]
+) -> dict[str, object]:
+    outputs: dict[str, object] = {
+        "findings": len(report.standing),
+        "new-findings": len(new),
+        "complete": str(report.complete).lower(),
+        "head": report.head,
+    }
+    if temp := environment.get("RUNNER_TEMP"):
+        folder = Path(tempfile.mkdtemp(prefix="nitless-report-", dir=temp))
+        for output, name, write in (
+            ("report", "report.json", to_json),
+            ("sarif", "report.sarif", to_sarif),
+        ):
+            (folder / name).write_text(write(report), encoding="utf-8")
+            outputs[output] = folder / name
+    return outputs
+
+
+def _exit_code(result: PullReview) -> ExitCode:
+    report = result.report
+    if any(report.blocking()):
+        return ExitCode.FINDINGS
+    if result.problem and not isinstance(result.problem, ReadOnlyError):
+        return result.problem.exit_code
+    if not report.complete and report.settings.fail_on_incomplete:
+        return ExitCode.INCOMPLETE
+    return ExitCode.REVIEWED

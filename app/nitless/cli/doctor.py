@@ -1,0 +1,81 @@
+"""`nitless doctor`."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from nitless.change.git import Repository
+from nitless.change.local import compare, open_repository
+from nitless.cli.demo import review_demo
+from nitless.cli.options import EnvFile, Repo
+from nitless.cli.output import emit
+from nitless.errors import ExitCode, InputError, NitlessError, ToolError
+from nitless.graders.registry import GRADERS
+from nitless.review.settings import load_settings
+from nitless.review.wording import printable
+
+# The first to take configuration from the environment.
+_OLDEST_GIT = (2, 31)
+
+
+def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
+    """Check git, the analyzers, the repository's settings and the GitHub token."""
+    checks: dict[str, Callable[[], str]] = {
+        "git": _git,
+        "analyzers": _analyzers,
+        "settings": partial(_settings, repo),
+        "GitHub": _github,
+    }
+    problems = []
+    for name, check in checks.items():
+        try:
+            emit(printable(f"ok    {name}: {check()}"))
+        except NitlessError as error:
+            emit(printable(f"FAIL  {name}: {error}"))
+            problems.append(error.exit_code)
+    return min(problems, default=ExitCode.REVIEWED)
+
+
+def _git() -> str:
+    found = Repository(Path("/")).text("--version")
+    if tuple(map(int, re.findall(r"\d+", found)[:2])) < _OLDEST_GIT:
+        raise InputError(f"{found} is too old; install {_OLDEST_GIT[0]}.{_OLDEST_GIT[1]} or newer.")
+    return found.removeprefix("git version ")
+
+
+def _analyzers() -> str:
+    if failures := review_demo().failures:
+        reasons = "; ".join(f"{each.what} {each.reason}" for each in failures)
+        raise ToolError(f"{reasons}; install Nitless again.")
+    return ", ".join(f"{grader.name} {version(grader.name)}" for grader in GRADERS)
+
+
+def _settings(directory: Path | None) -> str:
+    if directory is None:
+        try:
+            directory = open_repository(Path()).directory
+        except InputError:
+            return "not checked, as this is not a repository"
+    with compare(directory, None, None) as comparison:
+        repository, tree = comparison.revisions.repository, comparison.revisions.working_tree
+        in_force = load_settings(repository, comparison.base_tip, comparison.base_name)
+        # A mistake here would stop every review once it is merged.
+        next_up = load_settings(repository, tree or "HEAD", "the working tree")
+    summary = in_force.origin or f"the defaults, as `{comparison.base_name}` has none"
+    if next_up.settings.model_dump() != in_force.settings.model_dump():
+        summary += "; those in the working tree are valid, and apply once merged"
+    return summary
+
+
+def _github() -> str:
+    from nitless.github.client import Client
+    from nitless.github.host import Host
+
+    host = Host.from_environment(os.environ)
+    if not host.token:
+        return "not checked, as GITHUB_TOKEN is not set; a local review needs none"
+    with Client(host) as client:
+        return f"{client.viewer()} on {host.server_url}"

@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from dotenv import dotenv_values
+
+from nitless.cli.output import Format
+from nitless.errors import InputError
+
+_OUR_VARIABLES = ("NITLESS_", "GITHUB_", "OPENAI_")
+
+
+def _load_env_file(path: Path | None) -> None:
+    if path is None:
+        return
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            values = dotenv_values(stream=file)
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); check --env-file.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    for name, value in values.items():
+        if name.startswith(_OUR_VARIABLES) and value is not None:
+            os.environ.setdefault(name, value)
+
+
+EnvFile = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        callback=_load_env_file,
+        help="Read NITLESS_*, GITHUB_* and OPENAI_* variables that are not already set.",
+    ),
+]
+Repo = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The repository. Default: the current one.")
+]
+ReportFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
