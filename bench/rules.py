@@ -24,8 +24,12 @@ from nitless.graders.touched import Touched
 from nitless.sandbox.workspace import open_workspace
 
 COLUMNS = ("on_defect", "in_fixes", "stray_in_releases")
-# It compares every pair of files, which takes minutes.
-TOO_SLOW = {"pylint/duplicate-code"}
+UNMEASURED = {
+    # It compares every pair of files, which takes minutes.
+    "pylint/duplicate-code",
+    # They need isort, which pylint cannot load once it is cut off from installed packages.
+    *("pylint/wrong-import-order", "pylint/wrong-import-position", "pylint/ungrouped-imports"),
+}
 
 
 def every_rule() -> Catalog:
@@ -33,7 +37,7 @@ def every_rule() -> Catalog:
     return Catalog(
         Family(name=rule, seen_by=(rule,), category=Category.BUG, severity=Severity.LOW, **blank)
         for rule in tool_rules()
-        if rule not in TOO_SLOW
+        if rule not in UNMEASURED
     )
 
 
