@@ -1,6 +1,6 @@
 """Measure each analyzer rule on the corpus: `python -m bench.rules > bench/rules.csv`.
 
-A rule is counted alone and with no false-alarm filter, on the faults that a pull request introduced.
+A rule is counted alone and with no false-alarm filter, on the faults that a change introduced.
 Rules that never fired have no row. Each alert also goes to stderr, to be read.
 """
 

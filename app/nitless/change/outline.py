@@ -4,14 +4,17 @@ Built from tokens, not a syntax tree, so that it also reads broken files and syn
 Python that runs Nitless.
 """
 
+import ast
 import contextlib
 import io
 import keyword
 import re
 import tokenize
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 # What a formatter adds, drops or swaps.
 _LAYOUT = re.compile(r"""[\s\\'"(),;]+""")
@@ -79,6 +82,17 @@ class Statement:
             return frozenset() if is_call else words(re.sub(r"\b\w+\.", "", targets[1]))
         return frozenset()
 
+    @cached_property
+    def nodes(self) -> tuple[ast.AST, ...]:
+        """Its syntax nodes, outermost first; none if this Python cannot parse it."""
+        text = self.text.removeprefix("@")
+        text = text.removeprefix("el") if self.keyword == "elif" else text
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return tuple(ast.walk(ast.parse(f"{text} pass" if text.endswith(":") else text)))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return ()
+
     @property
     def in_function(self) -> bool:
         return any(block.keyword == "def" for block in self.blocks())
@@ -111,6 +125,20 @@ class Outline:
     def clauses_after(self, header: Statement) -> list[Statement]:
         """The `except`, `else` and like clauses that continue a compound statement."""
         return self._clauses.get(header, [])
+
+    def opener_of(self, clause: Statement) -> Statement:
+        """The `if` or `try` that a clause continues. Any other statement is its own."""
+        return self._openers.get(clause, clause)
+
+    def body_of(self, header: Statement) -> Iterator[Statement]:
+        """The statements in its block, at any depth."""
+        following = map(self.at, range(header.lines.stop, len(self._lines) + 1))
+        inside = takewhile(lambda each: header in each.blocks(), filter(None, following))
+        return iter(dict.fromkeys(inside))
+
+    @cached_property
+    def _openers(self) -> dict[Statement, Statement]:
+        return {clause: opener for opener, group in self._clauses.items() for clause in group}
 
     @cached_property
     def _clauses(self) -> dict[Statement, list[Statement]]:

@@ -9,6 +9,7 @@ from nitless.change.outline import Outline, Statement
 
 _PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
+_TEST_PATH = re.compile(r"(^|/)(tests?/|(tests?|conftest|test_[^/]*|[^/]*_tests?)\.py\Z)")
 _CODING = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
@@ -18,6 +19,10 @@ def has_python_suffix(path: str) -> bool:
 
 def is_python(path: str, content: bytes) -> bool:
     return has_python_suffix(path) or bool(_PYTHON_SHEBANG.match(content))
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST_PATH.search(path))
 
 
 class Source:

@@ -43,7 +43,8 @@ def emit_styled(draw: Callable[[Console], None]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     with console.capture() as capture:
         draw(console)
-    emit(capture.get().removesuffix("\n"))
+    # Rich pads wrapped lines to the terminal's width.
+    emit("\n".join(line.rstrip(" ") for line in capture.get().split("\n")[:-1]))
 
 
 def emit_report(report: Report, form: Format) -> None:

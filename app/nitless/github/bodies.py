@@ -20,7 +20,8 @@ def review_body(new_findings: int) -> str:
 def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
     paragraphs = [f"**{prose(finding.message)}**", markdown.explanation(finding)]
     footer = [finding.severity.title(), f"found by {code(finding.rule)}"]
-    advice = f"Wrong? Resolve this thread, or add {code(finding.family)} to `disable` in `.nitless.toml`."
+    switch = f"add {code(finding.family)} to `disable` in `.nitless.toml`"
+    advice = f"Wrong? Resolve this thread, or {switch}."
     if suggestion and len(suggestion.replacement) <= _LONGEST_SUGGESTION:
         fence = fence_for(suggestion.replacement)
         paragraphs.append(f"{fence}suggestion\n{suggestion.replacement}{fence}")
@@ -37,7 +38,8 @@ def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
 def fixed_body(body: str, marker: ThreadMarker, commit: str) -> str:
     # The old suggestion must not be applied on top of the fix.
     earlier = _SUGGESTION_FENCE.sub(r"\1", without_marker(body), count=1)
+    fixed = marker.model_copy(update={"fixed": commit})
     return (
         f"Fixed in `{commit[:7]}`.\n\n<details><summary>The finding</summary>\n\n"
-        f"{earlier[: LONGEST_BODY // 2]}\n\n</details>\n{marker.model_copy(update={'fixed': commit})}"
+        f"{earlier[: LONGEST_BODY // 2]}\n\n</details>\n{fixed}"
     )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -47,6 +48,7 @@ class Client:
         self._sleep = sleep
         self._waited = 0.0
         self._next_write = 0.0
+        self._session = ExitStack()
         # githubkit's own retries resend a POST, and its cache makes it ignore the timeout.
         self._github: GitHub[Any] = GitHub(
             host.token,
@@ -58,11 +60,11 @@ class Client:
         )
 
     def __enter__(self) -> Self:
-        self._github.__enter__()
+        self._session.enter_context(self._github)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._github.__exit__()
+        self._session.close()
 
     def get(self, path: str, **params: int) -> Any:
         return _json(self._send("GET", path, params=params))

@@ -48,8 +48,8 @@ class Host:
         match = _PULL_PATH.fullmatch(urlsplit(url.strip()).path) if origin else None
         if not match:
             raise InputError(
-                f"{url!r} is not a pull request's URL; give one like {self.server_url}/OWNER/REPO/pull/1,"
-                " or name a local repository with --repo."
+                f"{url!r} is not a pull request's URL; give one like"
+                f" {self.server_url}/OWNER/REPO/pull/1, or name a local repository with --repo."
             )
         if origin != _origin(self.server_url):
             raise InputError(

@@ -15,7 +15,7 @@ from nitless.finding import Finding
 from nitless.github import bodies
 from nitless.github.anchors import Anchor, anchor_for
 from nitless.github.client import RefusedError, UnconfirmedWriteError
-from nitless.github.history import History, read_history
+from nitless.github.history import History, Remark, read_history
 from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
@@ -140,18 +140,16 @@ class _Publisher:
         if is_clean and not history.summary and not result.fixed:
             return
         unthreaded = [finding for finding in report.standing if finding not in result.links]
-        listed = [
-            _listed(each.fingerprint, each.family, each.path, each.line)
-            for each in (*unthreaded, *state.undecided)
-        ]
-        marker = str(SummaryMarker(head=report.head, listed=tuple(listed)))
+        listed = (*map(_listed, unthreaded), *map(_listed, state.undecided))
+        marker = str(SummaryMarker(head=report.head, listed=listed))
         room = bodies.LONGEST_BODY - len(marker) - 2
-        body = f"{markdown.summary(report, longest=room, links=result.links, fixed=result.fixed)}\n\n{marker}"
+        text = markdown.summary(report, longest=room, links=result.links, fixed=result.fixed)
+        body = f"{text}\n\n{marker}"
         if not history.summary:
             self._api.post_comment(body)
         elif (history.summary.body or "").replace("\r\n", "\n").strip() != body:
             self._api.edit_comment(history.summary.id, body)
 
 
-def _listed(fingerprint: str, family: str, path: str, line: int | None) -> Listed:
-    return Listed(fingerprint, family, quote(os.fsencode(path)), line or 1)
+def _listed(item: Finding | Remark) -> Listed:
+    return Listed(item.fingerprint, item.family, quote(os.fsencode(item.path)), item.line or 1)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nitless.finding import Finding
+from nitless.finding import Finding, Suggestion
 from nitless.github.history import History, Remark, Thread
 from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.review.report import Report
@@ -59,7 +59,8 @@ def _unread_paths(report: Report) -> set[str]:
 
 def _lines(finding: Finding) -> Iterator[tuple[str, int]]:
     """Where a comment on the finding may have been anchored."""
-    for span in filter(None, (finding, finding.suggestion)):
+    spans: tuple[Finding | Suggestion, ...] = (finding, finding.suggestion or finding)
+    for span in spans:
         yield from ((finding.path, line) for line in range(span.start_line, span.line + 1))
     yield from ((place.path, place.line) for place in finding.related)
 

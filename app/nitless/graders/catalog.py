@@ -1,4 +1,4 @@
-"""The kinds of fault that we report, and the tools' rules that see each. The data is in `rules/`."""
+"""The kinds of fault that we report, and the tools' rules that see each, from `rules/`."""
 
 import re
 import tomllib
@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from nitless.finding import Category, Severity
 
 SYNTAX_ERROR = "syntax-error"
+_RULE_FILES = ("names", "calls", "logic", "security", "lint")
+_LONGEST_SUBJECT = 100
 
 
 class Family(BaseModel):
@@ -29,6 +31,10 @@ class Family(BaseModel):
     # The consequence, in one sentence. `{subject}` is what the `subject` pattern captured.
     message: str
     subject: str | None = None
+    # What stands for the subject when the tool did not name one.
+    unnamed: str = "A name"
+    # The exceptions that it raises. Code that expects one of them knows what it is doing.
+    raises: tuple[str, ...] = ()
     # Whether the tool's own words add facts worth repeating.
     quotes_tool: bool = False
     why: str
@@ -36,8 +42,8 @@ class Family(BaseModel):
     after: str
     # Whether one comment serves for every line of a file that has the same subject.
     once_per_file: bool = False
-    # Whether to offer a fix that changes behaviour, as the fix for a bug must.
-    takes_unsafe_fix: bool = False
+    # Which of a tool's fixes to try: "safe" ones keep behaviour, which a bug's fix cannot.
+    takes_fix: Literal["safe", "any", "none"] = "safe"
     # Whether its lines must never be shown.
     is_secret: bool = False
     # Whether it is normal in test code.
@@ -48,6 +54,10 @@ class Family(BaseModel):
     def subject_of(self, tool_message: str) -> str:
         match = re.search(self.subject, tool_message) if self.subject else None
         return next(filter(None, match.groups()), "") if match else ""
+
+    def message_about(self, subject: str) -> str:
+        name = f"`{subject[:_LONGEST_SUBJECT]}`" if subject else self.unnamed
+        return self.message.replace("`{subject}`", name)
 
     def is_called(self, name: str) -> bool:
         return name == self.name or name in self.seen_by
@@ -73,9 +83,10 @@ class Catalog:
 @cache
 def full_catalog() -> Catalog:
     return Catalog(
-        Family(name=name, category=category, **table)
-        for category in (Category.BUG, Category.SECURITY, Category.LINT)
-        for name, table in _rule_file(category).items()
+        Family(name=name, category=tables["category"], **table)
+        for tables in map(_rule_file, _RULE_FILES)
+        for name, table in tables.items()
+        if name != "category"
     )
 
 
@@ -87,5 +98,6 @@ def why_unused(rule: str) -> str | None:
     return None
 
 
+@cache
 def _rule_file(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "rules" / f"{name}.toml").read_text("utf-8"))

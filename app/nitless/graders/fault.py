@@ -40,12 +40,14 @@ class Fault:
 
     @property
     def fix(self) -> Suggestion | None:
-        return self.alert.fix if self.alert.fix_is_safe or self.family.takes_unsafe_fix else None
+        taken = ("safe", "any") if self.alert.fix_is_safe else ("any",)
+        return self.alert.fix if self.family.takes_fix in taken else None
 
 
 def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -> list[Fault]:
     """A fault for each alert of a known rule. Of a file that does not parse, only the first."""
-    faults, broken = [], {}
+    faults = []
+    broken: dict[str, Fault] = {}
     for alert in alerts:
         if not (family := catalog.for_rule(alert.rule)):
             continue

@@ -78,14 +78,7 @@ def _base_plan(change: Change, examiner: Examiner, sightings: Sequence[Fault]) -
     """Only the graders that found something, on the files where it may have been before."""
     if not sightings:
         return {}
-    removed_from = defaultdict(set)
-    for file in change.files:
-        for edit in file.edits if file.was_python else ():
-            for statement in file.old.outline.within(edit.removed):
-                removed_from[statement.code].add(file.old_path)
-            for line in edit.removed:
-                removed_from[normalised(file.old.lines[line - 1])].add(file.old_path)
-
+    removed_from = _removed_code(change)
     wanted: dict[str, set[str | None]] = defaultdict(set)
     for fault in sightings:
         file = change.by_path.get(fault.path)
@@ -98,3 +91,15 @@ def _base_plan(change: Change, examiner: Examiner, sightings: Sequence[Fault]) -
         wanted["ruff"] |= paths
     plan = {grader: sorted(filter(None, wanted[grader.name])) for grader in examiner.graders}
     return {grader: paths for grader, paths in plan.items() if paths}
+
+
+def _removed_code(change: Change) -> defaultdict[str, set[str | None]]:
+    """For each statement and line that was removed, the files that it was in."""
+    removed_from = defaultdict(set)
+    for file in change.files:
+        for edit in file.edits if file.was_python else ():
+            for statement in file.old.outline.within(edit.removed):
+                removed_from[statement.code].add(file.old_path)
+            for line in edit.removed:
+                removed_from[normalised(file.old.lines[line - 1])].add(file.old_path)
+    return removed_from

@@ -101,7 +101,7 @@ def _block_holds(line: int, fault: Fault) -> bool | None:
     if fault.source.lines[line - 1].startswith("#"):
         return None
     following = outline.within(range(line, fault.statement.lines.stop))
-    return bool(following) and following[0].parent in fault.statement.blocks()
+    return bool(following) and following[0].parent in set(fault.statement.blocks())
 
 
 def _directives(source: Source) -> list[_Directive]:

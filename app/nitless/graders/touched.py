@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from nitless.change.hunks import Edit
@@ -29,6 +29,7 @@ class Touched:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._known: dict[FileChange, list[_Touch]] = {}
+        self._bindings = cache(_bindings_at_head)
 
     def names(self) -> set[str]:
         """Names whose users, in files that did not change, may now be broken."""
@@ -43,8 +44,12 @@ class Touched:
         return names - {"", *_CONSTRUCTORS}
 
     def unbinds(self, name: str) -> bool:
-        """Whether a statement that defined or assigned the name was removed or rewritten."""
-        return any(touch.is_removal for touch in self._by_binding.get(name, ()))
+        """Whether a module or class had the name before the change, and no longer has."""
+        return any(
+            touch.is_removal and (_owner(touch.statement), name) not in self._bindings(touch.file)
+            for touch in self._by_binding.get(name, ())
+            if _is_visible_outside(touch.statement)
+        )
 
     def cause_of(self, fault: Fault) -> Place | None:
         """The changed line most likely to have broken an untouched one."""
@@ -115,6 +120,22 @@ def _touches(file: FileChange, edit: Edit) -> Iterator[_Touch]:
 
 def _is_visible_outside(statement: Statement) -> bool:
     return not statement.in_function or statement.keyword in ("self", "cls")
+
+
+def _owner(statement: Statement) -> str:
+    """The class that it is in; empty for the module."""
+    return next((block.symbol for block in statement.blocks() if block.keyword == "class"), "")
+
+
+def _bindings_at_head(file: FileChange) -> set[tuple[str, str]]:
+    # A moved file's names are gone from where other code looks for them.
+    statements = file.new.outline.statements if file.path == file.old_path else []
+    return {
+        (_owner(statement), name)
+        for statement in statements
+        if _is_visible_outside(statement)
+        for name in statement.binds
+    }
 
 
 def _distance(touch: _Touch, fault: Fault) -> tuple[bool, bool, bool, int]:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nitless.change.model import Change
+from nitless.change.source import is_test
 from nitless.config import Settings
 from nitless.finding import Category, Finding, Place, Severity
-from nitless.graders.false_alarms import is_test
 from nitless.review.grouping import Group
 from nitless.review.settings import configured_severity
 
@@ -61,7 +61,7 @@ def _describe(group: Group, fingerprint: str, change: Change, settings: Settings
         path=path,
         start_line=lines[0],
         line=lines[-1],
-        message=family.message.replace("{subject}", lead.subject[:100] or "…"),
+        message=family.message_about(lead.subject),
         explanation=_explanation(group),
         related=tuple(sorted(places - {Place(path, line) for line in lines})),
     )

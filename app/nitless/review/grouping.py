@@ -36,8 +36,8 @@ def group_faults(
         key = _own_key(fault) if is_direct else _caused_key(fault, cause)
         members[key, cause, is_direct or cause is not None, withheld].append(fault)
     return [
-        Group(tuple(sorted(group, key=lambda f: (-f.family.severity.rank, f.place))), *facts)
-        for (_, *facts), group in members.items()
+        Group(tuple(sorted(group, key=lambda f: (-f.family.severity.rank, f.place))), *key[1:])
+        for key, group in members.items()
     ]
 
 

@@ -132,7 +132,8 @@ def _provenance(report: Report) -> list[str]:
         if report.settings_origin
         else "default settings"
     )
+    checked = wording.count(len(report.checked), "file")
     return [
-        f"- Checked: {wording.count(len(report.checked), 'file')} by analyzers.{unread} No code was run.",
+        f"- Checked: {checked} by analyzers.{unread} No code was run.",
         f"- Nitless {__version__} · {origin}",
     ]

@@ -74,6 +74,9 @@ class Workspace:
     def import_roots(self) -> ImportRoots:
         return ImportRoots(self._names.values())
 
+    def head_paths(self) -> list[str]:
+        return list(self._head)
+
     def removed_paths(self) -> list[str]:
         return [path for path in self._base if path not in self._change.head_entries]
 
