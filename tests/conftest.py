@@ -1,0 +1,24 @@
+import os
+
+import pytest
+
+from tests.project import Project
+
+_OURS = ("NITLESS_", "GITHUB_", "OPENAI_", "INPUT_", "GIT_", "RUNNER_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment():
+    """No test may depend on, or use, the developer's tokens and git settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(_OURS) and name != "NITLESS_CORPUS":
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
