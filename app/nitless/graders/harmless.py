@@ -67,6 +67,23 @@ def _makes_a_generator(fault: Fault) -> bool:
     return fault.statement.keyword == "yield"
 
 
+def _removes_nothing(fault: Fault) -> bool:
+    """Adding to a list that is being walked is the usual way to write a work queue."""
+    return not re.search(r"^del |\.(remove|discard|pop|popitem|clear)\(", fault.statement.text)
+
+
+def _may_have_an_effect(fault: Fault) -> bool:
+    """Reading a property can, and pipelines are wired with `>>` and `|`."""
+    match fault.statement.nodes:
+        case [_, ast.Expr(), ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Mod()), *_]:
+            return False
+        # Elsewhere, it probes a key or fills a `defaultdict`.
+        case [_, ast.Expr(), ast.Subscript(), *_] if function := fault.statement.parent:
+            *_, last = fault.source.outline.body_of(function)
+            return function.keyword != "def" or last is not fault.statement
+    return True
+
+
 def _runs_own_code(fault: Fault) -> bool:
     calls = [
         node
@@ -128,6 +145,9 @@ _CHECKS: dict[str, Callable[[Fault], bool]] = {
     "redefinition": _replaces_no_definition,
     "mutable-default": _default_is_only_read,
     "function-as-condition": lambda fault: not fault.subject,
+    "not-callable": lambda fault: not fault.subject,
+    "discarded-value": _may_have_an_effect,
+    "changed-while-iterating": _removes_nothing,
     "missing-return": lambda fault: "always" not in fault.alert.message,
     "unreachable-code": _makes_a_generator,
     "debugger-call": lambda fault: fault.statement.keyword in ("import", "from"),

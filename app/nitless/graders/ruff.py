@@ -45,7 +45,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
             texts[path] = analysed_text(source).split("\n")
         alerts.append(
             Alert(
-                rule=f"ruff/{entry['code']}",
+                rule=f"ruff/{entry['code'] or entry['name']}",
                 path=path,
                 line=entry["location"]["row"],
                 end_line=entry["end_location"]["row"],
