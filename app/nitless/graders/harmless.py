@@ -16,6 +16,7 @@ _SQL_STRUCTURE = re.compile(
     r"|quote|escape|\bint\(|\blen\(|['\"](\?|%s)",
     re.IGNORECASE,
 )
+_QUOTED_VALUE = re.compile(r"(=|\bLIKE)\s*'%*(\{\w*\}|%s|\"\s*\+)", re.IGNORECASE)
 _CREDENTIAL = re.compile(r"passw|pwd|secret|token|signature|nonce|salt|api_?key|otp\b", re.I)
 _NOT_A_SECRET = re.compile(
     r"[\s{}<>]|://|^[$%/.~-]|^[A-Z0-9]+(_[A-Z0-9]+)+$|^[a-z_]+(\.\w+)+$|(.)\3{3}"
@@ -97,6 +98,8 @@ def _runs_own_code(fault: Fault) -> bool:
 
 def _pastes_only_structure(fault: Fault) -> bool:
     """Table and column names cannot be parameters, so they have to be pasted in."""
+    if _QUOTED_VALUE.search(fault.statement.text):
+        return False
     pasted = [ast.unparse(value) for value in _pasted_values(fault.statement.nodes)]
     return bool(pasted) and all(
         value.rpartition(".")[2].isupper() or _SQL_STRUCTURE.search(value) for value in pasted

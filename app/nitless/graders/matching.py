@@ -80,7 +80,9 @@ class _Likenesses:
         return Place(place.path, statement.lines.start)
 
     def _removed_code(self, old: Fault) -> str | None:
-        return old.statement.code if self._edit_removing(old) else None
+        # A file that used to parse and no longer does is broken, wherever the line came from.
+        is_movable = old.family.name != SYNTAX_ERROR
+        return old.statement.code if is_movable and self._edit_removing(old) else None
 
     def _added_code(self, new: Fault) -> str | None:
         return new.statement.code if self._edit_adding(new) else None

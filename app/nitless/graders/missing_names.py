@@ -80,9 +80,8 @@ class MissingNames:
             return not is_submodule and not self._may_appear(module, name)
         if self._is_bound(name, paths):
             return False
-        return is_agreed or (
-            "mixin" not in fault.alert.message.lower() and self._is_new(name, paths)
-        )
+        is_mixin = "mixin" in fault.statement.symbol.lower()
+        return is_agreed or (not is_mixin and self._is_new(name, paths))
 
     def _was_submodule(self, module: str, fault: Fault) -> bool:
         return self._modules.was_removed(f"{module}.{fault.subject}", fault.path)

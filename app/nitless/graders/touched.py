@@ -138,12 +138,12 @@ def _bindings_at_head(file: FileChange) -> set[tuple[str, str]]:
     }
 
 
-def _distance(touch: _Touch, fault: Fault) -> tuple[bool, bool, bool, int]:
-    """Sorts first the touch that is in the fault's file, or else in a module that it names."""
-    is_elsewhere = touch.file.path != fault.path
-    module = PurePosixPath(touch.file.old_path or "").stem
-    is_unrelated = is_elsewhere and module.encode() not in fault.source.content
-    lines_away = (
-        abs(touch.place.line - fault.lines.start) if touch.place and not is_elsewhere else 0
-    )
-    return is_unrelated, is_elsewhere, touch.place is None, lines_away
+def _distance(touch: _Touch, fault: Fault) -> tuple[int, ...]:
+    """Sorts first the touch in the fault's file, then one in a module that it names, or nearby."""
+    if touch.file.path == fault.path:
+        return 0, abs(touch.place.line - fault.lines.start) if touch.place else 0
+    module = PurePosixPath(touch.file.old_path or "")
+    parts = module.with_suffix("").parts
+    unnamed = [part.encode(errors="replace") not in fault.source.content for part in parts[::-1]]
+    shared = len(set(module.parents) & set(PurePosixPath(fault.path).parents))
+    return 1, *unnamed[:1], -shared, sum(unnamed), touch.place is None

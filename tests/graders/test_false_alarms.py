@@ -1,0 +1,114 @@
+"""What tools report but is no fault, each beside a near miss that is one."""
+
+import pytest
+
+from tests.graders.cases import Case, review_cases
+
+pytestmark = pytest.mark.xdist_group("false-alarms")
+
+QUIET = {
+    "a package that is not installed": "import acme.db\nfrom zeep import a\nacme.db.go(a.b(1))\n",
+    "a name from a star import that is not installed": "from acme import *\nprint(widget)\n",
+    "a re-export": {"__init__.py": "from json import loads\n"},
+    "a re-export from a plain module": {
+        "a.py": "from json import dumps\n",
+        "b.py": "from .a import dumps\ndumps(1)\n",
+    },
+    "an import for its effect": {"a.py": "from . import signals\n", "signals.py": "X = 1\n"},
+    "an import that probes": "try:\n    import lxml\nexcept ImportError:\n    print('slow')\n",
+    "an imported fixture": {"test_a.py": "from acme import db\ndef test_it(db):\n    assert db\n"},
+    "asserts and passwords in tests": {"tests/a.py": "password = 'k8Jd02mQz7'\nassert password\n"},
+    "newer syntax": "type Pair[T] = tuple[T, T]\nprint(t'{Pair}')\n",
+    "a name that is probed": "try:\n    text = unicode\nexcept NameError:\n    text = str\n",
+    "a name for another version": (
+        "import sys\nif sys.version_info >= (3,):\n    text = str\nelse:\n    text = unicode\n"
+    ),
+    "a quoted annotation": "def f(image: 'height'):\n    return image\n",
+    "a call that a test expects to fail": {
+        "test_a.py": "import pytest\ndef f(): ...\nwith pytest.raises(TypeError):\n    f(1)\n"
+    },
+    "a module made by the build": "from ._version import VERSION\nprint(VERSION)\n",
+    "a compiled module": {"a.py": "from . import fast\nfast.go()\n", "fast.pyx": "pass\n"},
+    "a module that fills itself": {
+        "a.py": "from .colours import RED\nprint(RED)\n",
+        "colours.py": "globals().update(dict.fromkeys('RED BLUE'.split()))\n",
+    },
+    "a mixin's attribute": "class SizeMixin:\n    def size(self):\n        return self.rows\n",
+    "a subclass's attribute": (
+        "class Base:\n    def show(self):\n        return self.label\n"
+        "class Tag(Base):\n    label = 'x'\n"
+    ),
+    "a name newer than our Python": "from itertools import batched\nbatched('ab', 1)\n",
+    "a default that is only read": "def f(tags=[]):\n    return len(tags)\n",
+    "a bare except that raises": "try:\n    print()\nexcept:\n    print()\n    raise\n",
+    "a work queue": "todo = [1]\nfor n in todo:\n    if n < 3:\n        todo.append(n + 1)\n",
+    "an empty generator": "def f():\n    return\n    yield\n",
+    "a pipeline operator": "def wire(first, second):\n    first >> second\n",
+    "a lookup that probes": "def f(d):\n    d['k']\n    return d\n",
+    "a literal command": "import os\nos.system('clear')\n",
+    "a literal eval": "print(eval('1 + 1'))\n",
+    "a table name in a query": (
+        "def f(db, table, key):\n    db.execute(f'SELECT * FROM {table} WHERE id = ?', [key])\n"
+    ),
+    "a label with a secret's name": (
+        "TOKEN_TYPE = 'bearer'\nPASSWORD = 'password'\nSECRET = 'APP_SECRET_2'\n"
+        "TOKEN_URL = 'https://id.invalid/oauth2'\n"
+    ),
+    "a checksum": "import hashlib\ndef etag(body):\n    return hashlib.md5(body)\n",
+    "jitter": "import random\ndelay = random.random()\n",
+}
+REPORTED = {
+    "a typo under a catch-all": (
+        "try:\n    print(typo)\nexcept Exception:\n    print()\n",
+        "undefined-name a.py:2",
+    ),
+    "a typo in a function defined under a guard": (
+        "try:\n    def f():\n        return tpyo\nexcept NameError:\n    print()\n",
+        "undefined-name a.py:3",
+    ),
+    "a fault beside newer syntax": (
+        "type Pair[T] = tuple[T, T]\ndef f(x):\n    return eval(x)\n",
+        "code-injection a.py:3",
+    ),
+    "a misspelt function of ours": (
+        {"a.py": "from . import b\nb.totl()\n", "b.py": "def total(): ...\n"},
+        "missing-attribute a.py:2",
+    ),
+    "a name that another module of ours has": (
+        {"a.py": "from .b import total\ntotal()\n", "b.py": "X = 1\n", "c.py": "total = sum\n"},
+        "missing-import-name a.py:1",
+    ),
+    "a misspelt standard function": ("import os\nos.getcwdd()\n", "missing-attribute a.py:2"),
+    "a method that lists lack": ("def f():\n    [1].push(2)\n", "missing-attribute a.py:2"),
+    "a default that is kept": (
+        "class A:\n    def __init__(self, tags=[]):\n        self.tags = tags\n",
+        "mutable-default a.py:2",
+    ),
+    "a missing return": ("def f(text):\n    text.split()[0]\n", "discarded-value a.py:2"),
+    "a value beside a table name": (
+        "def f(db, table, key):\n    db.execute('SELECT * FROM %s WHERE id = %s' % (table, key))\n",
+        "sql-injection a.py:2",
+    ),
+    "a query built by adding": (
+        "def f(db, name):\n    db.execute('SELECT * FROM users WHERE name = ' + name)\n",
+        "sql-injection a.py:2",
+    ),
+    "a search term called query": (
+        "def f(db, query):\n    db.execute(f\"SELECT * FROM t WHERE a LIKE '%{query}%'\")\n",
+        "sql-injection a.py:2",
+    ),
+    "a password without digits": ("DB_PASSWORD = 'swordfish'\n", "hardcoded-secret a.py:1"),
+    "a password as an argument": ("print(password='tr0ub4dor')\n", "hardcoded-secret a.py:1"),
+}
+CASES = {name: Case("", head) for name, head in QUIET.items()}
+CASES |= {name: Case("", head, (comment,)) for name, (head, comment) in REPORTED.items()}
+
+
+@pytest.fixture(scope="module")
+def comments(tmp_path_factory):
+    return review_cases(tmp_path_factory.mktemp("alarms"), CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_comments_on(comments, name):
+    assert comments[name] == CASES[name].comments

@@ -1,0 +1,58 @@
+"""Each family's documented example, through a real review."""
+
+import pytest
+
+from bench.tool_rules import tool_rules
+from nitless.finding import Severity
+from nitless.graders.catalog import full_catalog, why_unused
+from tests.project import Project
+
+pytestmark = pytest.mark.xdist_group("rules")
+FAMILIES = full_catalog().families
+
+
+def path_of(family, side):
+    return f"shop/{family.name.replace('-', '_')}_{side}.py"
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    off = [family.name for family in FAMILIES if family.off_because]
+    base = {
+        ".nitless.toml": f"enable = {off}",
+        "shop/__init__.py": "",
+        "shop/pricing.py": "total = sum\n",
+    }
+    head = {path_of(f, side): getattr(f, side) for f in FAMILIES for side in ("before", "after")}
+    report = Project(tmp_path_factory.mktemp("rules")).change(base, head).review()
+    assert report.complete
+    return {path: [f for f in report.standing if f.path == path] for path in head}
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+def test_before_gets_one_comment_and_after_none(found, family):
+    names = [finding.family for finding in found[path_of(family, "before")]]
+    assert names.count(family.name) == 1
+    assert found[path_of(family, "after")] == []
+
+
+@pytest.mark.parametrize("name", ["undefined-name", "is-literal", "syntax-error", "code-injection"])
+def test_the_plainest_faults_open_a_thread(found, name):
+    (finding,) = found[path_of(full_catalog().find(name), "before")]
+    assert finding.severity.reaches(Severity.MEDIUM)
+
+
+def test_no_message_has_a_gap(found):
+    messages = [finding.message for findings in found.values() for finding in findings]
+    assert not [message for message in messages if "{" in message or "``" in message]
+
+
+def test_every_rule_of_every_tool_is_used_or_has_a_reason():
+    catalog = full_catalog()
+    assert [r for r in tool_rules() if not catalog.for_rule(r) and not why_unused(r)] == []
+
+
+def test_every_rule_that_we_use_exists_and_has_one_family():
+    used = [rule for family in FAMILIES for rule in family.seen_by]
+    assert len(used) == len(set(used))
+    assert set(used) - set(tool_rules()) <= {"ruff/invalid-syntax"}
