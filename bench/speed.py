@@ -1,0 +1,39 @@
+"""A review of the click pull request beside plain pylint: `python -m bench.speed`.
+
+Runs alternate, so that both meet the same load. Memory has runs of its own, as sampling takes time.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from bench import click_pull
+from bench.corpus import NITLESS
+from bench.measuring import peak_megabytes, seconds
+
+_RUNS = 5
+_MOST_MEGABYTES = 250
+
+
+def main() -> None:
+    review = [NITLESS, "review", "--base", "base", "--head", "head", "--format", "json"]
+    pylint = [NITLESS.with_name("pylint"), "--exit-zero", "--persistent=n", *click_pull.FILES]
+    with tempfile.TemporaryDirectory() as scratch:
+        repo = click_pull.build(Path(scratch, "click"))
+        times = [(seconds(review, repo), seconds(pylint, repo)) for _ in range(_RUNS)]
+        megabytes = max(peak_megabytes(review, repo) for _ in range(_RUNS))
+    ours, theirs = map(median, zip(*times, strict=True))
+    figures = {
+        "review_seconds": ours,
+        "pylint_seconds": theirs,
+        "ratio": ours / theirs,
+        "review_megabytes": megabytes,
+    }
+    print(json.dumps({name: round(value, 2) for name, value in figures.items()}, indent=2))
+    sys.exit(ours >= theirs or megabytes >= _MOST_MEGABYTES)
+
+
+if __name__ == "__main__":
+    main()
