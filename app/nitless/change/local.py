@@ -51,7 +51,10 @@ def default_branch(repository: Repository) -> str:
     for name in (remote, *_USUAL_DEFAULTS, configured, *only_branch):
         if name and repository.commit(name):
             return name
-    raise InputError("Cannot tell which branch is the default; name it with --base.")
+    raise InputError(
+        "Cannot tell which branch is the default; `git fetch` it if need be, and name it with"
+        " --base."
+    )
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A file's text, numbered as git and GitHub number it: only LF ends a line."""
 
+import codecs
 import io
 import re
 import tokenize
@@ -25,6 +26,13 @@ def is_test(path: str) -> bool:
     return bool(_TEST_PATH.search(path))
 
 
+def _declared_encoding(content: bytes) -> str:
+    # tokenize refuses a first or second line that is not UTF-8, even above a declaration.
+    lines = (line.decode(errors="replace").encode() for line in io.BytesIO(content))
+    declared, _ = tokenize.detect_encoding(lines.__next__)
+    return codecs.lookup(declared).name.removesuffix("-sig")
+
+
 class Source:
     """`lines` have no endings. `fault` is the line and reason, if Python cannot read the file."""
 
@@ -33,9 +41,10 @@ class Source:
         self.encoding = "utf-8"
         self.fault: tuple[int, str] | None = None
         self.lines: list[str] = []
-        raw_lines = content.removesuffix(b"\n").split(b"\n") if content else []
+        body = content.removeprefix(codecs.BOM_UTF8)
+        raw_lines = body.removesuffix(b"\n").split(b"\n") if content else []
         try:
-            self.encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+            self.encoding = _declared_encoding(content)
             # Line by line, because an encoding such as UTF-7 can spell a line break in other bytes.
             for raw in raw_lines:
                 self.lines.append(raw.removesuffix(b"\r").decode(self.encoding))

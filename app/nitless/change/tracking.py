@@ -78,7 +78,8 @@ class Tracker:
 
     def _rewritten_as(self, file: FileChange, edit: Edit, line: int) -> int | None:
         if len(edit.removed) == len(edit.added) == 1:
-            return edit.added.start
+            is_taken = Place(file.path or "", edit.added.start) in self._destinations
+            return None if is_taken else edit.added.start
         offset = (line - edit.removed.start) * len(edit.added) // len(edit.removed)
         nearby = edit.added[max(0, offset - _EDIT_SEARCH_LINES) : offset + _EDIT_SEARCH_LINES]
         matcher = SequenceMatcher(b=_compared(file.old.lines[line - 1]), autojunk=False)

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from nitless.change.git import Repository
+from nitless.change.git import GitError, Repository
 from nitless.errors import InputError
 
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
@@ -23,11 +23,22 @@ def snapshot(repository: Repository, scratch_index: Path) -> str:
         shutil.copy2(index, scratch_index)
     changed = staging.fields("ls-files", "-z", "--deleted", "--modified")
     untracked = staging.fields("ls-files", "-z", "--others", "--exclude-standard")
-    # A nested repository is listed with a final slash; it is not ours to review.
-    paths = [path for path in dict.fromkeys(changed + untracked) if not path.endswith("/")]
+    paths = [path for path in dict.fromkeys(changed + untracked) if _is_ours(repository, path)]
     request = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    staging.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=request)
+    options = ("--add", "--remove", "--replace", "-z", "--stdin")
+    try:
+        staging.run("update-index", *options, stdin=request)
+    except GitError as error:
+        raise InputError(
+            f"Cannot read the working tree ({error}); mend that file, or name a commit with --head."
+        ) from error
     return staging.text("write-tree")
+
+
+def _is_ours(repository: Repository, path: str) -> bool:
+    """Not a nested repository, which is listed with a final slash, and not behind a link."""
+    folders = (repository.directory / folder for folder in Path(path).parents)
+    return not path.endswith("/") and not any(folder.is_symlink() for folder in folders)
 
 
 def _filters_off(repository: Repository) -> dict[str, str]:

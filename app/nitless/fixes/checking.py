@@ -118,7 +118,7 @@ def _is_well_formed(candidate: Candidate) -> bool:
         # GitHub would delete the line instead of blanking it.
         and new != [""]
         # GitHub writes a suggestion as UTF-8, whatever the file declares.
-        and (suggestion.replacement.isascii() or source.encoding.startswith("utf-8"))
+        and (suggestion.replacement.isascii() or source.encoding == "utf-8")
         and _first_indent(new) in (None, _first_indent(old))
     )
 

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Collection
 
 _LONGEST_NAME = 60
 _LONGEST_PATH = 200
+_STAND_IN = re.compile(r"n[0-9a-f]{24}", re.IGNORECASE)
 
 
 def safe_names(paths: Collection[str]) -> dict[str, str]:
@@ -28,7 +30,8 @@ def _safe_name(path: str, paths: Collection[str], taken: dict[str, str]) -> str:
         name += _claim(name, folder, "/", taken)
     if is_module:
         return name + _claim(name, stem, suffix, taken)
-    return name + _stand_in(path) + (".pyi" if suffix == ".pyi" else ".py")
+    # With the slash, the script `a-b` cannot get the name of the module `a-b.py`.
+    return name + _stand_in(f"/{path}") + (".pyi" if suffix == ".pyi" else ".py")
 
 
 def _claim(parent: str, part: str, ending: str, taken: dict[str, str]) -> str:
@@ -37,6 +40,8 @@ def _claim(parent: str, part: str, ending: str, taken: dict[str, str]) -> str:
         part.isidentifier()
         and len(part) <= _LONGEST_NAME
         and unicodedata.is_normalized("NFKC", part)
+        # Or one file could be written over the copy of another.
+        and not _STAND_IN.fullmatch(part)
         # Some file systems would take `Util.py` and `util.py` for one file.
         and taken.setdefault(wanted.casefold(), wanted) == wanted
     )
