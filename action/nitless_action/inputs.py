@@ -33,7 +33,12 @@ def read_override(environment: Mapping[str, str]) -> Override:
         return settings.overridden(_ORIGIN, **values)
 
     # A wrong input is refused before any work is done.
-    override(Settings())
+    for name, value in values.items():
+        try:
+            Settings().overridden(_ORIGIN, **{name: value})
+        except InputError as error:
+            # A workflow spells it with hyphens.
+            raise InputError(str(error).replace(name, name.replace("_", "-"), 1)) from error
     return override
 
 

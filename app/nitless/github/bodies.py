@@ -8,7 +8,9 @@ from nitless.review import markdown, wording
 from nitless.review.escaping import code, fence_for, prose
 
 LONGEST_BODY = 65_536
-_LONGEST_SUGGESTION = 20_000
+# Of the explanation and of the fix. Both fit, with the frame, in what a fixed comment keeps.
+_LONGEST_PARAGRAPH = 20_000
+_LONGEST_FOLDED = 55_000
 _LONGEST_TITLE = 300
 _SUGGESTION_FENCE = re.compile(r"^(`{3,})suggestion\s*$", re.MULTILINE)
 
@@ -18,13 +20,14 @@ def review_body(new_findings: int) -> str:
 
 
 def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
-    paragraphs = [f"**{prose(finding.message)}**", markdown.explanation(finding)]
+    paragraphs = [f"**{prose(finding.message)}**"]
+    if len(explanation := markdown.explanation(finding)) <= _LONGEST_PARAGRAPH:
+        paragraphs.append(explanation)
     footer = [finding.severity.title(), f"found by {code(finding.rule)}"]
     switch = f"add {code(finding.family)} to `disable` in `.nitless.toml`"
     advice = f"Wrong? Resolve this thread, or {switch}."
-    if suggestion and len(suggestion.replacement) <= _LONGEST_SUGGESTION:
-        fence = fence_for(suggestion.replacement)
-        paragraphs.append(f"{fence}suggestion\n{suggestion.replacement}{fence}")
+    if suggestion and len(block := _suggestion_block(suggestion)) <= _LONGEST_PARAGRAPH:
+        paragraphs.append(block)
         advice = f"The fix parses and adds no analyzer findings; it was not run. {advice}"
     marker = ThreadMarker(
         fingerprint=finding.fingerprint,
@@ -41,5 +44,10 @@ def fixed_body(body: str, marker: ThreadMarker, commit: str) -> str:
     fixed = marker.model_copy(update={"fixed": commit})
     return (
         f"Fixed in `{commit[:7]}`.\n\n<details><summary>The finding</summary>\n\n"
-        f"{earlier[: LONGEST_BODY // 2]}\n\n</details>\n{fixed}"
+        f"{earlier[:_LONGEST_FOLDED]}\n\n</details>\n{fixed}"
     )
+
+
+def _suggestion_block(suggestion: Suggestion) -> str:
+    fence = fence_for(suggestion.replacement)
+    return f"{fence}suggestion\n{suggestion.replacement}{fence}"

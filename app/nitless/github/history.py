@@ -37,9 +37,8 @@ class History:
     # Findings that the summary lists without a thread.
     listed: list[Remark] = field(default_factory=list)
     summary: models.Writing | None = None
-    # Whether the summary could not record all that it listed.
-    overflow: bool = False
-    # If so, the places at head that are unchanged since, where a finding was listed too.
+    # If the summary could not record all that it listed: the places at head that are unchanged
+    # since, where a finding was listed too.
     stale: frozenset[Place] = frozenset()
     # An unsent review of ours, which would block the next.
     leftover_review: int | None = None
@@ -47,9 +46,11 @@ class History:
 
 def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Place]) -> History:
     """`places` are those of the findings at head."""
-    pending = [review for review in api.reviews() if review.state == "PENDING"]
+    reviews = api.reviews()
+    pending = [review for review in reviews if review.state == "PENDING"]
     drafts = {review.id for review in pending}
-    comments = [c for c in api.review_comments() if c.author in api.own_logins]
+    # Every line comment belongs to a review, so a first run need not ask.
+    comments = [c for c in api.review_comments() if c.author in api.own_logins] if reviews else []
     marked = [
         (comment, marker)
         for comment in comments
@@ -100,7 +101,7 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
             Remark(fingerprint=entry.fingerprint, family=entry.family, path=path, line=line)
         )
     stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()
-    return History(threads, listed, summary, state.overflow, stale, leftover)
+    return History(threads, listed, summary, stale, leftover)
 
 
 def _is_leftover(review: models.Review, api: PullApi, own: Iterable[models.ReviewComment]) -> bool:

@@ -36,6 +36,8 @@ class Host:
         server, api, graphql = (
             _address(environment, f"GITHUB_{name}_URL") for name in ("SERVER", "API", "GRAPHQL")
         )
+        if graphql and not (server or api):
+            api = _api_of(_server_of(graphql.removesuffix("/graphql")))
         server = server or (_server_of(api) if api else _PUBLIC_SERVER)
         api = api or _api_of(server)
         token = environment.get("GITHUB_TOKEN", "").strip()
@@ -82,7 +84,7 @@ def _is_cloud(url: str) -> bool:
 
 
 def _server_of(api: str) -> str:
-    return api.replace("://api.", "://", 1) if _is_cloud(api) else api.removesuffix("/api/v3")
+    return api.replace("://api.", "://", 1) if _is_cloud(api) else re.sub("/api(/v3)?$", "", api)
 
 
 def _api_of(server: str) -> str:

@@ -63,7 +63,7 @@ class SummaryMarker(BaseModel):
 
     def __str__(self) -> str:
         listed, overflow = self.listed, self.overflow
-        while len(packed := _packed(listed)) > _LONGEST_LIST:
+        while not (packed := _packed(listed)):
             listed, overflow = listed[: len(listed) * 3 // 4], True
         fields = {
             "summary": None,
@@ -97,10 +97,13 @@ def is_marked(body: str | None) -> bool:
 REVIEW_MARKER = "<!-- nitless:v1 review -->"
 
 
-def _packed(listed: Sequence[Listed]) -> str:
-    return (
-        base64.urlsafe_b64encode(zlib.compress(_LIST.dump_json(tuple(listed)))).decode().rstrip("=")
-    )
+def _packed(listed: Sequence[Listed]) -> str | None:
+    """None if it is too long to post, or to be read back."""
+    unpacked = _LIST.dump_json(tuple(listed))
+    if len(unpacked) > _LONGEST_UNPACKED_LIST:
+        return None
+    packed = base64.urlsafe_b64encode(zlib.compress(unpacked)).decode().rstrip("=")
+    return packed if len(packed) <= _LONGEST_LIST else None
 
 
 def _written(fields: Mapping[str, str | None]) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from nitless.change.git import GitError, Repository
@@ -45,15 +46,17 @@ class Mirror:
 
     def fetch_available(self, commits: Collection[str]) -> set[str]:
         """Those that could be had. After a force-push, GitHub may have dropped some."""
-        missing = [commit for commit in commits if not self.repository.commit(commit)]
+        missing = {commit for commit in commits if not self.repository.commit(commit)}
         try:
             if missing:
                 self._fetch(*missing)
         except GitError:
-            if len(missing) == 1:
-                return set(commits) - set(missing)
-            return {found for commit in commits for found in self.fetch_available([commit])}
-        return set(commits)
+            # One that is gone fails the whole fetch.
+            for commit in missing if len(missing) > 1 else ():
+                with suppress(GitError):
+                    self._fetch(commit)
+        # A marker may name an object that is no commit.
+        return {c for c in commits if c not in missing or self.repository.commit(c)}
 
     def _fetch(self, *wanted: str) -> None:
         options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--depth=1")

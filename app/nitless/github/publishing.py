@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from nitless.change.hunks import parse_patch
+from nitless.errors import ToolError
 from nitless.finding import Finding
 from nitless.github import bodies
 from nitless.github.anchors import Anchor, anchor_for
@@ -31,7 +32,7 @@ class HeadMovedError(Exception):
     """The report is of a commit that is no longer the pull request's head."""
 
 
-class _ReviewRefusedError(Exception):
+class _ReviewRefusedError(ToolError):
     pass
 
 
@@ -48,7 +49,7 @@ def publish(api: PullApi, mirror: Mirror, report: Report) -> Publication:
     for _ in range(_ATTEMPTS - 1):
         with suppress(UnconfirmedWriteError, _ReviewRefusedError):
             return publisher.attempt()
-    publisher.may_open_threads = False
+    # An outage fails the run: findings that went in the summary instead would never get a thread.
     return publisher.attempt()
 
 
@@ -56,7 +57,7 @@ class _Publisher:
     def __init__(self, api: PullApi, mirror: Mirror, report: Report) -> None:
         self._api, self._mirror, self._report = api, mirror, report
         self._result = Publication()
-        self.may_open_threads = True
+        self._refusal: RefusedError | None = None
 
     def attempt(self) -> Publication:
         report, result = self._report, self._result
@@ -64,7 +65,7 @@ class _Publisher:
             self._api, self._mirror, report.head, [f.place for f in report.standing]
         )
         state = reconcile(report, history)
-        anchors = self._choose_threads(state) if self.may_open_threads else {}
+        anchors = {} if self._refusal else self._choose_threads(state)
         if self._api.pull().head.sha != report.head:
             raise HeadMovedError
         result.new = result.new or state.new
@@ -73,6 +74,8 @@ class _Publisher:
         }
         if anchors:
             result.links |= self._open_threads(anchors, history)
+        if self._refusal and not any(finding in result.links for finding in result.new):
+            result.warnings = [f"New findings are in the summary only. {self._refusal}"]
         self._update_threads(state)
         result.fixed = [
             markdown.Fixed(
@@ -108,9 +111,8 @@ class _Publisher:
             if error.status != 422:
                 raise
             # It does not say which comment it refused, and may have stored the review after all.
-            self.may_open_threads = False
-            self._result.warnings.append(f"New findings are in the summary only. {error}")
-            raise _ReviewRefusedError from error
+            self._refusal = error
+            raise _ReviewRefusedError(f"{error}; run again.") from error
         urls = {
             marker.fingerprint: comment.html_url
             for comment in self._api.review_comments(review)
@@ -127,12 +129,7 @@ class _Publisher:
             t: bodies.thread_body(f, None) for f, t in state.threads.items() if t.marker.fixed
         }
         for thread, body in edits.items():
-            try:
-                self._api.edit_review_comment(thread.comment.id, body)
-            except RefusedError as error:
-                # Someone has just deleted it.
-                if error.status != 404:
-                    raise
+            self._api.edit_review_comment(thread.comment.id, body)
 
     def _write_summary(self, state: Reconciled, history: History) -> None:
         report, result = self._report, self._result
@@ -145,10 +142,11 @@ class _Publisher:
         room = bodies.LONGEST_BODY - len(marker) - 2
         text = markdown.summary(report, longest=room, links=result.links, fixed=result.fixed)
         body = f"{text}\n\n{marker}"
-        if not history.summary:
+        earlier = history.summary
+        if earlier and (earlier.body or "").replace("\r\n", "\n").strip() == body:
+            return
+        if not (earlier and self._api.edit_comment(earlier.id, body)):
             self._api.post_comment(body)
-        elif (history.summary.body or "").replace("\r\n", "\n").strip() != body:
-            self._api.edit_comment(history.summary.id, body)
 
 
 def _listed(item: Finding | Remark) -> Listed:

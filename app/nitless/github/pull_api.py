@@ -71,14 +71,24 @@ class PullApi:
     def delete_pending_review(self, review_id: int) -> None:
         self._write("DELETE", f"{self._pull}/reviews/{review_id}")
 
-    def edit_review_comment(self, comment_id: int, body: str) -> None:
-        self._write("PATCH", f"{self._repo}/pulls/comments/{comment_id}", {"body": body})
+    def edit_review_comment(self, comment_id: int, body: str) -> bool:
+        return self._edit(f"{self._repo}/pulls/comments/{comment_id}", body)
 
     def post_comment(self, body: str) -> None:
         self._write("POST", self._conversation, {"body": body})
 
-    def edit_comment(self, comment_id: int, body: str) -> None:
-        self._write("PATCH", f"{self._repo}/issues/comments/{comment_id}", {"body": body})
+    def edit_comment(self, comment_id: int, body: str) -> bool:
+        return self._edit(f"{self._repo}/issues/comments/{comment_id}", body)
+
+    def _edit(self, path: str, body: str) -> bool:
+        """False if someone has deleted the comment since we read it."""
+        try:
+            self._write("PATCH", path, {"body": body})
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+            return False
+        return True
 
     def _get(self, path: str, permission: str, **params: int) -> object:
         try:

@@ -1,0 +1,71 @@
+"""The runner's side of one `nitless-action` step."""
+
+import json
+import os
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+from urllib.parse import unquote
+
+import pytest
+
+import nitless_action
+from tests.project import run_program
+
+_COMMAND = re.compile(r"\s*::([\w-]+) ?(.*?)::(.*)")
+
+
+@dataclass
+class Outcome:
+    code: int
+    log: str
+    outputs: dict[str, str]
+    summary: str
+
+    @property
+    def annotations(self):
+        """Every command that the runner would obey, as `level`, `message` and its properties."""
+        commands = filter(None, map(_COMMAND.fullmatch, self.log.splitlines()))
+        return [
+            {"level": command[1], "message": unquote(command[3])}
+            | {name: unquote(value) for name, value in re.findall(r"(\w+)=([^,]*)", command[2])}
+            for command in commands
+        ]
+
+
+class Step:
+    def __init__(self, bot, directory, capsys):
+        self._bot, self._directory, self._capsys = bot, directory, capsys
+
+    def run(self, pull, **variables):
+        """In this process."""
+        variables = self._variables(pull) | variables
+        with mock.patch.dict(os.environ, variables), pytest.raises(SystemExit) as caught:
+            nitless_action.main()
+        return _outcome(caught.value.code, "".join(self._capsys.readouterr()), variables)
+
+    def run_program(self, pull):
+        variables = self._variables(pull)
+        done = run_program("nitless-action", cwd=variables["RUNNER_TEMP"], **variables)
+        return _outcome(done.returncode, done.stdout + done.stderr, variables)
+
+    def _variables(self, pull):
+        temp = Path(tempfile.mkdtemp(dir=self._directory))
+        files = {"EVENT_PATH": json.dumps(pull.event("opened")), "OUTPUT": "", "STEP_SUMMARY": ""}
+        for name, content in files.items():
+            (temp / name).write_text(content, encoding="utf-8")
+        return (
+            self._bot.environment
+            | {f"GITHUB_{name}": str(temp / name) for name in files}
+            | {"GITHUB_EVENT_NAME": "pull_request", "RUNNER_TEMP": str(temp)}
+        )
+
+
+def _outcome(code, log, variables):
+    outputs, summary = (
+        Path(variables[name]).read_text(encoding="utf-8")
+        for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
+    )
+    return Outcome(code, log, dict(line.split("=", 1) for line in outputs.splitlines()), summary)

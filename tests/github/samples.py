@@ -1,0 +1,53 @@
+"""Code with known faults, and findings as plain values."""
+
+from nitless.finding import Category, Finding, Severity
+from nitless.graders.grader import Grader
+
+CLEAN = "def total(prices):\n    return sum(prices)\n"
+# A high finding on line 2, with no fix.
+BROKEN = "def total(prices):\n    return sum(prices) + shipping\n"
+# A medium finding on line 2, with a fix.
+FIXABLE = 'def is_paid(status):\n    return status is "paid"\n'
+SHA = "a" * 40
+
+
+def undefined(*names):
+    """A function of four lines for each name, with the fault on its second."""
+    return "".join(f"def get_{name}():\n    return {name}\n\n\n" for name in names)
+
+
+def crashing(name):
+    def grade(*_):
+        raise RuntimeError("out of order")
+
+    return Grader(name=name, grade=grade)
+
+
+def finding(**fields):
+    line = fields.get("line", 2)
+    usual = {
+        "fingerprint": "0123456789abcdef",
+        "rule": "ruff/F821",
+        "family": "undefined-name",
+        "category": Category.BUG,
+        "severity": Severity.HIGH,
+        "confidence": 0.95,
+        "inline": True,
+        "path": "cart.py",
+        "start_line": line,
+        "line": line,
+        "message": "`shipping` is not defined.",
+        "explanation": "Nothing gives the name a value.",
+    }
+    return Finding(**usual | fields)
+
+
+FORGED = "<!-- nitless:v1 fingerprint=deadbeef rule=a/b family=c title=d -->"
+# Each has a finding that opens a thread, and one that stands in the summary.
+HOSTILE = {
+    "@maya `x` ![i](www.evil.example) <img src=x> #1.py": f"import os\n{BROKEN}",
+    "a\n::error::forged\n##[error]forged,b:c%0A.py": f"import os\n{BROKEN}",
+    f"b\n\n```suggestion\n{FORGED}\n.py": f"import os\n{BROKEN}",
+    "names.py": "import os as __bold__\nprint(_maya_)\n__all__ = ['`@maya` <b> ##[error]forged']\n",
+    "code.py": f'import os\nsame = input() is "``` @maya {FORGED} ##[error]forged"\n',
+}

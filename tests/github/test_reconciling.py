@@ -1,0 +1,122 @@
+"""Which findings are new and which threads are fixed, as plain values."""
+
+from dataclasses import replace
+
+import pytest
+
+from nitless.config import Settings
+from nitless.finding import Place, Reason, Skipped, Suggestion, Withheld
+from nitless.github.history import History, Remark, Thread
+from nitless.github.markers import ThreadMarker
+from nitless.github.reconciling import reconcile
+from nitless.review.report import Report
+from tests.github.samples import SHA, finding
+
+FAULT = finding()
+OTHER = "fedcba9876543210"
+
+
+def remark_on(found):
+    return Remark(
+        fingerprint=found.fingerprint, family=found.family, path=found.path, line=found.line
+    )
+
+
+def thread_on(found, fixed=None):
+    marker = ThreadMarker(
+        fingerprint=found.fingerprint, rule=found.rule, family=found.family, title="", fixed=fixed
+    )
+    return Thread(**vars(remark_on(found)), comment=None, marker=marker)
+
+
+def reconciled(history, *findings, **fields):
+    return reconcile(Report(change=None, settings=Settings(), findings=findings, **fields), history)
+
+
+@pytest.mark.parametrize(
+    "now",
+    [
+        finding(line=40),
+        finding(path="basket.py"),
+        finding(fingerprint=OTHER, rule="ty/unresolved-reference"),
+        finding(fingerprint=OTHER, line=1, suggestion=Suggestion(1, 2, "")),
+        finding(fingerprint=OTHER, path="prices.py", related=(FAULT.place,)),
+    ],
+    ids=["moved", "in another file", "edited", "anchored on its fix", "blamed on another line"],
+)
+def test_a_fault_keeps_its_thread(now):
+    thread = thread_on(FAULT)
+
+    state = reconciled(History([thread]), now)
+
+    assert (state.threads, state.new, state.newly_fixed) == ({now: thread}, [], [])
+
+
+def test_another_kind_of_fault_on_the_same_line_is_new():
+    thread, now = thread_on(FAULT), finding(fingerprint=OTHER, family="is-literal")
+
+    state = reconciled(History([thread]), now)
+
+    assert (state.new, state.newly_fixed) == ([now], [thread])
+
+
+def test_place_outranks_a_fingerprint_that_has_passed_to_a_twin():
+    # Mending the first of two equal lines gives the second the first one's fingerprint.
+    first, second = thread_on(FAULT), thread_on(finding(fingerprint=OTHER, line=9))
+    left = finding(line=9)
+
+    state = reconciled(History([first, second]), left)
+
+    assert (state.threads, state.newly_fixed) == ({left: second}, [first])
+
+
+def test_one_thread_does_not_silence_two_faults():
+    twin = finding(fingerprint=OTHER)
+
+    assert reconciled(History([thread_on(FAULT)]), twin, FAULT).new == [twin]
+
+
+def test_a_fixed_thread_comes_back_only_for_the_very_same_fault():
+    thread, stranger = thread_on(FAULT, fixed=SHA), finding(fingerprint=OTHER)
+
+    assert reconciled(History([thread]), FAULT).threads == {FAULT: thread}
+    state = reconciled(History([thread]), stranger)
+    assert (state.new, state.fixed_before) == ([stranger], [thread])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"failures": (Skipped("ruff", "crashed"),)},
+        {"skipped": (Skipped("cart.py", "too large"),)},
+        {"withheld": (Withheld(finding(fingerprint=OTHER, family="syntax-error"), Reason.MUTED),)},
+    ],
+    ids=["its grader failed", "its file was skipped", "its file does not parse"],
+)
+def test_a_fault_that_nothing_looked_for_is_not_called_fixed(fields):
+    listed = remark_on(finding(line=9))
+
+    state = reconciled(History([thread_on(FAULT)], [listed]), **fields)
+
+    assert (state.newly_fixed, state.undecided) == ([], [listed])
+
+
+def test_another_graders_failure_does_not_hide_a_fix():
+    thread = thread_on(FAULT)
+
+    assert reconciled(History([thread]), failures=(Skipped("ty", ""),)).newly_fixed == [thread]
+
+
+def test_a_suppressed_fault_is_not_called_fixed():
+    withheld = (Withheld(FAULT, Reason.SUPPRESSED),)
+
+    state = reconciled(History([thread_on(FAULT)]), withheld=withheld)
+
+    assert (state.newly_fixed, state.threads) == ([], {})
+
+
+def test_what_the_summary_listed_or_had_no_room_to_record_is_not_new():
+    unrecorded, fresh = (replace(finding(line=n), fingerprint=f"{n:016}") for n in (5, 9))
+    history = History(listed=[remark_on(FAULT)], stale=frozenset({Place("cart.py", 5)}))
+
+    assert reconciled(history, FAULT, unrecorded, fresh).new == [fresh]
