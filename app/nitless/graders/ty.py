@@ -1,6 +1,7 @@
 """ty: names, attributes and calls that do not match their definitions, across files."""
 
 import json
+import re
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from nitless.sandbox.workspace import Workspace
 
 _NEWEST_PYTHON = "3.15"
 _MISSING_MODULE = "import-not-found"
+# ty's own notation, which few readers know.
+_SELF = re.compile(r"Object of type `Self@\w+`")
 _SETTINGS = """\
 [environment]
 root = {roots}
@@ -75,7 +78,7 @@ def _check(
                 path=path,
                 line=location["positions"]["begin"]["line"],
                 end_line=location["positions"]["end"]["line"],
-                message=entry["description"].removeprefix(f"{code}: "),
+                message=_SELF.sub("`self`", entry["description"].removeprefix(f"{code}: ")),
             )
 
 
