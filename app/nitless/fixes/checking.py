@@ -37,7 +37,8 @@ class FixChecker:
 
     def check(self, candidates: Iterable[Candidate]) -> dict[Candidate, Suggestion]:
         """The suggestions that pass. Of two that conflict, the earlier candidate's."""
-        shapely = [each for each in candidates if _is_well_formed(each)][:_MOST_CANDIDATES]
+        shapely = [c for c in candidates if _is_well_formed(c) and not self._quotes_a_secret(c)]
+        del shapely[_MOST_CANDIDATES:]
         sound = self._sound_alone(shapely)
         apart: list[Candidate] = []
         for candidate in shapely:
@@ -46,6 +47,14 @@ class FixChecker:
                 apart.append(candidate)
         batch = self._extend_batch([], apart)
         return {each: replace(each.suggestion, checks=_CHECKS) for each in batch}
+
+    def _quotes_a_secret(self, candidate: Candidate) -> bool:
+        """A suggestion repeats whole lines, in every report and log."""
+        lines = set(range(candidate.suggestion.start_line, candidate.suggestion.line + 1))
+        return any(
+            fault.family.is_secret and fault.path == candidate.path and lines & set(fault.lines)
+            for fault in self._head.sightings
+        )
 
     def _sound_alone(self, candidates: Sequence[Candidate]) -> set[Candidate]:
         """Try one candidate from each file at a time, so that files share a run of each tool."""

@@ -12,8 +12,13 @@ _SPECIAL = re.compile(r"[\\*_\[\]!~|#$]|^[-+=>]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&grave;"})
 
 
+def verbatim(text: str) -> str:
+    """One line for a code span or block, where a forged marker would still be read as one."""
+    return printable(text).replace("<!--", "<!\N{WORD JOINER}--")
+
+
 def code(text: str) -> str:
-    content = printable(text).replace("<!--", "<!\N{WORD JOINER}--")
+    content = verbatim(text)
     fence = fence_for(content, at_least=1)
     padding = " " if "`" in content else ""
     return f"{fence}{padding}{content or ' '}{padding}{fence}"

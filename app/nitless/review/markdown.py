@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nitless import __version__
 from nitless.finding import Category, Finding, Reason
 from nitless.review import wording
-from nitless.review.escaping import code, fence_for, prose
+from nitless.review.escaping import code, fence_for, prose, verbatim
 from nitless.review.report import Report
 from nitless.review.selection import ranked
 
@@ -98,7 +98,7 @@ def _row(finding: Finding, url: str | None, with_fix: bool) -> str:
     if not url and (finding.category != Category.LINT or finding.related):
         lines[0] += f". {explanation(finding)}"
     if with_fix and (fix := finding.suggestion):
-        new = [wording.printable(line) for line in fix.replacement.split("\n")[:-1]]
+        new = [verbatim(line) for line in fix.replacement.split("\n")[:-1]]
         span = (
             f"line {fix.line}"
             if fix.start_line == fix.line

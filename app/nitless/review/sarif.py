@@ -1,11 +1,14 @@
 """`--format sarif`: SARIF 2.1.0, as GitHub's code scanning reads it."""
 
 import os
+import re
 from typing import Any
 from urllib.parse import quote
 
 from nitless import __version__
+from nitless.change.source import Source
 from nitless.finding import Category, Finding, Severity, Suggestion
+from nitless.fixes.applying import with_endings_of
 from nitless.graders.catalog import full_catalog
 from nitless.review.json_report import dump
 from nitless.review.report import Report
@@ -24,9 +27,9 @@ _Object = dict[str, Any]
 
 
 def to_sarif(report: Report) -> str:
-    results = [_result(finding) for finding in report.standing]
+    results = [_result(finding, report) for finding in report.standing]
     results += [
-        _result(finding) | {"suppressions": [{"kind": "inSource"}]}
+        _result(finding, report) | {"suppressions": [{"kind": "inSource"}]}
         for finding in report.suppressed_security
     ]
     examples = {f.rule: f for f in (*report.suppressed_security, *report.standing)}
@@ -69,7 +72,7 @@ def _rule(finding: Finding) -> _Object:
     }
 
 
-def _result(finding: Finding) -> _Object:
+def _result(finding: Finding, report: Report) -> _Object:
     result: _Object = {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity][0],
@@ -82,13 +85,15 @@ def _result(finding: Finding) -> _Object:
         "partialFingerprints": {"nitless/v1": finding.fingerprint},
     }
     if finding.suggestion:
-        result["fixes"] = [_fix(finding.path, finding.suggestion)]
+        source = report.change.by_path[finding.path].new
+        result["fixes"] = [_fix(finding.path, source, finding.suggestion)]
     return result
 
 
 def _literal(text: str) -> str:
     """In a message, brackets would make a link and braces a placeholder."""
-    return text.translate(str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}))
+    unlinked = re.sub(r"(\\*)([\[\]])", r"\1\1\\\2", text)
+    return unlinked.replace("{", "{{").replace("}", "}}")
 
 
 def _artifact(path: str) -> _Object:
@@ -100,15 +105,13 @@ def _location(path: str, first: int, last: int) -> _Object:
     return {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
 
 
-def _fix(path: str, fix: Suggestion) -> _Object:
-    # Ending at the start of the next line takes in the last line break.
-    region = {
-        "startLine": fix.start_line,
-        "startColumn": 1,
-        "endLine": fix.line + 1,
-        "endColumn": 1,
-    }
-    replacement = {"deletedRegion": region, "insertedContent": {"text": fix.replacement}}
+def _fix(path: str, source: Source, fix: Suggestion) -> _Object:
+    region = {"startLine": fix.start_line, "startColumn": 1, "endLine": fix.line}
+    if fix.line < len(source.lines) or source.content.endswith(b"\n"):
+        # Ending at the start of the next line takes in the last line break.
+        region |= {"endLine": fix.line + 1, "endColumn": 1}
+    inserted = {"text": with_endings_of(source, fix)}
+    replacement = {"deletedRegion": region, "insertedContent": inserted}
     return {
         "artifactChanges": [{"artifactLocation": _artifact(path), "replacements": [replacement]}]
     }

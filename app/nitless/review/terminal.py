@@ -1,5 +1,6 @@
 """`--format text`: findings with code frames, for a person at a terminal."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from rich.console import Console
@@ -31,11 +32,9 @@ def print_report(report: Report, console: Console) -> None:
         console.print(Text.assemble(where, (f"  {finding.rule}", "dim")), soft_wrap=True)
         for line in _frame(finding, report, secrets):
             console.print(line, soft_wrap=True)
-        explanation = printable(wording.full_explanation(finding))
         # Wrapping could bring `::` to the start of a line, where the Actions runner obeys it.
-        console.print(
-            Padding(_marked(explanation.replace("::", ": :")), (0, 0, 1, 2), expand=False)
-        )
+        explanation = re.sub(":(?=:)", ": ", printable(wording.full_explanation(finding)))
+        console.print(Padding(_marked(explanation), (0, 0, 1, 2), expand=False))
     for note in _notes(report):
         console.print(note, soft_wrap=True)
     style = "bold green" if report.complete and not report.standing else "bold"
