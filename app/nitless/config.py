@@ -1,5 +1,6 @@
 """A repository's settings. They cannot name an endpoint, a key or a command."""
 
+import re
 import tomllib
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -33,7 +34,10 @@ def _lower_case(value: object) -> object:
 
 
 def _compilable(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    GitIgnoreSpec.from_lines(patterns)
+    try:
+        GitIgnoreSpec.from_lines(patterns)
+    except (ValueError, re.error) as error:
+        raise ValueError("write patterns as in .gitignore, with / between folders") from error
     return patterns
 
 
@@ -134,4 +138,7 @@ def _describe(error: ValidationError) -> str:
     if problem["type"] == "missing":
         return f"{key} is missing; add it."
     expectation = problem["msg"].replace("Input", "it").replace("a valid tuple", "a list")
+    expectation = expectation.removeprefix("Value error, ")
+    if key == "paths":
+        expectation = "head each table with [[paths]], in double brackets"
     return f"{key} cannot be {problem['input']!r:.60}; {expectation}."

@@ -94,10 +94,9 @@ class Repository:
 
     def commit(self, ref: str) -> str | None:
         peeled = f"{ref}^{{commit}}"
-        return (
-            self.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, ok=(0, 1, 128))
-            or None
-        )
+        found = self.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, ok=(0, 1, 128))
+        # A range such as `a..b`, or `^a`, is printed too.
+        return found if found.isalnum() else None
 
     def merge_base(self, first: str, second: str) -> str | None:
         return self.text("merge-base", first, second, ok=(0, 1)) or None

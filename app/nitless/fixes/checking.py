@@ -122,7 +122,8 @@ def _is_well_formed(candidate: Candidate) -> bool:
     old = source.lines[suggestion.start_line - 1 : suggestion.line]
     new = suggestion.replacement.split("\n")[:-1]
     return (
-        0 < len(old) <= _MOST_LINES
+        1 <= suggestion.start_line <= suggestion.line <= len(source.lines)
+        and len(old) <= _MOST_LINES
         and len(new) <= _MOST_LINES
         # GitHub would delete the line instead of blanking it.
         and new != [""]

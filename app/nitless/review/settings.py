@@ -12,7 +12,9 @@ from nitless.finding import Severity
 from nitless.graders.catalog import Catalog, Family, full_catalog, why_unused
 
 # A project file that never speaks of us may be as broken as it likes.
-_OUR_TABLE = re.compile(rb"""tool["']?\s*\.\s*["']?nitless|^\s*nitless\s*[.=]""", re.MULTILINE)
+_OUR_TABLE = re.compile(
+    rb"""tool["']?\s*\.\s*["']?nitless|^[ \t"']*nitless[ \t"']*[.=]""", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
