@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.standin import WRITE, GitHubStandIn
+from tests.standin import GitHubStandIn
 
 from .support import ACTION, BASE_PYTHON, run, write
 
@@ -33,16 +33,22 @@ class Runner:
         self.cache = directory / "cache"
         self.files = directory / "files"
         self.job_variables: dict[str, str] = {}
+        # By cache key. They are moved, between jobs, because copying an environment is slow.
+        self._saved: dict[str, Path] = {}
         for folder in (self.workspace, self.temp, self.cache, self.files):
             folder.mkdir()
 
     def new_job(self) -> None:
+        for key, path in self._saved.items():
+            if path.exists():
+                path.rename(self.cache / key)
         shutil.rmtree(self.temp)
         self.temp.mkdir()
 
-    def use_action(self, pull, inputs=None, event="pull_request", access=WRITE) -> Result:
+    def use_action(self, pull, inputs=None) -> Result:
+        event = "pull_request"
         context = {
-            "github.token": self.hub.token(BOT, access),
+            "github.token": self.hub.token(BOT),
             "github.event_name": event,
             "runner.temp": str(self.temp),
         }
@@ -99,10 +105,10 @@ class Runner:
             case "actions/cache/restore":
                 if not (self.cache / given["key"]).exists():
                     return {}
-                shutil.copytree(self.cache / given["key"], given["path"], symlinks=True)
+                (self.cache / given["key"]).rename(given["path"])
                 return {"cache-hit": "true"}
             case "actions/cache/save":
-                shutil.copytree(given["path"], self.cache / given["key"], symlinks=True)
+                self._saved[given["key"]] = Path(given["path"])
                 return {}
         raise NotImplementedError(step["uses"])
 

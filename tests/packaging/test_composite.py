@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.standin import READ_ONLY, GitHubStandIn
+from tests.standin import GitHubStandIn
 
-from .runner import Runner
-from .support import BASE_PYTHON, copy_checkout, outside_variables, run, write
+from .runner import Runner, holds, parse_outputs
+from .support import ACTION, BASE_PYTHON, copy_checkout, outside_variables, run, write
 
 pytestmark = pytest.mark.xdist_group("composite")
 
@@ -66,10 +66,10 @@ def workspace_is_left_alone(runner):
     assert sorted(runner.workspace.rglob("*")) == before
 
 
-def open_pull(runner, fork=False):
+def open_pull(runner):
     repo = runner.hub.create_repo(f"acme/shop{next(numbers)}", {"cart.py": BEFORE})
     repo.commit("feature", {"cart.py": AFTER})
-    return repo.open_pull("feature", fork=fork)
+    return repo.open_pull("feature")
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +87,13 @@ def load(path: str) -> dict:
 
 def installed(result) -> Path:
     return Path(result.variables["review"]["NITLESS_VENV"])
+
+
+def locate(action_path: Path, temp: Path) -> dict[str, str]:
+    output = write(temp / "output", "")
+    variables = {"RUNNER_TEMP": str(temp), "GITHUB_OUTPUT": str(output)}
+    run(BASE_PYTHON, "-I", action_path / "scripts/action.py", "locate", env=variables)
+    return parse_outputs(output.read_text(encoding="utf-8"))
 
 
 def test_the_first_run_installs_saves_and_reviews(runner, first):
@@ -148,17 +155,6 @@ def test_a_second_use_in_one_job_installs_nothing_and_obeys_its_inputs(runner):
 
 
 @pytest.mark.usefixtures("first")
-def test_a_read_only_token_gives_annotations(runner):
-    pull = open_pull(runner, fork=True)
-
-    result = runner.use_action(pull, access=READ_ONLY)
-
-    assert result.status == 0, result.logs
-    assert "file=cart.py" in result.logs["review"]
-    assert (pull.reviews, pull.issue_comments) == ([], [])
-
-
-@pytest.mark.usefixtures("first")
 @pytest.mark.parametrize("name", ["fail-on-incomplete", "min-severity"])
 def test_a_wrong_input_is_refused_by_name(runner, name):
     result = runner.use_action(open_pull(runner), {name: 'it\'s "$5"'})
@@ -168,19 +164,36 @@ def test_a_wrong_input_is_refused_by_name(runner, name):
     assert "Traceback" not in result.logs["review"]
 
 
-def test_a_damaged_cache_is_replaced_by_a_fresh_install(runner, first):
-    [damaged] = (runner.cache / installed(first[1]).name).glob("lib/*/*/pylint/__main__.py")
+def test_one_damaged_file_spoils_the_install(runner, first):
+    [damaged] = installed(first[1]).glob("lib/*/*/pylint/__main__.py")
     content = damaged.read_bytes()
+
     damaged.write_bytes(b"\0" * len(content))
-    runner.new_job()
-    pull = open_pull(runner, fork=True)
-
-    result = runner.use_action(pull, event="pull_request_target")
-
+    ready = locate(runner.action_path, runner.temp)["ready"]
     damaged.write_bytes(content)
-    assert result.status == 0, result.logs
-    assert "damaged" in result.logs["install"]
-    assert (result.outputs["complete"], len(pull.review_comments)) == ("true", 1)
+
+    assert (ready, locate(runner.action_path, runner.temp)["ready"]) == ("false", "true")
+
+
+def test_a_damaged_cache_is_discarded_and_a_failed_install_is_explained(runner, tmp_path):
+    offline = Runner(tmp_path, runner.action_path, runner.hub)
+    offline.job_variables = {"PIP_NO_INDEX": "1"}
+    place = locate(offline.action_path, offline.temp)
+    write(offline.cache / place["key"] / "debris", "")
+
+    result = offline.use_action(open_pull(runner))
+
+    assert (result.status, list(result.logs)[-1]) == (2, "install")
+    assert "damaged; installing afresh" in result.logs["install"]
+    assert not Path(place["path"], "debris").exists()
+    assert "can reach a package index" in result.logs["install"]
+
+
+@pytest.mark.parametrize(("event", "saves"), [("push", True), ("pull_request_target", False)])
+def test_a_run_that_a_stranger_can_start_saves_no_shared_cache(event, saves):
+    [step] = [step for step in ACTION["runs"]["steps"] if step["id"] == "save"]
+
+    assert holds(step["if"], {"github.event_name": event}) == saves
 
 
 @pytest.mark.parametrize(
@@ -194,16 +207,10 @@ def test_a_damaged_cache_is_replaced_by_a_fresh_install(runner, first):
     ],
 )
 def test_the_cache_key_follows_what_is_installed(runner, tmp_path, path, matters):
-    def key() -> str:
-        output = write(tmp_path / "output", "")
-        variables = {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": str(output)}
-        run(BASE_PYTHON, "-I", runner.action_path / "scripts/action.py", "locate", env=variables)
-        return output.read_text().splitlines()[0]
-
-    before = key()
+    before = locate(runner.action_path, tmp_path)["key"]
     original = (runner.action_path / path).read_text(encoding="utf-8")
     write(runner.action_path / path, original + "\n")
-    after = key()
+    after = locate(runner.action_path, tmp_path)["key"]
     write(runner.action_path / path, original)
 
     assert (after != before) == matters

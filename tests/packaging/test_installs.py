@@ -33,7 +33,7 @@ def wheel(source, tmp_path_factory):
 def venv(tmp_path_factory):
     """Shared, so that the dependencies are installed once."""
     venv = tmp_path_factory.mktemp("venv")
-    run(BASE_PYTHON, "-m", "venv", venv)
+    run(BASE_PYTHON, "-m", "venv", "--without-pip", venv)
     yield venv
     shutil.rmtree(venv)
 
@@ -52,8 +52,9 @@ def test_the_wheel_holds_every_source_file_and_nothing_else(source, wheel):
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_demo_runs_outside_the_checkout(source, wheel, venv, tmp_path, origin):
     requirement = wheel if origin == "wheel" else f"git+{source.as_uri()}"
-    run(venv / "bin/pip", "uninstall", "--yes", "nitless")
-    run(venv / "bin/pip", "install", "--no-compile", requirement)
+    pip = (sys.executable, "-m", "pip", "--python", venv)
+    run(*pip, "uninstall", "--yes", "nitless")
+    run(*pip, "install", "--no-compile", requirement)
     home = {"NITLESS_HOME": str(tmp_path / "home")}
 
     demo = run(venv / "bin/nitless", "demo", cwd=tmp_path, env=home, check=False)
