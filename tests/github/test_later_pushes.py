@@ -1,5 +1,6 @@
 """Nothing is said twice, and what was said is kept true."""
 
+from nitless.github import markers
 from nitless.graders import ruff
 from tests.github.fixtures import BOT, as_maintainer, push, summary_of
 from tests.github.samples import BROKEN, CLEAN, FIXABLE, crashing, undefined
@@ -28,15 +29,15 @@ def test_a_rerun_posts_nothing_even_for_a_resolved_thread(bot, open_pull):
 
 
 def test_a_fault_is_known_again_after_a_shift_a_rename_and_an_edit(bot, open_pull):
-    pull = open_pull({"cart.py": BROKEN})
+    pull = open_pull({"cart.py": FIXABLE})
     bot.review(pull)
 
-    push(pull, {"cart.py": PREAMBLE + BROKEN})
+    push(pull, {"cart.py": PREAMBLE + FIXABLE})
     said_before(bot, pull)
-    push(pull, {"cart.py": None, "shop/basket.py": PREAMBLE + BROKEN})
+    push(pull, {"cart.py": None, "shop/basket.py": PREAMBLE + FIXABLE})
     said_before(bot, pull)
     # A new function name and new code change the fingerprint, so only its place identifies it.
-    edited = BROKEN.replace("total", "amount").replace("sum", "max")
+    edited = FIXABLE.replace("paid", "sent")
     push(pull, {"shop/basket.py": PREAMBLE + edited})
     said_before(bot, pull)
 
@@ -54,6 +55,7 @@ def test_a_fault_is_known_again_after_a_rebase_and_a_force_push(bot, open_pull):
     push(pull, {"cart.py": f"{PREAMBLE}RATE = 2\n\n\n{BROKEN}"}, parent="main")
     # GitHub drops commits that nothing refers to.
     pull.repo.git.run("prune")
+    assert not pull.repo.git.resolve(pull.reviews[0].commit_id)
     said_before(bot, pull)
 
 
@@ -145,6 +147,19 @@ def test_findings_over_the_cap_stand_in_the_summary_and_never_trickle_out(bot, o
     bot.review(pull)
 
     assert [comment.path for comment in pull.review_comments[10:]] == ["more.py"] * 5
+
+
+def test_findings_that_the_marker_has_no_room_for_do_not_trickle_out(bot, open_pull, monkeypatch):
+    monkeypatch.setattr(markers, "_LONGEST_LIST", 100)
+    names = [f"name{n}" for n in range(8)]
+    pull = open_pull({"cart.py": undefined(*names)}, {".nitless.toml": "max_comments = 2\n"})
+    bot.review(pull)
+    assert markers.SummaryMarker.read(summary_of(pull)).overflow
+
+    push(pull, {"cart.py": undefined(*names[2:]), "more.py": undefined("tax")})
+    bot.review(pull)
+
+    assert [comment.path for comment in pull.review_comments[2:]] == ["more.py"]
 
 
 def test_our_comments_are_found_behind_pages_of_other_peoples(hub, bot, open_pull):
