@@ -29,15 +29,17 @@ def test_a_rerun_posts_nothing_even_for_a_resolved_thread(bot, open_pull):
 
 
 def test_a_fault_is_known_again_after_a_shift_a_rename_and_an_edit(bot, open_pull):
-    pull = open_pull({"cart.py": FIXABLE})
+    # Git sees a rename only while half of the file is as it was when the comment was made.
+    code = FIXABLE + "".join(f"RATE_{n} = {n}\n" for n in range(20))
+    pull = open_pull({"cart.py": code})
     bot.review(pull)
 
-    push(pull, {"cart.py": PREAMBLE + FIXABLE})
+    push(pull, {"cart.py": PREAMBLE + code})
     said_before(bot, pull)
-    push(pull, {"cart.py": None, "shop/basket.py": PREAMBLE + FIXABLE})
+    push(pull, {"cart.py": None, "shop/basket.py": PREAMBLE + code})
     said_before(bot, pull)
     # A new function name and new code change the fingerprint, so only its place identifies it.
-    edited = FIXABLE.replace("paid", "sent")
+    edited = code.replace("paid", "sent")
     push(pull, {"shop/basket.py": PREAMBLE + edited})
     said_before(bot, pull)
 
