@@ -46,6 +46,8 @@ QUIET = {
     "a pipeline operator": "def wire(first, second):\n    first >> second\n",
     "a lookup that probes": "def f(d):\n    d['k']\n    return d\n",
     "a literal command": "import os\nos.system('clear')\n",
+    "a quoted command": "import os, shlex\ndef f(p):\n    os.system(f'ls {shlex.quote(p)}')\n",
+    "a deep copy by pickle": "import pickle\ndef f(x):\n    return pickle.loads(pickle.dumps(x))\n",
     "a literal eval": "print(eval('1 + 1'))\n",
     "a table name in a query": (
         "def f(db, table, key):\n    db.execute(f'SELECT * FROM {table} WHERE id = ?', [key])\n"
@@ -96,6 +98,10 @@ REPORTED = {
     "a search term called query": (
         "def f(db, query):\n    db.execute(f\"SELECT * FROM t WHERE a LIKE '%{query}%'\")\n",
         "sql-injection a.py:2",
+    ),
+    "a half-quoted command": (
+        "import os, shlex\ndef f(p, q):\n    os.system(f'cp {shlex.quote(p)} {q}')\n",
+        "shell-injection a.py:3",
     ),
     "a password without digits": ("DB_PASSWORD = 'swordfish'\n", "hardcoded-secret a.py:1"),
     "a password as an argument": ("print(password='tr0ub4dor')\n", "hardcoded-secret a.py:1"),

@@ -54,6 +54,10 @@ CASES = {
         "def fourth(rule, request):\n    return eval(rule + request.args['x'])\n",
         ("code-injection a.py:2",),
     ),
+    "an old dangerous call that is respelt": Case(
+        "def fifth(rule):\n    return eval('%s + 5' % rule)\n",
+        "def fifth(rule):\n    return eval('{} + 5'.format(rule))\n",
+    ),
     "one undefined name in place of another": Case(
         "print(first_typo)\n", "print(second_typo)\n", ("undefined-name a.py:1",)
     ),
@@ -144,6 +148,13 @@ def test_each_service_of_a_monorepo_sees_its_own_modules(project):
         "billing/src/app/core.py": ["billing/tests/test_core.py"],
         "tools/helper.py": ["tools/deploy.py"],
     }
+
+
+def test_a_file_that_kills_the_tools_hides_no_other_fault(project):
+    head = {"deep.py": "total = " + " + ".join(["1"] * 50_000) + "\n", "a.py": "print(typo)\n"}
+    report = project.change({"b.py": ""}, head).review()
+    assert [finding.rule for finding in report.findings] == ["ruff/F821"]
+    assert "`deep.py`" in next(each.reason for each in report.failures if each.what == "ruff")
 
 
 def test_a_fingerprint_survives_a_shift_and_tells_twins_apart(project):

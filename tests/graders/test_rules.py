@@ -1,7 +1,11 @@
 """Each family's documented example, through a real review."""
 
+import csv
+from pathlib import Path
+
 import pytest
 
+import bench
 from bench.tool_rules import tool_rules
 from nitless.finding import Severity
 from nitless.graders.catalog import full_catalog, why_unused
@@ -50,6 +54,14 @@ def test_no_message_has_a_gap(found):
 def test_every_rule_of_every_tool_is_used_or_has_a_reason():
     catalog = full_catalog()
     assert [r for r in tool_rules() if not catalog.for_rule(r) and not why_unused(r)] == []
+
+
+def test_no_rule_that_fired_is_said_never_to_have():
+    with (Path(bench.__file__).parent / "rules.csv").open() as table:
+        unused = [row["rule"] for row in csv.DictReader(table)]
+    unused = [rule for rule in unused if not full_catalog().for_rule(rule)]
+    assert unused
+    assert [rule for rule in unused if "never fired" in why_unused(rule)] == []
 
 
 def test_every_rule_that_we_use_exists_and_has_one_family():

@@ -9,12 +9,15 @@ from nitless.errors import ToolError
 from nitless.graders.catalog import Catalog
 from nitless.graders.fault import Fault, merged, sightings
 from nitless.graders.grader import Grader, Grading
+from nitless.sandbox.process import TimeLimitError
 from nitless.sandbox.workspace import Workspace
 
 Plan = Mapping[Grader, Sequence[str]]
 Progress = Callable[[str], None]
 
 _WORKERS = min(max(os.cpu_count() or 1, 2), 4)
+# Enough to single out one file of the largest batch.
+_MOST_RUNS = 24
 
 
 @dataclass
@@ -71,11 +74,17 @@ class Examiner:
         }
 
     def _grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
-        try:
-            return grader.grade(self.workspace, paths, self.catalog.codes_for(grader.name))
-        except ToolError as error:
-            reason = str(error)
-        # This is a grader's edge: whatever its tool printed, the others' findings must survive.
-        except Exception as error:
-            reason = f"{type(error).__name__}: {error}"
-        return Grading(crashed=dict.fromkeys(paths, reason))
+        """A batch that crashes is halved, so that one file cannot hide the faults of others."""
+        total, batches, runs = Grading(), [paths], 0
+        while batches:
+            batch, runs = batches.pop(), runs + 1
+            try:
+                total += grader.grade(self.workspace, batch, self.catalog.codes_for(grader.name))
+            # This is a grader's edge: whatever its tool printed, the others' findings must survive.
+            except Exception as error:
+                if len(batch) > 1 and runs < _MOST_RUNS and not isinstance(error, TimeLimitError):
+                    batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+                    continue
+                kind = "" if isinstance(error, ToolError) else f"{type(error).__name__}: "
+                total.crashed |= dict.fromkeys(batch, f"{kind}{error}")
+        return total

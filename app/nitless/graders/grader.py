@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from nitless.finding import Suggestion
 from nitless.sandbox.workspace import Workspace
@@ -28,6 +29,12 @@ class Grading:
     unparsed: list[str] = field(default_factory=list)
     # Files on which it broke, with the reason.
     crashed: dict[str, str] = field(default_factory=dict)
+
+    def __iadd__(self, other: Self) -> Self:
+        self.alerts += other.alerts
+        self.unparsed += other.unparsed
+        self.crashed |= other.crashed
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)

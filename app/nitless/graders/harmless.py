@@ -17,6 +17,8 @@ _SQL_STRUCTURE = re.compile(
     re.IGNORECASE,
 )
 _QUOTED_VALUE = re.compile(r"(=|\bLIKE)\s*'%*(\{\w*\}|%s|\"\s*\+)", re.IGNORECASE)
+_SHELL_QUOTED = re.compile(r"([\w.]*quote|shlex\.join|int|len)\(.*\)")
+_ROUND_TRIP = re.compile(r"\bloads\(\s*[\w.]*dumps\(")
 _CREDENTIAL = re.compile(r"passw|pwd|secret|token|signature|nonce|salt|api_?key|otp\b", re.I)
 _NOT_A_SECRET = re.compile(
     r"[\s{}<>]|://|^[$%/.~-]|^[A-Z0-9]+(_[A-Z0-9]+)+$|^[a-z_]+(\.\w+)+$|(.)\3{3}"
@@ -106,6 +108,13 @@ def _pastes_only_structure(fault: Fault) -> bool:
     )
 
 
+def _pastes_only_quoted(fault: Fault) -> bool:
+    pasted = [ast.unparse(value) for value in _pasted_values(fault.statement.nodes)]
+    is_quoted = bool(pasted) and all(map(_SHELL_QUOTED.fullmatch, pasted))
+    # Both tools say this of a command that is one literal.
+    return is_quoted or "seems safe" in fault.alert.message.lower()
+
+
 def _pasted_values(nodes: tuple[ast.AST, ...]) -> Iterator[ast.expr]:
     for node in nodes:
         match node:
@@ -156,7 +165,8 @@ _CHECKS: dict[str, Callable[[Fault], bool]] = {
     "debugger-call": lambda fault: fault.statement.keyword in ("import", "from"),
     "bare-except": _reraises,
     "code-injection": _runs_own_code,
-    "shell-injection": lambda fault: "seems safe" in fault.alert.message.lower(),
+    "shell-injection": _pastes_only_quoted,
+    "unsafe-deserialisation": lambda fault: bool(_ROUND_TRIP.search(fault.statement.text)),
     "sql-injection": _pastes_only_structure,
     "hardcoded-secret": _holds_no_secret,
     "weak-hash": _guards_no_credential,

@@ -1,5 +1,6 @@
 """Pairing the faults of two versions, one to one, across edits, moves and reformatting."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
@@ -36,7 +37,12 @@ def pair_faults(
 def _lets_more_in(old: Fault, new: Fault) -> bool:
     """An old dangerous call that is now given more is a new danger."""
     is_security = new.family.category == Category.SECURITY
-    return is_security and len(new.statement.names) > len(old.statement.names)
+    return is_security and _values_in(new) > _values_in(old)
+
+
+def _values_in(fault: Fault) -> int:
+    """Functions are left out: a change from `%` to `.format` lets nothing more in."""
+    return len(fault.statement.names - set(re.findall(r"(\w+)\s*\(", fault.statement.text)))
 
 
 class _Likenesses:

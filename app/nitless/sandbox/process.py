@@ -18,6 +18,10 @@ _LIMITED = 'ulimit -c 0; ulimit -d "$1" 2>/dev/null; shift; exec "$@"'
 _THREADS = str(min(os.cpu_count() or 1, 4))
 
 
+class TimeLimitError(ToolError):
+    pass
+
+
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 180
@@ -57,7 +61,7 @@ def run(
             check=False,
         )
     except subprocess.TimeoutExpired as error:
-        raise ToolError(f"stopped at its time limit of {limits.seconds:g} s") from error
+        raise TimeLimitError(f"stopped at its time limit of {limits.seconds:g} s") from error
     if done.returncode < 0:
         raise ToolError(f"ended by a signal: {signal.strsignal(-done.returncode)}")
     if done.returncode not in ok:
