@@ -27,6 +27,11 @@ QUIET = {
     "a call that a test expects to fail": {
         "test_a.py": "import pytest\ndef f(): ...\nwith pytest.raises(TypeError):\n    f(1)\n"
     },
+    "a subclass's constructor": (
+        "class Key:\n    def __init__(self): ...\n"
+        "    @classmethod\n    def load(cls, path):\n        return cls(path=path)\n"
+    ),
+    "a table of mixed values": "KINDS = {'size': 1, 'make': list}\nKINDS['make']()\n",
     "a module made by the build": "from ._version import VERSION\nprint(VERSION)\n",
     "a compiled module": {"a.py": "from . import fast\nfast.go()\n", "fast.pyx": "pass\n"},
     "a module that fills itself": {
@@ -79,6 +84,14 @@ REPORTED = {
     "a name that another module of ours has": (
         {"a.py": "from .b import total\ntotal()\n", "b.py": "X = 1\n", "c.py": "total = sum\n"},
         "missing-import-name a.py:1",
+    ),
+    "a dataclass that lacks a field": (
+        "import dataclasses\n@dataclasses.dataclass\nclass Item:\n    price: int\nItem()\n",
+        "missing-argument a.py:5",
+    ),
+    "a wrong call under another name": (
+        {"a.py": "from .b import total as t\nt(1)\n", "b.py": "def total(): ...\n"},
+        "unexpected-argument a.py:2",
     ),
     "a misspelt standard function": ("import os\nos.getcwdd()\n", "missing-attribute a.py:2"),
     "a method that lists lack": ("def f():\n    [1].push(2)\n", "missing-attribute a.py:2"),

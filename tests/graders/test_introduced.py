@@ -93,6 +93,11 @@ CASES = {
         CART.replace('        self.coupon = "none"\n', ""),
         ("missing-attribute a.py:4 a.py:6",),
     ),
+    "a longer result that an untouched function unpacks": Case(
+        "def pair():\n    return 1, 2\ndef use():\n    a, b = pair()\n    return a + b\n",
+        "def pair():\n    return 1, 2, 3\ndef use():\n    a, b = pair()\n    return a + b\n",
+        ("unbalanced-unpacking a.py:2 a.py:4",),
+    ),
     "a function that becomes a coroutine": Case(
         {"a.py": PRICING, "b.py": CALLER}, "async " + PRICING, ("missing-await a.py:1 b.py:3",)
     ),

@@ -11,9 +11,9 @@ import pytest
 from tests.standin import GitHubStandIn
 
 from .runner import Runner, holds, parse_outputs
-from .support import ACTION, BASE_PYTHON, copy_checkout, outside_variables, run, write
+from .support import ACTION, BASE_PYTHON, copy_checkout, outside_variables, run, slow_install, write
 
-pytestmark = pytest.mark.xdist_group("composite")
+pytestmark = [slow_install, pytest.mark.xdist_group("composite")]
 
 BEFORE = "def total(prices):\n    return sum(prices)\n"
 AFTER = "def total(prices):\n    return sum(prices) + shipping\n"

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from .support import BASE_PYTHON, PROJECT, copy_checkout, run
+from .support import BASE_PYTHON, PROJECT, copy_checkout, run, slow_install
 
-pytestmark = pytest.mark.xdist_group("installs")
+pytestmark = [slow_install, pytest.mark.xdist_group("installs")]
 
 
 @pytest.fixture(scope="module")

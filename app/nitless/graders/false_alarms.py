@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from nitless.change.model import Change
 from nitless.change.outline import Statement
 from nitless.change.source import is_test
 from nitless.graders.fault import Fault
@@ -23,10 +22,10 @@ _MISSING = frozenset({"NameError", "ImportError", "AttributeError"})
 
 
 class FalseAlarms:
-    def __init__(self, change: Change, workspace: Workspace, touched: Touched) -> None:
+    def __init__(self, workspace: Workspace, touched: Touched) -> None:
         self._workspace = workspace
-        self._modules = Modules(change, workspace)
-        self._missing_names = MissingNames(change, workspace, touched, self._modules)
+        self._modules = Modules(workspace)
+        self._missing_names = MissingNames(workspace, touched, self._modules)
 
     def remove(self, faults: list[Fault]) -> list[Fault]:
         kept = [

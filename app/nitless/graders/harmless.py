@@ -70,6 +70,16 @@ def _makes_a_generator(fault: Fault) -> bool:
     return fault.statement.keyword == "yield"
 
 
+def _may_call_another(fault: Fault) -> bool:
+    """Through a variable or `cls`, the callee that ty inferred is only one of several."""
+    if not fault.subject:
+        is_indirect = re.search(r"parameter \d|`object\.", fault.alert.message)
+        return bool(is_indirect) or "cls(" in fault.statement.text
+    is_named = not fault.statement.names.isdisjoint({fault.subject, "super"})
+    is_renamed = f"{fault.subject} as ".encode() in fault.source.content
+    return not (is_named or is_renamed or fault.subject == "__call__")
+
+
 def _removes_nothing(fault: Fault) -> bool:
     """Adding to a list that is being walked is the usual way to write a work queue."""
     return not re.search(r"^del |\.(remove|discard|pop|popitem|clear)\(", fault.statement.text)
@@ -160,7 +170,14 @@ _CHECKS: dict[str, Callable[[Fault], bool]] = {
     "not-callable": lambda fault: not fault.subject,
     "discarded-value": _may_have_an_effect,
     "changed-while-iterating": _removes_nothing,
-    "missing-return": lambda fault: "always" not in fault.alert.message,
+    "missing-argument": _may_call_another,
+    "unexpected-argument": _may_call_another,
+    # A subclass may override the method with one that does return something.
+    "result-of-nothing": lambda fault: bool(re.search(r"=\s*self\.\w+\(", fault.statement.text)),
+    "missing-return": lambda fault: (
+        "always" not in fault.alert.message or "NoReturn" in fault.statement.names
+    ),
+    "missing-attribute": lambda fault: "`None`" in fault.alert.message or "__" in fault.subject,
     "unreachable-code": _makes_a_generator,
     "debugger-call": lambda fault: fault.statement.keyword in ("import", "from"),
     "bare-except": _reraises,

@@ -41,8 +41,8 @@ def _lets_more_in(old: Fault, new: Fault) -> bool:
 
 
 def _values_in(fault: Fault) -> int:
-    """Functions are left out: a change from `%` to `.format` lets nothing more in."""
-    return len(fault.statement.names - set(re.findall(r"(\w+)\s*\(", fault.statement.text)))
+    """Functions and keywords are left out: going from `%` to `.format` lets nothing more in."""
+    return len(fault.statement.names - set(re.findall(r"(\w+)\s*[(=]", fault.statement.text)))
 
 
 class _Likenesses:

@@ -9,7 +9,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from nitless.change.model import Change
 from nitless.graders.fault import Fault
 from nitless.graders.modules import Modules
 from nitless.graders.touched import Touched
@@ -26,10 +25,8 @@ _BOUND = r"""(def|class|as|import|for)\s+{0}\b|\b{0}\s*(:|=(?!=)|,[\w\s.,]*=)|["
 
 
 class MissingNames:
-    def __init__(
-        self, change: Change, workspace: Workspace, touched: Touched, modules: Modules
-    ) -> None:
-        self._change, self._workspace = change, workspace
+    def __init__(self, workspace: Workspace, touched: Touched, modules: Modules) -> None:
+        self._change, self._workspace = workspace.change, workspace
         self._touched, self._modules = touched, modules
 
     def unproven(self, faults: Sequence[Fault]) -> Iterator[Fault]:
@@ -70,9 +67,10 @@ class MissingNames:
             return is_open and (self._touched.unbinds(name) or not self._is_bound(name, paths))
         module = match[1] if (match := _MODULE.search(fault.alert.message)) else None
         if module and not self._modules.paths(module):
-            # The two tools know different versions of the standard library.
+            # pylint knows only the running Python's standard library; ty knows the newest.
             is_standard = module.partition(".")[0] in sys.stdlib_module_names - {"sys"}
-            return is_standard and is_agreed and not name.startswith("_")
+            is_known = is_standard and fault.grader == "ty" and not name.startswith("_")
+            return is_known and self._is_new(name, paths)
         if self._touched.unbinds(name) or (module and self._was_submodule(module, fault)):
             return True
         if module:

@@ -4,7 +4,6 @@ import posixpath
 from collections import defaultdict
 from functools import cached_property
 
-from nitless.change.model import Change
 from nitless.change.source import has_python_suffix
 from nitless.sandbox.workspace import Workspace
 
@@ -12,8 +11,8 @@ _BUILT_FROM = (".pyx", ".c", ".cc", ".cpp", ".rs", ".so", ".pyd", ".in", ".ui", 
 
 
 class Modules:
-    def __init__(self, change: Change, workspace: Workspace) -> None:
-        self._change, self._workspace = change, workspace
+    def __init__(self, workspace: Workspace) -> None:
+        self._change, self._workspace = workspace.change, workspace
 
     def paths(self, module: str) -> list[str]:
         """The files at head that an absolute name may mean."""

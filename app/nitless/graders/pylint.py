@@ -4,6 +4,8 @@ import json
 import os
 from collections.abc import Collection, Sequence
 
+from nitless.change.model import Change
+from nitless.change.outline import Statement
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.sandbox import process
 from nitless.sandbox.workspace import Workspace
@@ -21,7 +23,10 @@ _CRASHES = ("fatal", "astroid-error", "parse-error")
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
     enabled = ",".join([*sorted(codes), _UNPARSED, *_CRASHES])
-    command = [*process.python_tool("pylint"), *_OPTIONS, f"--enable={enabled}"]
+    # Inference is nearly all of pylint's time, so it is spent only where the change can matter.
+    only_in = workspace.note("functions", "\n".join(_functions_in_play(workspace.change)))
+    command = [*process.python_tool("pylint"), f"--only-in={only_in}"]
+    command += [*_OPTIONS, f"--enable={enabled}"]
     grading = Grading()
     for names in workspace.import_roots.grouped(map(workspace.name, paths)).values():
         for entry in json.loads(process.run([*command, *names], workspace.directory))["messages"]:
@@ -43,6 +48,26 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
             elif not entry["message"].startswith("Cannot import"):
                 grading.unparsed.append(path)
     return grading
+
+
+def _functions_in_play(change: Change) -> set[str]:
+    """Those that changed, and those that use one whose result may have.
+
+    They go by bare name, on both sides, so that a moved function is also read where it came from.
+    """
+    edited: list[Statement] = []
+    files = [file for file in change.files if file.is_python or file.was_python]
+    for file in files:
+        for edit in file.edits:
+            edited += file.old.outline.within(edit.removed) + file.new.outline.within(edit.added)
+    returning = {each.symbol.rpartition(".")[2] for each in edited if each.keyword == "return"}
+    users = [
+        statement
+        for file in files
+        for statement in file.new.outline.statements
+        if "=" in statement.text and not returning.isdisjoint(statement.names)
+    ]
+    return {name for statement in edited + users for name in statement.symbol.split(".")}
 
 
 GRADER = Grader(name="pylint", grade=_grade, is_slow=True, files_per_run=50)

@@ -43,7 +43,7 @@ def review(
     touched = Touched(change)
     with open_workspace(change) as workspace:
         plan = plan_for(change, workspace, touched, graders, settings)
-        sieve = FalseAlarms(change, workspace, touched).remove
+        sieve = FalseAlarms(workspace, touched).remove
         examiner = Examiner(workspace, catalog_for(settings), graders, sieve, progress)
         sides = compare_sides(change, examiner, plan)
         groups = group_faults(_with_reasons(sides.introduced, change, settings), change, touched)

@@ -7,7 +7,6 @@ as `isort.py` run. Here imports use a private copy of the path, and `sys.path` s
 import gc
 import runpy
 import sys
-import sysconfig
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -36,13 +35,26 @@ def _refuse_to_run(tree: str) -> None:
 
 
 def _run_pylint(arguments: list[str]) -> None:
-    from pylint.lint import PyLinter, Run
+    """`--only-in=FILE`, if it comes first, lists the functions to look inside."""
+    from astroid import nodes
+    from pylint.lint import PyLinter, Run, pylinter
+    from pylint.utils import ASTWalker
+
+    if arguments[0].startswith("--only-in="):
+        wanted = set(Path(arguments.pop(0).partition("=")[2]).read_text("utf-8").split())
+
+        class Walker(ASTWalker):
+            def walk(self, astroid: nodes.NodeNG) -> None:
+                if not isinstance(astroid, nodes.FunctionDef) or astroid.name in wanted:
+                    super().walk(astroid)
+
+        vars(pylinter)["ASTWalker"] = Walker
 
     class Linter(PyLinter):
         def check(self, files_or_modules: Sequence[str]) -> None:
             # Findings must not depend on which packages happen to be installed beside Nitless.
-            library = sysconfig.get_path("stdlib")
-            sys.path[:] = [p for p in sys.path if p == library or p.endswith("lib-dynload")]
+            # The standard library is left to ty, as parsing it takes a quarter of the time.
+            sys.path.clear()
             super().check(files_or_modules)
 
     class IsolatedRun(Run):

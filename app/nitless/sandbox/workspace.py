@@ -3,6 +3,7 @@
 It holds no link and no configuration file, so nothing in the repository can steer an analyzer.
 """
 
+import os
 import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
@@ -38,7 +39,7 @@ class Workspace:
 
     def __init__(self, directory: Path, change: Change) -> None:
         self.directory = directory
-        self._change = change
+        self.change = change
         scripts = {file.path for file in change.files if file.is_python}
         self._head = _python_entries(change.head_entries, scripts)
         old_scripts = {file.old_path for file in change.files if file.was_python}
@@ -74,11 +75,18 @@ class Workspace:
     def import_roots(self) -> ImportRoots:
         return ImportRoots(self._names.values())
 
+    def note(self, name: str, text: str) -> Path:
+        """A file for a tool to read, outside the copy."""
+        handle, path = tempfile.mkstemp(prefix=name, dir=self.directory.parent)
+        with os.fdopen(handle, "w", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+        return Path(path)
+
     def head_paths(self) -> list[str]:
         return list(self._head)
 
     def removed_paths(self) -> list[str]:
-        return [path for path in self._base if path not in self._change.head_entries]
+        return [path for path in self._base if path not in self.change.head_entries]
 
     def mentioning(self, words: Collection[str]) -> dict[str, frozenset[str]]:
         """The files now shown that hold any of the words, and which."""
@@ -92,9 +100,9 @@ class Workspace:
     @cached_property
     def base(self) -> dict[str, Source | None]:
         """What to show for the base."""
-        known = {p: file.old for p, file in self._change.by_old_path.items() if file.was_python}
+        known = {p: file.old for p, file in self.change.by_old_path.items() if file.was_python}
         others = {p: e for p, e in self._base.items() if e != self._head.get(p) and p not in known}
-        contents = self._change.revisions.repository.blobs(others.values())
+        contents = self.change.revisions.repository.blobs(others.values())
         added = dict.fromkeys(self._head.keys() - self._base.keys())
         return added | known | dict(zip(others, map(Source, contents), strict=True))
 
@@ -117,7 +125,7 @@ class Workspace:
 
     def _head_source(self, path: str) -> Source:
         if path not in self._sources:
-            (content,) = self._change.revisions.repository.blobs([self._head[path]])
+            (content,) = self.change.revisions.repository.blobs([self._head[path]])
             self._sources[path] = Source(content)
         return self._sources[path]
 
