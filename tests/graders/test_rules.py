@@ -8,11 +8,11 @@ import pytest
 import bench
 from bench.tool_rules import tool_rules
 from nitless.finding import Severity
-from nitless.graders.catalog import full_catalog, why_unused
+from nitless.graders.catalog import MODEL_RULES, full_catalog, why_unused
 from tests.project import Project
 
 pytestmark = pytest.mark.xdist_group("rules")
-FAMILIES = full_catalog().families
+FAMILIES = [family for family in full_catalog().families if family.seen_by[0] not in MODEL_RULES]
 
 
 def path_of(family, side):

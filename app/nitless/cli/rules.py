@@ -11,8 +11,8 @@ from rich.text import Text
 
 from nitless.cli.output import emit, emit_styled
 from nitless.graders.catalog import Family, full_catalog, why_unused
+from nitless.graders.enabling import find_family
 from nitless.review.json_report import dump
-from nitless.review.settings import find_family
 
 _JSON_FIELDS = {"name", "category", "severity", "seen_by", "why", "before", "after", "off_because"}
 

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict
 from nitless.finding import Category, Severity
 
 SYNTAX_ERROR = "syntax-error"
-_RULE_FILES = ("names", "calls", "logic", "security", "lint")
+_RULE_FILES = ("names", "calls", "logic", "security", "lint", "model")
+MODEL_RULES = ("model/bug", "model/security")
 _LONGEST_SUBJECT = 100
 
 
@@ -83,7 +84,7 @@ class Catalog:
 @cache
 def full_catalog() -> Catalog:
     return Catalog(
-        Family(name=name, category=tables["category"], **table)
+        Family.model_validate({"name": name, "category": tables.get("category")} | table)
         for tables in map(_rule_file, _RULE_FILES)
         for name, table in tables.items()
         if name != "category"

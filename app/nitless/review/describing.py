@@ -9,8 +9,8 @@ from nitless.change.model import Change
 from nitless.change.source import is_test
 from nitless.config import Settings
 from nitless.finding import Category, Finding, Place, Severity
+from nitless.graders.enabling import configured_severity
 from nitless.review.grouping import Group
-from nitless.review.settings import configured_severity
 
 _MOST_LINES = 6
 _MOST_SUBJECTS = 5

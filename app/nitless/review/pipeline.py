@@ -9,6 +9,7 @@ from nitless.config import Settings
 from nitless.finding import Finding, Reason, Skipped, Withheld
 from nitless.fixes.checking import Candidate, FixChecker
 from nitless.graders.catalog import SYNTAX_ERROR
+from nitless.graders.enabling import catalog_for, is_enabled
 from nitless.graders.examiner import Examination, Examiner, Progress
 from nitless.graders.false_alarms import FalseAlarms
 from nitless.graders.fault import Fault
@@ -21,7 +22,7 @@ from nitless.review.describing import describe_all
 from nitless.review.grouping import Group, group_faults
 from nitless.review.report import Report
 from nitless.review.selection import ranked, within_cap
-from nitless.review.settings import LoadedSettings, catalog_for, is_enabled
+from nitless.review.settings import LoadedSettings
 from nitless.sandbox.workspace import open_workspace
 
 

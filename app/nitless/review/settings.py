@@ -1,15 +1,14 @@
-"""Loading a repository's settings from a commit, and what they mean for each kind of fault."""
+"""Loading a repository's settings from a commit."""
 
 import re
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from nitless.change import limits
 from nitless.change.git import Repository
 from nitless.config import PROJECT_FILE, SETTINGS_FILE, Settings, parse_toml
 from nitless.errors import InputError
-from nitless.finding import Severity
-from nitless.graders.catalog import Catalog, Family, full_catalog, why_unused
+from nitless.graders.catalog import why_unused
+from nitless.graders.enabling import find_family
 
 # A project file that never speaks of us may be as broken as it likes.
 _OUR_TABLE = re.compile(
@@ -55,46 +54,6 @@ def load_settings(repository: Repository, commit: str, ref_name: str) -> LoadedS
 
 def mentions_us(project_file: bytes) -> bool:
     return bool(_OUR_TABLE.search(project_file))
-
-
-def find_family(name: str) -> Family:
-    catalog = full_catalog()
-    if family := catalog.find(name):
-        return family
-    if why := why_unused(name):
-        raise InputError(f"Nitless does not use the rule {name!r}. {why} See `nitless rules`.")
-    known = [each for family in catalog.families for each in (family.name, *family.seen_by)]
-    guesses = [each for each in known if each.lower().endswith(f"/{name.lower()}")]
-    guesses += get_close_matches(name, known, n=1)
-    remedy = f"did you mean {guesses[0]!r}?" if guesses else "`nitless rules` lists them."
-    raise InputError(f"There is no rule {name!r}; {remedy}")
-
-
-def catalog_for(settings: Settings) -> Catalog:
-    """The families to look for. Disabled ones are among them, so that a report can list them."""
-    enabled = [name for policy in (settings, *settings.paths) for name in policy.enable]
-    return Catalog(
-        family
-        for family in full_catalog().families
-        if not family.off_because or any(map(family.is_called, enabled))
-    )
-
-
-def is_enabled(family: Family, path: str, settings: Settings) -> bool:
-    for policy in reversed(settings.policies_for(path)):
-        if any(map(family.is_called, policy.disable)):
-            return False
-        if any(map(family.is_called, policy.enable)):
-            return True
-    return not family.off_because
-
-
-def configured_severity(family: Family, path: str, settings: Settings) -> Severity | None:
-    for policy in reversed(settings.policies_for(path)):
-        for name, level in policy.severity.items():
-            if family.is_called(name):
-                return Severity(level)
-    return None
 
 
 def _check_rule_names(settings: Settings, where: str) -> None:
