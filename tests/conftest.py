@@ -8,12 +8,13 @@ _OURS = ("NITLESS_", "GITHUB_", "OPENAI_", "INPUT_", "GIT_", "RUNNER_")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_environment():
+def _own_environment(tmp_path_factory):
     """No test may depend on, or use, the developer's tokens and git settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(_OURS) and name != "NITLESS_CORPUS":
                 patch.delenv(name)
+        patch.setenv("NITLESS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield

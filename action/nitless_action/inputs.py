@@ -4,9 +4,8 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from nitless.config import Settings
+from nitless.config import Override, Settings
 from nitless.errors import InputError
-from nitless.github.handler import Override
 
 _SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity")
 _ORIGIN = "The Action's inputs"

@@ -4,13 +4,15 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from nitless.agents.endpoint import Endpoint
 from nitless.errors import ExitCode, InputError
 from nitless.finding import Finding, Severity
 from nitless.github.client import Client
-from nitless.github.handler import NotReviewed, PullReview, handle_event
+from nitless.github.handler import NotReviewed, handle_event
 from nitless.github.host import Host
 from nitless.github.publishing import Publication
 from nitless.github.pull_api import ReadOnlyError
+from nitless.github.reviewing import Operator, PullReview
 from nitless.review import markdown, wording
 from nitless.review.escaping import prose
 from nitless.review.json_report import to_json
@@ -28,15 +30,17 @@ _LEVELS = {Severity.LOW: "notice", Severity.MEDIUM: "warning"}
 
 def run(environment: Mapping[str, str]) -> ExitCode:
     name, payload = read_event(environment)
-    override = read_override(environment)
+    operator = Operator(
+        read_override(environment), Endpoint.from_environment(environment), runner.log
+    )
     host = Host.from_environment(environment)
     if not host.token:
         raise InputError("There is no token; set the `github-token` input, or GITHUB_TOKEN.")
     with Client(host) as client:
-        result = handle_event(name, payload, client, override, runner.log)
+        result = handle_event(name, payload, client, operator)
     if isinstance(result, NotReviewed):
-        runner.log(f"Skipped. {result.reason}")
-        runner.add_to_summary(environment, f"**Nitless:** skipped. {prose(result.reason)}")
+        runner.log(f"No review. {result.reason}")
+        runner.add_to_summary(environment, f"**Nitless:** no review. {prose(result.reason)}")
         return ExitCode.REVIEWED
 
     report, publication = result.report, result.publication or Publication()
@@ -54,7 +58,7 @@ def run(environment: Mapping[str, str]) -> ExitCode:
     runner.add_to_summary(environment, summary)
     new = publication.new if result.publication else report.standing
     runner.set_outputs(environment, _outputs(report, new, environment))
-    return _exit_code(result)
+    return _exit_code(result, operator)
 
 
 def _annotate_problems(result: PullReview) -> None:
@@ -105,12 +109,17 @@ def _outputs(
     return outputs
 
 
-def _exit_code(result: PullReview) -> ExitCode:
+def _exit_code(result: PullReview, operator: Operator) -> ExitCode:
     report = result.report
     if any(report.blocking()):
         return ExitCode.FINDINGS
     if result.problem and not isinstance(result.problem, ReadOnlyError):
         return result.problem.exit_code
+    # A fork's run, or Dependabot's, is given no secrets, which is no mistake of the operator's.
+    is_keyless = operator.endpoint and not operator.endpoint.key
+    is_denied_secrets = is_keyless and (result.pull.is_from_fork or result.pull.is_from_bot)
+    if report.model and report.model.is_misconfigured and not is_denied_secrets:
+        return ExitCode.INCOMPLETE
     if not report.complete and report.settings.fail_on_incomplete:
         return ExitCode.INCOMPLETE
     return ExitCode.REVIEWED

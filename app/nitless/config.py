@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -118,6 +119,10 @@ class Settings(Policy):
     @cached_property
     def _excluded(self) -> GitIgnoreSpec:
         return GitIgnoreSpec.from_lines(self.exclude)
+
+
+# An operator's changes to a repository's settings.
+Override = Callable[[Settings], Settings]
 
 
 def parse_toml(content: bytes, origin: str) -> dict[str, Any]:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# As a source of findings, beside the graders' names.
+MODEL = "model"
+
 
 class Severity(StrEnum):
     LOW = "low"
@@ -30,6 +33,9 @@ class Reason(StrEnum):
     OVER_CAP = "over-cap"
     MUTED = "muted"
     SUPPRESSED = "suppressed"
+    LOW_CONFIDENCE = "low-confidence"
+    MINOR = "minor"
+    DISMISSED = "dismissed"
 
 
 @dataclass(frozen=True, order=True)
@@ -46,6 +52,8 @@ class Suggestion:
     line: int
     replacement: str
     checks: tuple[str, ...] = ()
+    # Out of 100; `fixes/checking.py` says for what.
+    score: int = 0
 
     def overlaps(self, other: "Suggestion") -> bool:
         return self.start_line <= other.line and other.start_line <= self.line
@@ -81,7 +89,7 @@ class Finding:
 
     @property
     def source(self) -> str:
-        """The grader that found it."""
+        """The grader that found it, or `MODEL`."""
         return self.rule.partition("/")[0]
 
 
@@ -97,3 +105,21 @@ class Skipped:
 
     what: str
     reason: str
+
+
+@dataclass
+class Usage:
+    """What a review asked of the model. Tokens are estimated where a server does not count them."""
+
+    model: str
+    calls: int = 0
+    cached_calls: int = 0
+    prompt_characters: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    # Those that the code contradicted.
+    dropped_findings: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens

@@ -8,8 +8,9 @@ from itertools import count
 
 import pytest
 
-from nitless.github import handler
+from nitless.github import reviewing
 from nitless.github.client import Client
+from nitless.github.history import read_summary
 from nitless.github.host import Host, PullRef
 from nitless.github.pull_api import PullApi
 from nitless.graders import ruff
@@ -31,6 +32,7 @@ class Bot:
         self.hub = hub
         self.token = hub.token(login, access)
         self.waits = []
+        self.operator = reviewing.Operator()
         # Those of the latest review.
         self.requests = []
 
@@ -55,7 +57,7 @@ class Bot:
         earlier = len(self.hub.requests)
         with self.client(**variables) as client:
             api = PullApi(client, PullRef(pull.repo.owner, pull.repo.name, pull.number))
-            result = handler.review_pull(api, api.pull(), True, lambda same: same, lambda _: None)
+            result = reviewing.review_pull(api, api.pull(), self.operator, True, read_summary(api))
         self.requests = self.hub.requests[earlier:]
         return result
 
@@ -108,7 +110,7 @@ def open_pull(hub):
 def graders(monkeypatch):
     """Those that reviews in this process use. At first only ruff: the rest cost ten times more."""
     chosen = [ruff.GRADER]
-    monkeypatch.setattr(handler, "review", partial(pipeline.review, graders=chosen))
+    monkeypatch.setattr(reviewing, "review", partial(pipeline.review, graders=chosen))
     return chosen
 
 

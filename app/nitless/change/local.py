@@ -22,6 +22,8 @@ class Comparison:
     # The base as it was named, and its tip, which holds the settings.
     base_name: str
     base_tip: str
+    # The branch or tag that is reviewed; empty for a commit that none names.
+    head_name: str
 
 
 def open_repository(directory: Path) -> Repository:
@@ -77,7 +79,16 @@ def compare(directory: Path, base: str | None, head: str | None) -> Iterator[Com
                 f"{base_name} and {head or 'HEAD'} share no history; name another --base."
             )
         tree = snapshot(borrower, Path(scratch, "index")) if head is None else None
-        yield Comparison(Revisions(borrower, merge_base, head_commit, tree), base_name, base_tip)
+        revisions = Revisions(borrower, merge_base, head_commit, tree)
+        yield Comparison(revisions, base_name, base_tip, _name_of(repository, head or "HEAD"))
+
+
+def _name_of(repository: Repository, ref: str) -> str:
+    name = repository.text("rev-parse", "-q", "--verify", "--symbolic-full-name", ref, ok=(0, 1))
+    if name.startswith("refs/"):
+        return name
+    branches = ("--count=1", "--format=%(refname)", f"--points-at={ref}", "refs/heads")
+    return repository.text("for-each-ref", *branches, ok=(0, 128, 129))
 
 
 def _commit(repository: Repository, ref: str, flag: str) -> str:

@@ -77,6 +77,8 @@ class Change:
     skipped: tuple[Skipped, ...]
     base_entries: Mapping[str, Entry] = field(repr=False)
     head_entries: Mapping[str, Entry] = field(repr=False)
+    # Files that were reviewed before, and that the change itself put out of reach.
+    failures: tuple[Skipped, ...] = ()
 
     @cached_property
     def by_path(self) -> dict[str, FileChange]:

@@ -8,12 +8,13 @@ from nitless.change.git import Entry, Repository
 from nitless.change.hunks import diff_all
 from nitless.change.model import Change, FileChange, Revisions
 from nitless.change.skipping import Skipping
-from nitless.change.source import is_python
+from nitless.change.source import has_python_suffix, is_python
 from nitless.config import Settings
 from nitless.errors import InputError
 from nitless.finding import Skipped
 
 _SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule"}
+_TOO_LARGE = f"larger than {limits.FILE_BYTES:,} bytes"
 _REMEDY = "split the change, or list what needs no review under `exclude` in .nitless.toml."
 # Git looks this far for a NUL before it calls a file binary.
 _BINARY_PROBE_BYTES = 8000
@@ -36,10 +37,13 @@ def read_change(revisions: Revisions, settings: Settings) -> Change:
         repository, revisions.base, settings, {p for pair in pairs for p in pair if p}
     )
 
-    skipped, wanted = [], []
+    skipped, padded, wanted = [], [], []
     for pair in pairs:
         if reason := _reason_not_to_read(pair, before, after, skipping):
-            skipped.append(Skipped(pair.name, reason))
+            if reason == _TOO_LARGE and _was_reviewable(pair, before):
+                padded.append(Skipped(pair.name, f"is now {reason}; split it, or exclude it"))
+            else:
+                skipped.append(Skipped(pair.name, reason))
         else:
             is_readable = pair.old_path and not _unreadable(before[pair.old_path])
             wanted.append(pair if is_readable else _Pair(None, pair.path))
@@ -53,7 +57,7 @@ def read_change(revisions: Revisions, settings: Settings) -> Change:
             texts[pair] = (old, new)
 
     skipped.sort(key=lambda each: each.what)
-    return Change(revisions, compared(texts), tuple(skipped), before, after)
+    return Change(revisions, compared(texts), tuple(skipped), before, after, tuple(padded))
 
 
 def read_files(
@@ -95,8 +99,14 @@ def _changed_pairs(repository: Repository, base: str, head: str) -> Iterator[_Pa
 
 def _unreadable(entry: Entry) -> str | None:
     if entry.size > limits.FILE_BYTES:
-        return f"larger than {limits.FILE_BYTES:,} bytes"
+        return _TOO_LARGE
     return _SPECIAL_MODES.get(entry.mode)
+
+
+def _was_reviewable(pair: _Pair, before: Mapping[str, Entry]) -> bool:
+    """Padding a file must not pass for a clean review of it."""
+    was_read = pair.old_path and not _unreadable(before[pair.old_path])
+    return bool(was_read and pair.path and has_python_suffix(pair.path))
 
 
 def _reason_not_to_read(

@@ -6,11 +6,14 @@ import re
 import tokenize
 from functools import cached_property
 
+from nitless.change.blocks import Blocks
 from nitless.change.outline import Outline, Statement
+from nitless.change.secrets import masked
 
 _PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
 _TEST_PATH = re.compile(r"(^|/)(tests?/|(tests?|conftest|test_[^/]*|[^/]*_tests?)\.py\Z)")
+_LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _CODING = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
@@ -84,6 +87,16 @@ class Source:
     @cached_property
     def outline(self) -> Outline:
         return Outline(self.python_text, self.git_line)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks(self.lines)
+
+    @cached_property
+    def masked_lines(self) -> list[str]:
+        """`lines`, with secrets hidden and nothing in them that ends a line."""
+        text = "".join(_LINE_BREAK.sub(" ", line) + "\n" for line in self.lines)
+        return masked(text).split("\n")[:-1]
 
     @cached_property
     def _git_lines(self) -> list[int]:

@@ -16,7 +16,11 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (review.review, demo.demo, rules.rules, init.init, doctor.doctor):
+_COMMANDS = {
+    command.__name__: command
+    for command in (review.review, demo.demo, rules.rules, init.init, doctor.doctor)
+}
+for _command in _COMMANDS.values():
     _app.command()(_command)
 
 
@@ -40,7 +44,9 @@ def main() -> None:
     try:
         code = _app(prog_name="nitless", standalone_mode=False)
     except typer.TyperException as error:
-        tell(f"nitless: {error.format_message()} See `nitless --help`.")
+        problem = error.format_message().replace("Value error, ", "").rstrip(".")
+        command = [word for word in sys.argv[1:2] if word in _COMMANDS]
+        tell(f"nitless: {problem}. See `{' '.join(['nitless', *command, '--help'])}`.")
         code = ExitCode.BAD_INPUT
     except Exception as error:
         failure = explained(error)

@@ -1,26 +1,25 @@
 """`nitless review`."""
 
 import os
-from collections.abc import Callable
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from nitless.agents.client import Model
+from nitless.agents.endpoint import Endpoint
 from nitless.change.local import compare
 from nitless.cli.options import EnvFile, Repo, ReportFormat
 from nitless.cli.output import Format, emit_report, showing_progress, tell
-from nitless.config import Settings
+from nitless.config import SETTINGS_FILE, Override, Settings
 from nitless.errors import ExitCode, InputError
 from nitless.fixes.writing import write_fixes
 from nitless.review import pipeline
+from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
 from nitless.review.settings import load_settings
 from nitless.review.wording import count, location
-
-_Override = Callable[[Settings], Settings]
 
 
 class _Gate(StrEnum):
@@ -60,29 +59,46 @@ def review(
     def override(settings: Settings) -> Settings:
         return settings.overridden("--fail-on", fail_on=fail_on and fail_on.value)
 
+    endpoint = Endpoint.from_environment(os.environ)
     if pull_url is not None:
         if repo or base or head or fix:
             raise InputError("--repo, --base, --head and --fix are for a local change; drop them.")
-        return _review_pull(pull_url, post, form, override)
+        return _review_pull(pull_url, post, form, override, endpoint)
     if post:
         raise InputError("--post needs a pull request; give its URL.")
     if fix and head is not None:
         raise InputError("--fix writes to the working tree; drop --head, or check that commit out.")
-    report = review_locally(repo or Path(), base, head, override)
+    report = review_locally(repo or Path(), base, head, override, endpoint)
     if fix and _write_fixes(report):
-        report = review_locally(repo or Path(), base, head, override)
+        report = review_locally(repo or Path(), base, head, override, endpoint)
     emit_report(report, form)
+    if form == Format.TEXT:
+        _explain_surprises(report)
     return report.exit_code
 
 
 def review_locally(
-    directory: Path, base: str | None, head: str | None, override: _Override = lambda same: same
+    directory: Path,
+    base: str | None,
+    head: str | None,
+    override: Override = lambda same: same,
+    endpoint: Endpoint | None = None,
 ) -> Report:
     with showing_progress() as progress, compare(directory, base, head) as comparison:
         repository = comparison.revisions.repository
-        loaded = load_settings(repository, comparison.base_tip, comparison.base_name)
-        loaded = replace(loaded, settings=override(loaded.settings))
-        return pipeline.review(comparison.revisions, loaded, progress)
+        loaded = load_settings(repository, comparison.base_tip, comparison.base_name, override)
+        model = Model.open(endpoint, str(repository.directory))
+        consulting = pipeline.Consulting(model, memory=cached_memory(model, comparison.head_name))
+        report = pipeline.review(comparison.revisions, loaded, progress, consulting)
+        cache_memory(model, comparison.head_name, report)
+        return report
+
+
+def _explain_surprises(report: Report) -> None:
+    if not report.change.files and not report.skipped and report.complete:
+        tell("Nothing differs from the base. To review the last commit, add --base HEAD~1.")
+    if SETTINGS_FILE in report.change.by_path:
+        tell(f"The change to {SETTINGS_FILE} does not apply until it is on the base.")
 
 
 def _write_fixes(report: Report) -> bool:
@@ -96,12 +112,15 @@ def _write_fixes(report: Report) -> bool:
     return bool(fixed)
 
 
-def _review_pull(url: str, post: bool, form: Format, override: _Override) -> ExitCode:
+def _review_pull(
+    url: str, post: bool, form: Format, override: Override, endpoint: Endpoint | None
+) -> ExitCode:
     # githubkit takes a third of a second to import, which a local review need not spend.
     from nitless.github.client import Client
-    from nitless.github.handler import review_pull
+    from nitless.github.history import read_summary
     from nitless.github.host import Host
     from nitless.github.pull_api import PullApi
+    from nitless.github.reviewing import Operator, review_pull
 
     host = Host.from_environment(os.environ)
     ref = host.pull_at(url)
@@ -112,12 +131,15 @@ def _review_pull(url: str, post: bool, form: Format, override: _Override) -> Exi
         pull = api.pull()
         if post and pull.state != "open":
             raise InputError(f"{ref} is closed; reopen it, or drop --post.")
-        result = review_pull(api, pull, post, override, progress)
+        summary = read_summary(api) if post else None
+        result = review_pull(api, pull, Operator(override, endpoint, progress), post, summary)
     emit_report(result.report, form)
     if result.publication:
         for warning in result.publication.warnings:
             tell(f"nitless: {warning}")
-        tell(f"Posted {count(len(result.publication.new), 'new finding')} on {ref}.")
+        new = result.publication.new
+        threads = count(sum(finding in result.publication.links for finding in new), "thread")
+        tell(f"Posted {count(len(new), 'new finding')} on {ref}, opening {threads}.")
     if result.problem:
         tell(f"nitless: {result.problem}")
     return result.exit_code

@@ -1,14 +1,14 @@
 """Which candidate fixes are fit to offer: each alone, and all in one batch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from nitless.change.model import FileChange
 from nitless.change.reading import compared
 from nitless.change.source import Source
-from nitless.finding import Suggestion
+from nitless.finding import Finding, Suggestion
 from nitless.fixes.applying import apply_suggestions
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
@@ -16,6 +16,9 @@ from nitless.graders.grader import Grader
 from nitless.graders.matching import pair_faults
 
 _CHECKS = ("parses", "regraded")
+# Out of 100. The other 40 are for tests that pass, and no code is run here.
+_POINTS = {"parses": 10, "small": 20, "regraded": 30}
+_SMALL_LINES = 8
 _MOST_LINES = 20
 _MOST_CANDIDATES = 50
 
@@ -27,6 +30,13 @@ class Candidate:
     suggestion: Suggestion
     # The faults that it must remove.
     targets: Sequence[Fault]
+    finding: Finding | None = None
+
+    def is_rival_of(self, other: "Candidate") -> bool:
+        is_alternative = self.finding is not None and self.finding == other.finding
+        return self.path == other.path and (
+            is_alternative or self.suggestion.overlaps(other.suggestion)
+        )
 
 
 class FixChecker:
@@ -35,18 +45,24 @@ class FixChecker:
     def __init__(self, examiner: Examiner, plan: Plan, head: Examination) -> None:
         self._examiner, self._plan, self._head = examiner, plan, head
 
-    def check(self, candidates: Iterable[Candidate]) -> dict[Candidate, Suggestion]:
-        """The suggestions that pass. Of two that conflict, the earlier candidate's."""
+    def check(
+        self, candidates: Iterable[Candidate], beside: Mapping[Candidate, Suggestion] = {}
+    ) -> dict[Candidate, Suggestion]:
+        """Those `beside`, which have passed already, and for each other finding the best that does.
+
+        Of two that conflict, the earlier finding's is kept.
+        """
         shapely = [c for c in candidates if _is_well_formed(c) and not self._quotes_a_secret(c)]
         del shapely[_MOST_CANDIDATES:]
         sound = self._sound_alone(shapely)
-        apart: list[Candidate] = []
-        for candidate in shapely:
-            rivals = (other.suggestion for other in apart if other.path == candidate.path)
-            if candidate in sound and not any(map(candidate.suggestion.overlaps, rivals)):
+        owners = dict.fromkeys(each.finding or each for each in shapely)
+        turns = {owner: turn for turn, owner in enumerate(owners)}
+        apart = list(beside)
+        for candidate in sorted(shapely, key=lambda c: (turns[c.finding or c], -_score(c))):
+            if candidate in sound and not any(map(candidate.is_rival_of, apart)):
                 apart.append(candidate)
-        batch = self._extend_batch([], apart)
-        return {each: replace(each.suggestion, checks=_CHECKS) for each in batch}
+        batch = self._extend_batch(list(beside), apart[len(beside) :])
+        return {c: replace(c.suggestion, checks=_CHECKS, score=_score(c)) for c in batch}
 
     def _quotes_a_secret(self, candidate: Candidate) -> bool:
         """A suggestion repeats whole lines, in every report and log."""
@@ -64,7 +80,7 @@ class FixChecker:
         for row in zip_longest(*_by_path(candidates).values()):
             trial = list(filter(None, row))
             spoilt = self._spoilt_paths(trial, graders, with_callers=False)
-            sound.update(each for each in trial if each.path not in spoilt)
+            sound.update(each for each in trial if spoilt.isdisjoint(_paths(each)))
         return sound
 
     def _extend_batch(self, batch: list[Candidate], more: list[Candidate]) -> list[Candidate]:
@@ -80,11 +96,12 @@ class FixChecker:
     ) -> set[str]:
         """The files in which applying `trial` leaves a target, brings a fault or breaks a tool."""
         files = _applied(trial)
+        involved = {path for candidate in trial for path in _paths(candidate)}
         plan = {
             grader: [
                 path
                 for path in self._plan[grader]
-                if (path in files or (with_callers and grader.reads_callers))
+                if (path in involved or (with_callers and grader.reads_callers))
                 and not self._head.missed(grader.name, path)
             ]
             for grader in graders
@@ -100,6 +117,17 @@ class FixChecker:
             *(fault.path for fault in after.sightings if fault not in pairs),
             *(old.path for old in pairs.values() if (old.kind, old.place) in targets),
         }
+
+
+def _score(candidate: Candidate) -> int:
+    """What it earns if it passes."""
+    fix = candidate.suggestion
+    is_small = max(fix.line - fix.start_line + 1, fix.replacement.count("\n")) <= _SMALL_LINES
+    return sum(_POINTS[check] for check in _CHECKS) + is_small * _POINTS["small"]
+
+
+def _paths(candidate: Candidate) -> set[str]:
+    return {candidate.path, *(fault.path for fault in candidate.targets)}
 
 
 def _by_path(candidates: Iterable[Candidate]) -> dict[str, list[Candidate]]:

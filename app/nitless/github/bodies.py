@@ -1,18 +1,38 @@
-"""The text of inline comments and of the review that carries them."""
+"""The text of our comments."""
 
 import re
+from textwrap import shorten
 
-from nitless.finding import Finding, Suggestion
-from nitless.github.markers import REVIEW_MARKER, ThreadMarker, without_marker
+from nitless.finding import MODEL, Finding, Suggestion
+from nitless.github.markers import (
+    REVIEW_MARKER,
+    SummaryMarker,
+    ThreadMarker,
+    is_marked,
+    without_marker,
+)
+from nitless.graders.catalog import MODEL_RULES, full_catalog
 from nitless.review import markdown, wording
 from nitless.review.escaping import code, fence_for, prose
 
 LONGEST_BODY = 65_536
-# Of the explanation and of the fix. Both fit, with the frame, in what a fixed comment keeps.
+PAUSED = "**Nitless is paused.** A maintainer can comment `/nitless resume`."
+HELP = """\
+| Comment | Where | Does |
+|---|---|---|
+| `/nitless explain`, or `/nitless` and a question | In a Nitless thread | Answers there |
+| `/nitless ignore REASON` | In a Nitless thread | Dismisses the finding |
+| `/nitless review` | Anywhere | Reviews now, and reads what was left unread |
+| `/nitless pause`, `/nitless resume` | Anywhere | Stops and restarts reviews of this pull request |
+
+The last two rows need write access. The author's `ignore` stops repeats; a maintainer's also \
+clears the finding."""
+# Of the explanation and of the fix. Both fit, with the frame, in what a closed comment keeps.
 _LONGEST_PARAGRAPH = 20_000
 _LONGEST_FOLDED = 55_000
 _LONGEST_TITLE = 300
 _SUGGESTION_FENCE = re.compile(r"^(`{3,})suggestion\s*$", re.MULTILINE)
+_FOLD, _UNFOLD = "<details><summary>The finding</summary>\n\n", "\n\n</details>"
 
 
 def review_body(new_findings: int) -> str:
@@ -20,34 +40,70 @@ def review_body(new_findings: int) -> str:
 
 
 def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
+    """`suggestion` is the finding's fix, if GitHub can apply it where the comment stands."""
     paragraphs = [f"**{prose(finding.message)}**"]
     if len(explanation := markdown.explanation(finding)) <= _LONGEST_PARAGRAPH:
         paragraphs.append(explanation)
-    footer = [finding.severity.title(), f"found by {code(finding.rule)}"]
-    switch = f"add {code(finding.family)} to `disable` in `.nitless.toml`"
-    advice = f"Wrong? Resolve this thread, or {switch}."
-    if suggestion and len(block := _suggestion_block(suggestion)) <= _LONGEST_PARAGRAPH:
-        paragraphs.append(block)
+    finder = "a model" if finding.source == MODEL else code(finding.rule)
+    advice = "Wrong? Reply `/nitless ignore` with the reason."
+    if (fix := _fix_block(finding, suggestion)) and len(fix) <= _LONGEST_PARAGRAPH:
+        paragraphs.append(fix)
         advice = f"The fix parses and adds no analyzer findings; it was not run. {advice}"
     marker = ThreadMarker(
         fingerprint=finding.fingerprint,
         rule=finding.rule,
         family=finding.family,
         title=wording.printable(finding.message)[:_LONGEST_TITLE],
+        elsewhere=any(place.path != finding.path for place in finding.related) or None,
     )
-    return "\n\n".join([*paragraphs, f"<sub>{' · '.join([*footer, advice])}</sub>\n{marker}"])
+    footer = f"{finding.severity.title()} · found by {finder} · {advice}"
+    return "\n\n".join([*paragraphs, f"<sub>{footer}</sub>\n{marker}"])
 
 
 def fixed_body(body: str, marker: ThreadMarker, commit: str) -> str:
-    # The old suggestion must not be applied on top of the fix.
-    earlier = _SUGGESTION_FENCE.sub(r"\1", without_marker(body), count=1)
-    fixed = marker.model_copy(update={"fixed": commit})
-    return (
-        f"Fixed in `{commit[:7]}`.\n\n<details><summary>The finding</summary>\n\n"
-        f"{earlier[:_LONGEST_FOLDED]}\n\n</details>\n{fixed}"
+    return _closed(f"Fixed in `{commit[:7]}`.", body, marker.model_copy(update={"fixed": commit}))
+
+
+def dismissed_body(body: str, marker: ThreadMarker, login: str, reason: str) -> str:
+    why = f": {prose(shorten(reason, _LONGEST_TITLE))}" if reason.strip() else "."
+    return _closed(f"Dismissed by {code(login)}{why}", body, marker)
+
+
+def summary_body(text: str, marker: SummaryMarker) -> str:
+    text = text.removeprefix(PAUSED).strip() or (
+        "" if marker.paused else "**Nitless** has resumed."
     )
+    return "\n\n".join(filter(None, [PAUSED if marker.paused else "", text, str(marker)]))
 
 
-def _suggestion_block(suggestion: Suggestion) -> str:
-    fence = fence_for(suggestion.replacement)
-    return f"{fence}suggestion\n{suggestion.replacement}{fence}"
+def rule_explanation(family_name: str, was_asked: bool) -> str:
+    """All that can be said without a model."""
+    family = full_catalog().find(family_name)
+    paragraphs = ["No model is set up to answer questions here."] if was_asked else []
+    if not family or family.seen_by[0] in MODEL_RULES:
+        return "No model is set up to say more here."
+    paragraphs.append(f"The rule is {code(family.name)}. {prose(family.why)}")
+    for label, example in (("It reports:", family.before), ("Mended:", family.after)):
+        paragraphs.append(f"{label}\n```python\n{example}```")
+    return "\n\n".join(paragraphs)
+
+
+def readable(body: str) -> str:
+    """A comment without our marker and footer."""
+    return without_marker(body).partition("\n<sub>")[0] if is_marked(body) else body
+
+
+def _closed(headline: str, body: str, marker: ThreadMarker) -> str:
+    earlier = without_marker(body.replace("\r\n", "\n"))
+    if earlier.endswith(_UNFOLD):
+        earlier = earlier.partition(_FOLD)[2].removesuffix(_UNFOLD)
+    # The old suggestion must not be applied any more.
+    earlier = _SUGGESTION_FENCE.sub(r"\1", earlier, count=1)
+    return f"{headline}\n\n{_FOLD}{earlier[:_LONGEST_FOLDED]}{_UNFOLD}\n{marker}"
+
+
+def _fix_block(finding: Finding, suggestion: Suggestion | None) -> str:
+    if suggestion:
+        fence = fence_for(suggestion.replacement)
+        return f"{fence}suggestion\n{suggestion.replacement}{fence}"
+    return "\n".join(markdown.fix_lines(finding.suggestion, ())) if finding.suggestion else ""

@@ -1,13 +1,12 @@
 """What we have already said on a pull request, and where each of those lines is now."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from urllib.parse import unquote_to_bytes
 
+from nitless.agents.recall import plain_path
 from nitless.change.reading import read_files
-from nitless.change.tracking import Fate, Tracker
+from nitless.change.tracking import Tracker
 from nitless.finding import Place
 from nitless.github import models
 from nitless.github.markers import SummaryMarker, ThreadMarker, is_marked
@@ -32,16 +31,35 @@ class Thread(Remark):
 
 
 @dataclass(frozen=True)
+class Summary:
+    comment: models.Writing
+    marker: SummaryMarker
+
+
+@dataclass(frozen=True)
 class History:
     threads: list[Thread] = field(default_factory=list)
     # Findings that the summary lists without a thread.
     listed: list[Remark] = field(default_factory=list)
-    summary: models.Writing | None = None
+    summary: Summary | None = None
     # If the summary could not record all that it listed: the places at head that are unchanged
     # since, where a finding was listed too.
     stale: frozenset[Place] = frozenset()
     # An unsent review of ours, which would block the next.
     leftover_review: int | None = None
+
+
+def read_summary(api: PullApi) -> Summary | None:
+    for comment in api.conversation():
+        if comment.author in api.own_logins and (marker := SummaryMarker.read(comment.body)):
+            return Summary(comment, marker)
+    return None
+
+
+def where_now(comment: models.ReviewComment, mirror: Mirror, head: str) -> tuple[str, int | None]:
+    return _Follower(mirror, head, {comment.original_commit_id: {comment.path}}, set()).find(
+        comment
+    )
 
 
 def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Place]) -> History:
@@ -58,12 +76,10 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
         and comment.pull_request_review_id not in drafts
         and (marker := ThreadMarker.read(comment.body))
     ]
-    summaries = (
-        (c, SummaryMarker.read(c.body)) for c in api.conversation() if c.author in api.own_logins
-    )
-    summary, state = next(((c, m) for c, m in summaries if m), (None, None))
+    summary = read_summary(api)
+    state = summary.marker if summary else None
     entries = [
-        (entry, Place(os.fsdecode(unquote_to_bytes(entry.quoted_path)), entry.line))
+        (entry, Place(plain_path(entry.quoted_path), entry.line))
         for entry in (state.listed if state else ())
     ]
 
@@ -76,11 +92,7 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
 
     threads = []
     for comment, marker in marked:
-        original = Place(comment.path, comment.original_line or 1)
-        path, line = follower.follow(comment.original_commit_id, original) or (
-            comment.path,
-            comment.line,
-        )
+        path, line = follower.find(comment)
         threads.append(
             Thread(
                 fingerprint=marker.fingerprint,
@@ -126,12 +138,16 @@ class _Follower:
         }
         self._trackers = {commit: Tracker(files) for commit, files in self._files.items()}
 
+    def find(self, comment: models.ReviewComment) -> tuple[str, int | None]:
+        original = Place(comment.path, comment.original_line or 1)
+        return self.follow(comment.original_commit_id, original) or (comment.path, comment.line)
+
     def follow(self, commit: str, place: Place) -> tuple[str, int | None] | None:
         """The path and line at head; None if the commit is gone."""
         if commit not in self._trackers:
             return None
         tracked = self._trackers[commit].follow(place)
-        if tracked.fate != Fate.DELETED and tracked.place:
+        if tracked.place:
             return tracked.place.path, tracked.place.line
         renamed = (f.path for f in self._files[commit] if f.old_path == place.path)
         return next(renamed, None) or place.path, None

@@ -7,17 +7,19 @@ import base64
 import binascii
 import re
 import zlib
-from collections.abc import Mapping, Sequence
-from typing import Annotated, NamedTuple, Self
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from nitless.agents.memory import Memory
 from nitless.github.models import Sha
 
 _MARKER = re.compile(r"<!-- nitless:v1((?: \w+(?:=[\w%./~-]*)?)+) -->", re.ASCII)
 _LONGEST_LIST = 16_000
-_LONGEST_UNPACKED_LIST = 1_000_000
+_LONGEST_MEMORY = 24_000
+_LONGEST_UNPACKED = 1_000_000
 
 _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 _Name = Annotated[str, Field(pattern=r"^[\w./-]{1,100}$")]
@@ -30,9 +32,30 @@ class ThreadMarker(BaseModel):
     title: Annotated[str, Field(max_length=500)]
     # The head at which the fault was first seen to be gone.
     fixed: Sha | None = None
+    # Whether the fault shows in other files than the comment's.
+    elsewhere: bool | None = None
+    # Only a collaborator's dismissal clears the finding.
+    dismissed: Literal["author", "collaborator"] | None = None
 
     def __str__(self) -> str:
         return _written(self.model_dump(exclude_none=True))
+
+    @classmethod
+    def read(cls, body: str | None) -> Self | None:
+        try:
+            return cls.model_validate(_fields(body))
+        except ValueError:
+            return None
+
+
+class ReplyMarker(BaseModel):
+    # The comment that it answers, who wrote that, and whether they lack write access.
+    to: int
+    asker: str
+    guest: bool
+
+    def __str__(self) -> str:
+        return _written({"reply": None} | self.model_dump())
 
     @classmethod
     def read(cls, body: str | None) -> Self | None:
@@ -60,10 +83,12 @@ class SummaryMarker(BaseModel):
     listed: tuple[Listed, ...] = ()
     # Whether there were more than `listed` has room for.
     overflow: bool = False
+    paused: bool = False
+    memory: Memory = Memory()
 
     def __str__(self) -> str:
         listed, overflow = self.listed, self.overflow
-        while not (packed := _packed(listed)):
+        while not (packed := _packed(_LIST.dump_json(listed), _LONGEST_LIST)):
             listed, overflow = listed[: len(listed) * 3 // 4], True
         fields = {
             "summary": None,
@@ -71,6 +96,10 @@ class SummaryMarker(BaseModel):
             "listed": packed,
             "overflow": str(int(overflow)),
         }
+        if self.paused:
+            fields["paused"] = "1"
+        if self.memory != Memory():
+            fields["memory"] = _packed_memory(self.memory)
         return _written(fields)
 
     @classmethod
@@ -79,9 +108,9 @@ class SummaryMarker(BaseModel):
         if "summary" not in fields:
             return None
         try:
-            packed = base64.urlsafe_b64decode(fields.get("listed", "") + "==")
-            listed = zlib.decompressobj().decompress(packed, _LONGEST_UNPACKED_LIST)
-            return cls.model_validate({**fields, "listed": _LIST.validate_json(listed or b"[]")})
+            listed = _LIST.validate_json(_unpacked(fields.get("listed", "")) or b"[]")
+            memory = Memory.model_validate_json(_unpacked(fields.get("memory", "")) or b"{}")
+            return cls.model_validate({**fields, "listed": listed, "memory": memory})
         except (ValueError, binascii.Error, zlib.error):
             return None
 
@@ -97,17 +126,29 @@ def is_marked(body: str | None) -> bool:
 REVIEW_MARKER = "<!-- nitless:v1 review -->"
 
 
-def _packed(listed: Sequence[Listed]) -> str | None:
+def _packed_memory(memory: Memory) -> str:
+    """What does not fit is forgotten, and so read again."""
+    while not (packed := _packed(memory.model_dump_json().encode(), _LONGEST_MEMORY)):
+        fewer = memory.model_copy(update={"read": memory.read[: len(memory.read) * 3 // 4]})
+        memory = fewer if memory.read else Memory(tokens=memory.tokens)
+    return packed
+
+
+def _packed(content: bytes, longest: int) -> str | None:
     """None if it is too long to post, or to be read back."""
-    unpacked = _LIST.dump_json(tuple(listed))
-    if len(unpacked) > _LONGEST_UNPACKED_LIST:
-        return None
-    packed = base64.urlsafe_b64encode(zlib.compress(unpacked)).decode().rstrip("=")
-    return packed if len(packed) <= _LONGEST_LIST else None
+    packed = base64.urlsafe_b64encode(zlib.compress(content)).decode().rstrip("=")
+    return packed if len(packed) <= longest and len(content) <= _LONGEST_UNPACKED else None
 
 
-def _written(fields: Mapping[str, str | None]) -> str:
-    words = (key if value is None else f"{key}={quote(value)}" for key, value in fields.items())
+def _unpacked(field: str) -> bytes:
+    packed = base64.urlsafe_b64decode(f"{field}==")
+    return zlib.decompressobj().decompress(packed, _LONGEST_UNPACKED)
+
+
+def _written(fields: Mapping[str, object]) -> str:
+    words = (
+        key if value is None else f"{key}={quote(str(value))}" for key, value in fields.items()
+    )
     return f"<!-- nitless:v1 {' '.join(words)} -->"
 
 

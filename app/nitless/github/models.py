@@ -12,9 +12,12 @@ Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
 
 class User(BaseModel):
     login: str
+    type: str = "User"
 
 
 class Repo(BaseModel):
+    id: int
+    full_name: str
     clone_url: str
     default_branch: str
 
@@ -27,14 +30,16 @@ class Base(Commit):
     repo: Repo
 
 
-class Pull(BaseModel):
-    state: str
-    html_url: str
-    head: Commit
-    base: Base
+class _Named(BaseModel):
+    full_name: str
 
 
-class Comparison(BaseModel):
+class Head(Commit):
+    # None once a fork is deleted.
+    repo: _Named | None = None
+
+
+class MergeBase(BaseModel):
     merge_base_commit: Commit
 
 
@@ -52,6 +57,26 @@ class Writing(BaseModel):
     @property
     def author(self) -> str:
         return self.user.login.lower() if self.user else ""
+
+    @property
+    def is_from_bot(self) -> bool:
+        return not self.user or self.user.type == "Bot" or self.author.endswith("[bot]")
+
+
+class Pull(Writing):
+    state: str
+    title: str = ""
+    html_url: str
+    head: Head
+    base: Base
+
+    @property
+    def is_from_fork(self) -> bool:
+        return not self.head.repo or self.head.repo.full_name != self.base.repo.full_name
+
+
+class Permission(BaseModel):
+    permission: str
 
 
 class Review(Writing):

@@ -4,19 +4,18 @@ Every attempt starts by reading what GitHub holds, so one that follows a lost an
 another run adds only what is missing.
 """
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import quote
 
+from nitless.agents.recall import quoted_path
 from nitless.change.hunks import parse_patch
 from nitless.errors import ToolError
 from nitless.finding import Finding
 from nitless.github import bodies
 from nitless.github.anchors import Anchor, anchor_for
 from nitless.github.client import RefusedError, UnconfirmedWriteError
-from nitless.github.history import History, Remark, read_history
+from nitless.github.history import History, Remark, Thread, read_history
 from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
@@ -41,6 +40,8 @@ class Publication:
     new: list[Finding] = field(default_factory=list)
     links: dict[Finding, str] = field(default_factory=dict)
     fixed: list[markdown.Fixed] = field(default_factory=list)
+    # Findings that a collaborator has dismissed.
+    cleared: list[Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -68,7 +69,7 @@ class _Publisher:
         anchors = {} if self._refusal else self._choose_threads(state)
         if self._api.pull().head.sha != report.head:
             raise HeadMovedError
-        result.new = result.new or state.new
+        result.new, result.cleared = result.new or state.new, state.cleared
         result.links = {
             finding: thread.comment.html_url for finding, thread in state.threads.items()
         }
@@ -91,7 +92,8 @@ class _Publisher:
         patches = self._api.patches({finding.path for finding in wanted})
         hunks = {path: parse_patch(patch) for path, patch in patches.items()}
         anchors = {f: anchor for f in wanted if (anchor := anchor_for(f, hunks.get(f.path, ())))}
-        fitting, _ = within_cap(anchors, self._report.settings, [f.path for f in state.threads])
+        open_paths = [f.path for f, thread in state.threads.items() if not thread.marker.dismissed]
+        fitting, _ = within_cap(anchors, self._report.settings, open_paths)
         return {finding: anchors[finding] for finding in fitting}
 
     def _open_threads(
@@ -132,22 +134,32 @@ class _Publisher:
             self._api.edit_review_comment(thread.comment.id, body)
 
     def _write_summary(self, state: Reconciled, history: History) -> None:
-        report, result = self._report, self._result
+        report, result, earlier = self._report.without(state.cleared), self._result, history.summary
         is_clean = report.complete and not report.standing and not report.suppressed_security
-        if is_clean and not history.summary and not result.fixed:
+        if is_clean and not earlier and not result.fixed and not history.threads:
             return
         unthreaded = [finding for finding in report.standing if finding not in result.links]
-        listed = (*map(_listed, unthreaded), *map(_listed, state.undecided))
-        marker = str(SummaryMarker(head=report.head, listed=listed))
-        room = bodies.LONGEST_BODY - len(marker) - 2
-        text = markdown.summary(report, longest=room, links=result.links, fixed=result.fixed)
-        body = f"{text}\n\n{marker}"
-        earlier = history.summary
-        if earlier and (earlier.body or "").replace("\r\n", "\n").strip() == body:
+        threads = [remark for remark in state.undecided if isinstance(remark, Thread)]
+        undecided = [remark for remark in state.undecided if remark not in threads]
+        marker = SummaryMarker(
+            head=report.head,
+            listed=(*map(_listed, unthreaded), *map(_listed, undecided)),
+            paused=bool(earlier and earlier.marker.paused),
+            memory=report.memory,
+        )
+        text = markdown.summary(
+            report,
+            longest=bodies.LONGEST_BODY - len(str(marker)) - len(bodies.PAUSED) - 4,
+            links=result.links,
+            fixed=result.fixed,
+            unchecked=[(thread.marker.title, thread.comment.html_url) for thread in threads],
+        )
+        body = bodies.summary_body(text, marker)
+        if earlier and (earlier.comment.body or "").replace("\r\n", "\n").strip() == body:
             return
-        if not (earlier and self._api.edit_comment(earlier.id, body)):
+        if not (earlier and self._api.edit_comment(earlier.comment.id, body)):
             self._api.post_comment(body)
 
 
 def _listed(item: Finding | Remark) -> Listed:
-    return Listed(item.fingerprint, item.family, quote(os.fsencode(item.path)), item.line or 1)
+    return Listed(item.fingerprint, item.family, quoted_path(item.path), item.line or 1)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
@@ -41,7 +42,7 @@ class PullApi:
     def merge_base(self, pull: models.Pull) -> str:
         path = f"{self._repo}/compare/{pull.base.sha}...{pull.head.sha}"
         return models.parse(
-            models.Comparison, self._get(path, "contents", per_page=1)
+            models.MergeBase, self._get(path, "contents", per_page=1)
         ).merge_base_commit.sha
 
     def patches(self, paths: Collection[str]) -> dict[str, str]:
@@ -63,6 +64,21 @@ class PullApi:
 
     def conversation(self) -> list[models.Writing]:
         return list(self._list(models.Writing, self._conversation))
+
+    def is_collaborator(self, login: str) -> bool:
+        """An author's association would not do: it counts members who can only read."""
+        try:
+            answer = self._client.get(
+                f"{self._repo}/collaborators/{quote(login, safe='')}/permission"
+            )
+        except RefusedError as error:
+            if error.status not in (403, 404):
+                raise
+            return False
+        return models.parse(models.Permission, answer).permission in ("admin", "write")
+
+    def post_reply(self, first_comment_id: int, body: str) -> None:
+        self._write("POST", f"{self._pull}/comments/{first_comment_id}/replies", {"body": body})
 
     def post_review(self, commit: str, body: str, comments: Sequence[object]) -> int:
         request = {"commit_id": commit, "event": "COMMENT", "body": body, "comments": comments}

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nitless.finding import Finding, Suggestion
+from nitless.finding import MODEL, Category, Finding, Suggestion
 from nitless.github.history import History, Remark, Thread
 from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.review.report import Report
 from nitless.review.selection import ranked
+
+_NEARBY = (-1, 1, -2, 2, -3, 3)
 
 
 @dataclass(frozen=True)
@@ -19,42 +21,73 @@ class Reconciled:
     threads: dict[Finding, Thread]
     newly_fixed: list[Thread]
     fixed_before: list[Thread]
-    # What the summary listed, and this review could neither confirm nor rule out.
+    # Open threads and listed findings that this review could neither confirm nor rule out.
     undecided: list[Remark]
+    # Findings that a collaborator dismissed.
+    cleared: list[Finding]
 
 
 def reconcile(report: Report, history: History) -> Reconciled:
     standing = ranked(report.standing)
     findings = list(dict.fromkeys([*standing, *(held.finding for held in report.withheld)]))
     open_threads = [thread for thread in history.threads if not thread.marker.fixed]
-    said = _match(findings, [*open_threads, *history.listed], _LIKENESSES)
+    said = _match(findings, [*open_threads, *history.listed], _likenesses(report))
+    said = {finding: remark for finding, remark in said.items() if _covers(remark, finding)}
     # A thread that says "fixed" comes back only for the very same fault.
     fixed = [thread for thread in history.threads if thread.marker.fixed]
     said |= _match([f for f in standing if f not in said], fixed, [_SAME_IN_FILE])
 
     matched = set(said.values())
-    unread = _unread_paths(report)
-    failed = {failure.what for failure in report.failures}
+    threads = {f: thread for f in standing if isinstance(thread := said.get(f), Thread)}
+    gone = [t for t in open_threads if t not in matched and not t.marker.dismissed]
+    undecided = _undecided(report, [*gone, *(r for r in history.listed if r not in matched)])
     return Reconciled(
         new=[f for f in standing if f not in said and f.place not in history.stale],
-        threads={f: thread for f in standing if isinstance(thread := said.get(f), Thread)},
-        newly_fixed=[
-            thread
-            for thread in open_threads
-            if thread not in matched
-            and thread.marker.rule.partition("/")[0] not in failed
-            and (thread.path not in unread or thread.family == SYNTAX_ERROR)
-        ],
+        threads=threads,
+        newly_fixed=[thread for thread in gone if thread not in undecided],
         fixed_before=[thread for thread in fixed if thread not in matched],
-        undecided=[r for r in history.listed if r not in matched and (failed or r.path in unread)],
+        undecided=undecided,
+        cleared=[f for f, thread in threads.items() if thread.marker.dismissed == "collaborator"],
     )
+
+
+def _covers(remark: Remark, finding: Finding) -> bool:
+    """A dismissal of dangerous code is no licence for whatever is later written on its line."""
+    is_dismissed = isinstance(remark, Thread) and remark.marker.dismissed
+    is_rewritten = (
+        finding.category == Category.SECURITY and finding.fingerprint != remark.fingerprint
+    )
+    return not (is_dismissed and is_rewritten and finding.source != MODEL)
+
+
+def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
+    unread = _unread_paths(report)
+    failed = {failure.what for failure in report.failures}
+    broken = {f.path for f in report.standing if f.family == SYNTAX_ERROR}
+    read_by_model = set(report.read_by_model)
+
+    def may_be_missed(remark: Remark) -> bool:
+        if _is_models(remark.family):
+            return remark.path in report.change.by_path.keys() - read_by_model
+        if remark.path in unread and remark.family != SYNTAX_ERROR:
+            return True
+        if not isinstance(remark, Thread):
+            return bool(failed - {MODEL})
+        marker = remark.marker
+        return marker.rule.partition("/")[0] in failed or bool(marker.elsewhere and broken)
+
+    return list(filter(may_be_missed, missing))
+
+
+def _is_models(family: str) -> bool:
+    return family.startswith(f"{MODEL}-")
 
 
 def _unread_paths(report: Report) -> set[str]:
     """Files in which a finding may be missing only because nothing could look for it."""
     findings = (*report.findings, *(held.finding for held in report.withheld))
     broken = {finding.path for finding in findings if finding.family == SYNTAX_ERROR}
-    return broken | {skipped.what for skipped in report.skipped}
+    return broken | {each.what for each in (*report.skipped, *report.change.failures)}
 
 
 def _lines(finding: Finding) -> Iterator[tuple[str, int]]:
@@ -68,15 +101,31 @@ def _lines(finding: Finding) -> Iterator[tuple[str, int]]:
 # A remark's key, and the keys under which a finding would be the same thing.
 _Likeness = tuple[Callable[[Remark], Hashable], Callable[[Finding], Iterable[Hashable]]]
 _SAME_IN_FILE: _Likeness = (lambda r: (r.fingerprint, r.path), lambda f: [(f.fingerprint, f.path)])
-_LIKENESSES: list[_Likeness] = [
-    (
-        lambda r: (r.fingerprint, r.path, r.line),
-        lambda f: ((f.fingerprint, *at) for at in _lines(f)),
-    ),
-    (lambda r: (r.family, r.path, r.line), lambda f: ((f.family, *at) for at in _lines(f))),
-    _SAME_IN_FILE,
-    (lambda r: r.fingerprint, lambda f: [f.fingerprint]),
-]
+
+
+def _likenesses(report: Report) -> list[_Likeness]:
+    paths = report.change.head_entries
+    return [
+        (
+            lambda r: (r.fingerprint, r.path, r.line),
+            lambda f: ((f.fingerprint, *at) for at in _lines(f)),
+        ),
+        (lambda r: (r.family, r.path, r.line), lambda f: ((f.family, *at) for at in _lines(f))),
+        _SAME_IN_FILE,
+        # Only a file that is gone can have turned into another.
+        (lambda r: None if r.path in paths else r.fingerprint, lambda f: [f.fingerprint]),
+        (lambda r: (_is_models(r.family), r.path, r.line), _in_other_words),
+    ]
+
+
+def _in_other_words(finding: Finding) -> Iterator[Hashable]:
+    """A model may point at a neighbouring line next time, or a grader see what it saw."""
+    if finding.category == Category.LINT:
+        return
+    for path, line in _lines(finding):
+        yield True, path, line
+        if finding.source == MODEL:
+            yield from ((True, path, line + step) for step in _NEARBY)
 
 
 def _match(

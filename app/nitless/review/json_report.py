@@ -21,8 +21,12 @@ def to_json(report: Report) -> str:
                 asdict(held.finding) | {"inline": False, "reason": held.reason}
                 for held in report.withheld
             ],
-            "skipped": [asdict(each) for each in (*report.failures, *report.skipped)],
-            "usage": {"files_checked": len(report.checked)},
+            "skipped": [asdict(each) for each in (*report.failures, *report.left_out)],
+            "usage": {
+                "files_checked": len(report.checked),
+                "files_read_by_model": len(report.read_by_model),
+                **(asdict(report.model.usage) if report.model else {}),
+            },
         }
     )
 

@@ -4,16 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nitless import __version__
-from nitless.finding import Category, Finding, Reason
+from nitless.agents.batches import SHORTFALLS
+from nitless.finding import Category, Finding, Reason, Suggestion
 from nitless.review import wording
 from nitless.review.escaping import code, fence_for, prose, verbatim
 from nitless.review.report import Report
 from nitless.review.selection import ranked
 
 _MOST_ROWS = 200
+_MOST_UNREAD = 5
 _REASONS = {
     Reason.MUTED: "switched off in the settings",
     Reason.SUPPRESSED: "suppressed in a comment",
+    Reason.LOW_CONFIDENCE: "the model is not sure",
+    Reason.MINOR: "minor",
+    Reason.DISMISSED: "dismissed by a maintainer",
 }
 
 
@@ -38,17 +43,30 @@ def summary(
     longest: int,
     links: Mapping[Finding, str] | None = None,
     fixed: Sequence[Fixed] = (),
+    unchecked: Sequence[tuple[str, str]] = (),
     with_fixes: bool = False,
 ) -> str:
-    """At most `longest` characters. A finding that `links` gives no thread is explained here."""
-    standing = [_row(f, (links or {}).get(f), with_fixes) for f in ranked(report.standing)]
+    """At most `longest` characters. A finding that `links` gives no thread is explained here.
+
+    `unchecked` are the title and address of each open thread that this review could not judge.
+    """
+    files = report.change.by_path if with_fixes else {}
+    standing = [
+        _row(f, (links or {}).get(f), files[f.path].new.masked_lines if f.path in files else None)
+        for f in ranked(report.standing)
+    ]
+    standing += [f"- Not checked again: [{_title(title)}]({url})" for title, url in unchecked]
     suppressed = [
         f"- Suppressed in a comment: {_headline(finding, None)} ({code(finding.rule)})"
         for finding in report.suppressed_security
     ]
     gaps = [f"- **Incomplete:** {prose(f'{gap.what} {gap.reason}')}" for gap in report.failures]
+    if short := [s for s in report.model.unread if s.reason in SHORTFALLS] if report.model else []:
+        paths = ", ".join(code(each.what) for each in short[:_MOST_UNREAD])
+        rest = " and more" if short[_MOST_UNREAD:] else ""
+        gaps.append(f"- Not read by the model: {paths}{rest}. `/nitless review` goes on.")
     mended = [f"- Fixed in {code(f.commit[:7])}: [{_title(f.message)}]({f.url})" for f in fixed]
-    skipped = [f"- Skipped: {code(s.what)} ({prose(s.reason)})" for s in report.skipped]
+    skipped = [f"- Skipped: {code(s.what)} ({prose(s.reason)})" for s in report.left_out]
     rows = _MOST_ROWS
     while True:
         folded = [_first(rows, each) for each in (mended, list(_withheld(report)), skipped)]
@@ -93,27 +111,25 @@ def _headline(finding: Finding, url: str | None) -> str:
     return f"{f'[{title}]({url})' if url else title}, {code(wording.location(finding.place))}"
 
 
-def _row(finding: Finding, url: str | None, with_fix: bool) -> str:
+def _row(finding: Finding, url: str | None, old_lines: Sequence[str] | None) -> str:
     lines = [f"- {finding.severity.title()}: {_headline(finding, url)}"]
     if not url and (finding.category != Category.LINT or finding.related):
         lines[0] += f". {explanation(finding)}"
-    if with_fix and (fix := finding.suggestion):
-        new = [verbatim(line) for line in fix.replacement.split("\n")[:-1]]
-        span = (
-            f"line {fix.line}"
-            if fix.start_line == fix.line
-            else f"lines {fix.start_line} to {fix.line}"
-        )
-        fence = fence_for(fix.replacement)
-        block = [
-            "",
-            f"Checked fix for {span}:",
-            f"{fence}diff",
-            *(f"+{line}" for line in new),
-            fence,
-        ]
-        lines += [f"  {line}" for line in (block if new else ["", f"Checked fix: delete {span}."])]
+    if old_lines is not None and finding.suggestion:
+        lines += ["", *(f"  {line}" for line in fix_lines(finding.suggestion, old_lines))]
     return "\n".join(lines)
+
+
+def fix_lines(fix: Suggestion, file: Sequence[str]) -> list[str]:
+    """A fix to apply by hand. With the `file`'s lines, those that it replaces are shown too."""
+    is_one = fix.start_line == fix.line
+    span = f"line {fix.line}" if is_one else f"lines {fix.start_line} to {fix.line}"
+    if not fix.replacement:
+        return [f"Checked fix: delete {span}."]
+    rows = [f"-{verbatim(line)}" for line in file[fix.start_line - 1 : fix.line]]
+    rows += [f"+{verbatim(line)}" for line in fix.replacement.split("\n")[:-1]]
+    fence = fence_for("".join(rows))
+    return [f"Checked fix for {span}:", f"{fence}diff", *rows, fence]
 
 
 def _withheld(report: Report) -> Iterator[str]:
@@ -121,19 +137,22 @@ def _withheld(report: Report) -> Iterator[str]:
     for held in report.withheld:
         if held.reason in _REASONS and held.finding not in listed:
             why = f"{code(held.finding.rule)}, {_REASONS[held.reason]}"
-            yield f"- Withheld: {_headline(held.finding, None)} ({why})"
+            is_doubtful = held.reason == Reason.LOW_CONFIDENCE
+            details = f". {explanation(held.finding)}" if is_doubtful else ""
+            yield f"- Withheld: {_headline(held.finding, None)} ({why}){details}"
 
 
 def _provenance(report: Report) -> list[str]:
-    others = wording.unchecked_count(report)
-    unread = f" No grader reads {wording.count(others, 'other file')}." if others else ""
-    origin = (
-        f"settings from {prose(report.settings_origin)}"
-        if report.settings_origin
-        else "default settings"
-    )
-    checked = wording.count(len(report.checked), "file")
-    return [
-        f"- Checked: {checked} by analyzers.{unread} No code was run.",
-        f"- Nitless {__version__} · {origin}",
+    checked = f"{wording.count(len(report.checked), 'file')} by analyzers"
+    origin = report.settings_origin
+    facts = [
+        f"Nitless {__version__}",
+        f"settings from {prose(origin)}" if origin else "default settings",
     ]
+    if report.model:
+        checked += f" and {len(report.read_by_model):,} by the model"
+        facts.append(code(report.model.usage.model))
+        facts.append(wording.count(report.memory.tokens, "token"))
+    if others := wording.unchecked_count(report):
+        checked += f". No analyzer reads {wording.count(others, 'other file')}"
+    return [f"- Checked: {checked}. No code was run.", f"- {' · '.join(facts)} · `/nitless help`"]

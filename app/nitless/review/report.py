@@ -1,12 +1,24 @@
 """The result of a review."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from nitless.agents.memory import Memory
 from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.errors import ExitCode
-from nitless.finding import Category, Finding, Reason, Severity, Skipped, Withheld
+from nitless.finding import Category, Finding, Reason, Severity, Skipped, Usage, Withheld
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelsPart:
+    usage: Usage
+    # The changed files that it has not read in full.
+    unread: tuple[Skipped, ...]
+    has_failed_calls: bool
+    is_misconfigured: bool
+    cache_problem: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,10 +32,14 @@ class Report:
     withheld: tuple[Withheld, ...] = ()
     # What was left out on purpose.
     skipped: tuple[Skipped, ...] = ()
-    # The graders that failed, by name. Any of them makes the review incomplete.
+    # What failed: a grader, the model or a file. Any of them makes the review incomplete.
     failures: tuple[Skipped, ...] = ()
     # The changed files that graders read.
     checked: tuple[str, ...] = ()
+    # None with no model.
+    model: ModelsPart | None = None
+    # For the review of the next push.
+    memory: Memory = field(default_factory=Memory, repr=False)
 
     @property
     def base(self) -> str:
@@ -37,6 +53,20 @@ class Report:
     def complete(self) -> bool:
         return not self.failures
 
+    @property
+    def read_by_model(self) -> list[str]:
+        unread = {each.what for each in self.model.unread} if self.model else self.change.by_path
+        return [path for path in self.change.by_path if path not in unread]
+
+    @property
+    def left_out(self) -> list[Skipped]:
+        """`skipped`, and what the model alone left."""
+        if not self.model:
+            return list(self.skipped)
+        unread = [Skipped(s.what, f"not read by the model: {s.reason}") for s in self.model.unread]
+        problem = self.model.cache_problem
+        return [*self.skipped, *unread, *([Skipped("the cache", problem)] if problem else [])]
+
     def withheld_for(self, reason: Reason) -> list[Finding]:
         return [held.finding for held in self.withheld if held.reason == reason]
 
@@ -49,6 +79,12 @@ class Report:
     def standing(self) -> list[Finding]:
         """Every finding that is open at head, whether or not the cap lets it be a thread."""
         return [*self.findings, *self.withheld_for(Reason.OVER_CAP)]
+
+    def without(self, dismissed: Collection[Finding]) -> Self:
+        withheld = [held for held in self.withheld if held.finding not in dismissed]
+        withheld += [Withheld(finding, Reason.DISMISSED) for finding in dismissed]
+        findings = tuple(finding for finding in self.findings if finding not in dismissed)
+        return replace(self, findings=findings, withheld=tuple(withheld))
 
     def blocking(self) -> Iterator[Finding]:
         """The findings that reach `fail_on`. An author cannot clear one about security."""

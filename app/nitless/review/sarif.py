@@ -35,7 +35,7 @@ def to_sarif(report: Report) -> str:
     examples = {f.rule: f for f in (*report.suppressed_security, *report.standing)}
     notifications = [
         {"level": level, "message": {"text": _literal(f"{each.what}: {each.reason}")}}
-        for level, group in (("error", report.failures), ("note", report.skipped))
+        for level, group in (("error", report.failures), ("note", report.left_out))
         for each in group
     ]
     run = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nitless.change import limits
 from nitless.change.git import Repository
-from nitless.config import PROJECT_FILE, SETTINGS_FILE, Settings, parse_toml
+from nitless.config import PROJECT_FILE, SETTINGS_FILE, Override, Settings, parse_toml
 from nitless.errors import InputError
 from nitless.graders.catalog import why_unused
 from nitless.graders.enabling import find_family
@@ -23,7 +23,9 @@ class LoadedSettings:
     origin: str | None = None
 
 
-def load_settings(repository: Repository, commit: str, ref_name: str) -> LoadedSettings:
+def load_settings(
+    repository: Repository, commit: str, ref_name: str, override: Override = lambda same: same
+) -> LoadedSettings:
     entries = repository.entries(commit, SETTINGS_FILE, PROJECT_FILE)
     for name in (SETTINGS_FILE, PROJECT_FILE):
         if not (entry := entries.get(name)):
@@ -48,8 +50,8 @@ def load_settings(repository: Repository, commit: str, ref_name: str) -> LoadedS
             break
         settings = Settings.validated(data, where)
         _check_rule_names(settings, where)
-        return LoadedSettings(settings, f"`{name}` on `{ref_name}`")
-    return LoadedSettings(Settings())
+        return LoadedSettings(override(settings), f"`{name}` on `{ref_name}`")
+    return LoadedSettings(override(Settings()))
 
 
 def mentions_us(project_file: bytes) -> bool:

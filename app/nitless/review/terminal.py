@@ -7,10 +7,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from nitless.change.secrets import masked
 from nitless.finding import Finding, Place, Reason, Severity, Suggestion
 from nitless.graders.catalog import full_catalog
 from nitless.review import wording
 from nitless.review.report import Report
+from nitless.review.selection import ranked
 from nitless.review.wording import printable
 
 _COLOURS = {
@@ -26,7 +28,8 @@ _MOST_NOTES = 20
 
 def print_report(report: Report, console: Console) -> None:
     secrets = _secret_lines(report)
-    for finding in report.findings:
+    # The comment cap spares a pull request's thread, not a terminal.
+    for finding in ranked(report.standing):
         console.print(_headline(finding), soft_wrap=True)
         where = f"  in {printable(wording.location(finding.place))}"
         console.print(Text.assemble(where, (f"  {finding.rule}", "dim")), soft_wrap=True)
@@ -65,7 +68,7 @@ def _secret_lines(report: Report) -> set[Place]:
 def _frame(finding: Finding, report: Report, secrets: Collection[Place]) -> Iterator[Text]:
     if not (file := report.change.by_path.get(finding.path)):
         return
-    lines = file.new.lines
+    lines = file.new.masked_lines
 
     def row(mark: str, number: int | None, code: str, style: str) -> Text:
         if number and Place(finding.path, number) in secrets:
@@ -85,7 +88,7 @@ def _frame(finding: Finding, report: Report, secrets: Collection[Place]) -> Iter
         for number in range(fix.start_line, fix.line + 1):
             yield row("-", number, lines[number - 1], "red")
         for line in fix.replacement.split("\n")[:-1]:
-            yield row("+", None, line, "green")
+            yield row("+", None, masked(line), "green")
 
 
 def _notes(report: Report) -> Iterator[Text]:
@@ -93,9 +96,9 @@ def _notes(report: Report) -> Iterator[Text]:
         return f"{wording.location(finding.place)} {finding.message}"
 
     groups = {
-        ("Over the comment cap", ""): map(brief, report.withheld_for(Reason.OVER_CAP)),
+        ("The model is not sure", "dim"): map(brief, report.withheld_for(Reason.LOW_CONFIDENCE)),
         ("Suppressed in a comment", "yellow"): map(brief, report.suppressed_security),
-        ("Skipped", "dim"): (f"{each.what} ({each.reason})" for each in report.skipped),
+        ("Skipped", "dim"): (f"{each.what} ({each.reason})" for each in report.left_out),
         ("Incomplete", "bold yellow"): (f"{each.what} {each.reason}" for each in report.failures),
     }
     for (label, style), texts in groups.items():
@@ -107,4 +110,7 @@ def _notes(report: Report) -> Iterator[Text]:
                 f"{label}: {len(notes) - _MOST_NOTES:,} more; --format json lists all", style
             )
     if others := wording.unchecked_count(report):
-        yield Text(f"Not checked: {wording.count(others, 'file')} that no grader reads", "dim")
+        yield Text(f"Not checked: {wording.count(others, 'file')} that no analyzer reads", "dim")
+    if report.model:
+        usage = report.model.usage
+        yield Text(f"Model: {printable(usage.model)}, {wording.spending(usage)}", "dim")

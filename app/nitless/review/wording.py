@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nitless.finding import Finding, Place
+from nitless.finding import Finding, Place, Usage
 from nitless.review.report import Report
 
 # Controls, line separators, bidirectional overrides, and what stands for undecodable bytes.
@@ -45,9 +45,15 @@ def verdict(report: Report) -> str:
         "in the working tree" if report.change.revisions.working_tree else f"at {report.head[:7]}"
     )
     partial = "" if report.complete else ", but the review is incomplete"
-    return f"{found} in {count(len(report.checked), 'file')} {where}{partial}"
+    files = len({*report.checked, *report.read_by_model, *(f.path for f in report.standing)})
+    return f"{found} in {count(files, 'file')} {where}{partial}"
 
 
 def unchecked_count(report: Report) -> int:
-    """How many changed files are in no language that a grader reads."""
-    return len(report.change.by_path) - len(report.checked)
+    """How many changed files are in no language that an analyzer reads. A model lists its own."""
+    return 0 if report.model else len(report.change.by_path) - len(report.checked)
+
+
+def spending(usage: Usage) -> str:
+    cached = f", {count(usage.cached_calls, 'call')} from the cache" if usage.cached_calls else ""
+    return f"{count(usage.tokens, 'token')}{cached}"

@@ -1,0 +1,65 @@
+"""Which model to ask, and how much. Only the operator sets this, never a repository."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from nitless.errors import InputError
+
+OPENAI = "https://api.openai.com/v1"
+# On the safe side for code, which averages about four.
+CHARACTERS_PER_TOKEN = 3
+_MOST_REPLY_TOKENS = 8000
+
+
+class Endpoint(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    model: str = Field(alias="NITLESS_MODEL")
+    base_url: Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")] = Field(
+        OPENAI, alias="OPENAI_BASE_URL"
+    )
+    key: Annotated[str, Field(pattern=r"^[!-~]*$")] = Field("", alias="OPENAI_API_KEY", repr=False)
+    # For one review, prompts and replies together.
+    token_budget: int = Field(200_000, ge=0, alias="NITLESS_TOKEN_BUDGET")
+    context_tokens: int = Field(32_000, ge=2048, alias="NITLESS_CONTEXT_TOKENS")
+    # For one call, with its retries.
+    seconds: float = Field(180, gt=0, le=3600, alias="NITLESS_MODEL_TIMEOUT")
+    concurrency: int = Field(4, ge=1, le=32, alias="NITLESS_MODEL_CONCURRENCY")
+    retrieval: Literal["none", "symbols", "vectors"] = Field("symbols", alias="NITLESS_RETRIEVAL")
+    github_token: str = Field("", alias="GITHUB_TOKEN", repr=False)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> Self | None:
+        """None, and so nothing is ever sent, unless a model is named."""
+        given = {name: value.strip() for name, value in environment.items() if value.strip()}
+        if "NITLESS_MODEL" not in given:
+            return None
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            expectation = _EXPECTATIONS.get(str(problem["loc"][0]), problem["msg"].lower())
+            raise InputError(
+                f"{problem['loc'][0]} is not valid ({expectation}); correct it or unset it."
+            ) from None
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return self.key, self.github_token
+
+    @property
+    def reply_tokens(self) -> int:
+        return min(_MOST_REPLY_TOKENS, self.context_tokens // 4, self.token_budget // 4)
+
+    @property
+    def prompt_characters(self) -> int:
+        """The longest prompt that leaves the reply its room."""
+        return (self.context_tokens - self.reply_tokens) * CHARACTERS_PER_TOKEN
+
+
+_EXPECTATIONS = {
+    "OPENAI_BASE_URL": "it should be an http or https address, usually ending in /v1",
+    "OPENAI_API_KEY": "it holds characters that no key has",
+}

@@ -1,0 +1,58 @@
+"""The explanation agent: a finding's words, and answers to questions about it."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+
+from pydantic import BaseModel
+
+from nitless.agents.client import Model
+from nitless.agents.excerpts import context_of, numbered
+from nitless.agents.failures import ModelError
+from nitless.agents.issue import Defect
+from nitless.agents.passages import passages_of
+from nitless.agents.prompt import Prompt, instructions, quoted, section
+from nitless.change.model import FileChange
+
+_LONGEST_TITLE = 200
+_LONGEST_SENTENCE = 450
+_LONGEST_ANSWER = 1500
+_LONGEST_TURN = 2000
+_MOST_TURNS = 8
+
+
+class Answer(BaseModel):
+    answer: str
+
+
+def title_of(defect: Defect) -> str:
+    return _sentence(defect.consequence, _LONGEST_TITLE)
+
+
+def explanation_of(defect: Defect) -> str:
+    parts = (_sentence(text, _LONGEST_SENTENCE) for text in (defect.failing_input, defect.cause))
+    return " ".join(filter(None, parts))
+
+
+def answer(
+    model: Model, file: FileChange | None, line: int, thread: Sequence[tuple[str, str]]
+) -> str:
+    """`thread` is who said what, from our comment to the question. Raises `ModelError`."""
+    parts = []
+    if file and file.path:
+        shown = context_of(file.new, range(line, line + 1))
+        passages = [passage for passage in passages_of(file) if not shown.isdisjoint(passage.span)]
+        code = numbered(file.new, shown, passages)
+        parts.append(section("code", code, path=file.path, commented_line=line))
+    for speaker, text in (thread[0], *thread[1:][-_MOST_TURNS:]):
+        parts.append(section("comment", quoted(text, _LONGEST_TURN), by=speaker))
+    (reply,) = model.ask([Prompt(instructions("answer"), "".join(parts))], Answer)
+    if isinstance(reply, ModelError):
+        raise reply
+    if not (text := _sentence(reply.answer, _LONGEST_ANSWER)):
+        raise ModelError("gave an empty answer")
+    return text
+
+
+def _sentence(text: str, longest: int) -> str:
+    text = shorten(text[: 2 * longest], longest, placeholder=" …")
+    return text if not text or text[-1] in ".?!…" else f"{text}."

@@ -1,0 +1,119 @@
+"""The pieces of a change that a model reads, each with a key that survives a rebase."""
+
+import ast
+import base64
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from nitless.change.hunks import Edit
+from nitless.change.model import FileChange
+from nitless.change.source import Source
+
+_MOST_LINES = 200
+# Too many for an author to find two hunks with one key.
+_KEY_BYTES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """An edit, or a part of a long one."""
+
+    file: FileChange
+    path: str
+    removed: range
+    added: range
+
+    @property
+    def line(self) -> int:
+        """Its first line at head or, if it only removes, the line that now follows."""
+        return max(1, min(self.added.start, len(self.file.new.lines)))
+
+    @property
+    def span(self) -> range:
+        return self.added or range(self.line, self.line + 1)
+
+    def distance(self, line: int) -> int:
+        return max(0, self.span[0] - line, line - self.span[-1])
+
+    @cached_property
+    def key(self) -> str:
+        file, above = self.file, self.added.start - 1
+        content = (
+            file.old_path or self.path,
+            file.new.blocks.symbol_at(self.line),
+            # The same line put somewhere else is another change.
+            file.new.lines[above - 1] if above and above not in file.added_lines else "",
+            [file.old.lines[line - 1] for line in self.removed],
+            [file.new.lines[line - 1] for line in self.added],
+        )
+        digest = hashlib.sha256(json.dumps(content).encode()).digest()
+        return base64.urlsafe_b64encode(digest[:_KEY_BYTES]).decode()
+
+
+def passages_of(file: FileChange) -> list[Passage]:
+    """None for a deleted file, which has no line to comment on."""
+    return [
+        Passage(file, file.path, part.removed, part.added)
+        for edit in file.edits
+        if file.path and file.content and not _only_reformats(file, edit)
+        for piece in _by_definition(file, edit)
+        for part in _short_enough(piece)
+    ]
+
+
+def _by_definition(file: FileChange, edit: Edit) -> Iterator[Edit]:
+    """New code is cut where definitions start, so that a later push re-reads only what it edits."""
+    if edit.removed:
+        yield edit
+        return
+    blocks = ((line, file.new.blocks.at(line)) for line in edit.added[1:])
+    starts = [line for line, block in blocks if block and block.lines.start == line]
+    for start, stop in pairwise([edit.added.start, *starts, edit.added.stop]):
+        yield Edit(edit.removed, range(start, stop))
+
+
+def _short_enough(edit: Edit) -> Iterator[Edit]:
+    parts = -(-max(len(edit.removed), len(edit.added)) // _MOST_LINES)
+
+    def share(lines: range, index: int) -> range:
+        return lines[len(lines) * index // parts : len(lines) * (index + 1) // parts]
+
+    for index in range(parts):
+        yield Edit(share(edit.removed, index), share(edit.added, index))
+
+
+def _only_reformats(file: FileChange, edit: Edit) -> bool:
+    if not (file.is_python and file.was_python):
+        return False
+    before, after = _meaning(file.old, edit.removed), _meaning(file.new, edit.added)
+    return before is not None and before == after
+
+
+def _meaning(source: Source, lines: range) -> list[object] | None:
+    """The statements and comments on the lines, without their layout; None if it is not known."""
+    outline = source.outline
+    comments = [outline.comments[line] for line in lines if line in outline.comments]
+    unknown = (line for line in lines if not outline.at(line) and line not in outline.comments)
+    if any(source.lines[line - 1].strip() for line in unknown):
+        return None
+    statements = [
+        (
+            len(list(statement.blocks())),
+            statement.keyword,
+            statement.text.startswith("@"),
+            _dump(statement.nodes[0]) if statement.nodes else statement.text,
+        )
+        for statement in outline.within(lines)
+    ]
+    return [*statements, *comments]
+
+
+def _dump(node: ast.AST) -> object:
+    try:
+        return ast.dump(node)
+    except RecursionError:
+        return node

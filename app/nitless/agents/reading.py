@@ -1,0 +1,124 @@
+"""The first round: the model reads what it has not read before."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from nitless.agents import issue
+from nitless.agents.analyzer import Analyzer, Brief
+from nitless.agents.batches import Batch, Packing
+from nitless.agents.client import Model
+from nitless.agents.excerpts import LONGEST_LINE
+from nitless.agents.failures import ModelError
+from nitless.agents.gate import Gate
+from nitless.agents.memory import Claim, Memory
+from nitless.agents.passages import Passage, passages_of
+from nitless.agents.prompt import Prompt
+from nitless.agents.recall import Recall, keys_holding, path_of
+from nitless.agents.related import Snippet, by_symbol
+from nitless.agents.sources import Sources
+from nitless.config import Settings
+from nitless.finding import Finding
+
+_MOST_DEFECTS_IN_A_REPLY = 30
+# Two claims this near, on different pushes, are one defect in other words.
+_NEARBY_LINES = 2
+
+
+@dataclass
+class Reading:
+    memory: Memory
+    # Those that stand at head. The memory may also hold some that could not be checked again.
+    claims: list[Claim]
+    # By path, why the model has not read all of a file.
+    unread: dict[str, str] = field(default_factory=dict)
+    errors: list[ModelError] = field(default_factory=list)
+
+
+def remembered(recall: Recall) -> Reading:
+    """With no model, its earlier findings still stand."""
+    claims = (*recall.standing, *recall.displaced)
+    return Reading(recall.memory.model_copy(update={"claims": claims}), recall.standing)
+
+
+def read(
+    model: Model,
+    sources: Sources,
+    settings: Settings,
+    brief: Brief,
+    recall: Recall,
+    known: Sequence[Finding],
+) -> Reading:
+    """`known` are the graders' findings."""
+    system = issue.system_prompt()
+    analyzer = Analyzer(sources, settings, brief, recall, model.endpoint.prompt_characters)
+    identity = f"{model.endpoint.model}\n{system}\n{analyzer.notes}".encode(errors="replace")
+    reader = hashlib.sha256(identity).hexdigest()[:16]
+    files = sources.change.by_path
+    unread = {path: why for path in files if (why := sources.why_hidden(path))}
+    passages = [each for path in files if path not in unread for each in passages_of(files[path])]
+    wanted = recall.to_read(passages, reader)
+    packing = Packing(wanted, model.endpoint, len(system) + analyzer.overhead)
+    prompts = [
+        Prompt(system, analyzer.message(batch, _related(model, batch, sources), known))
+        for batch in packing.batches
+    ]
+    unread |= dict.fromkeys((each.path for each in passages if _is_cut(each)), "very long lines")
+    unread |= packing.unread
+
+    replies, errors, pending = [], [], set(wanted)
+    for batch, reply in zip(packing.batches, model.ask(prompts, issue.Defects), strict=True):
+        if isinstance(reply, ModelError):
+            errors.append(reply)
+            unread |= dict.fromkeys(batch.passages, "it gave no usable answer")
+        else:
+            replies.append(reply)
+            pending -= set(batch.all_passages())
+
+    resolved = {name for reply in replies for name in reply.resolved}
+    mended = [claim for claim in recall.standing if claim.fingerprint in resolved]
+    claims = [claim for claim in recall.standing if claim not in mended]
+    claims += _admitted(replies, Gate(wanted, sources), recall, claims, model)
+    keys = dict.fromkeys(passage.key for passage in passages if passage not in pending)
+    watched = {*recall.memory.mended, *keys_holding(mended, passages)}
+    memory = Memory(
+        reader=reader,
+        read=tuple(keys),
+        mended=tuple(key for key in keys if key in watched),
+        claims=(*claims, *(claim for claim in recall.displaced if path_of(claim) in unread)),
+    )
+    return Reading(memory, claims, unread, errors)
+
+
+def _admitted(
+    replies: Sequence[issue.Defects], gate: Gate, recall: Recall, old: list[Claim], model: Model
+) -> list[Claim]:
+    """The new claims. Of several on one line, the surest."""
+    defects = [each for reply in replies for each in reply.defects[:_MOST_DEFECTS_IN_A_REPLY]]
+    new: list[Claim] = []
+    for defect in sorted(defects, key=lambda each: each.confidence != "high"):
+        claim = gate.admit(defect, {each.fingerprint for each in (*old, *new)})
+        if not claim:
+            model.usage.dropped_findings += 1
+        elif not (
+            any(_are_near(claim, other, _NEARBY_LINES) for other in old)
+            or any(_are_near(claim, other, 0) for other in new)
+            # Applying our suggestion must not bring a comment on it.
+            or {claim.start_line, claim.line} <= recall.our_lines.get(path_of(claim), set())
+        ):
+            new.append(claim)
+    return new
+
+
+def _are_near(one: Claim, other: Claim, lines: int) -> bool:
+    gap = max(one.start_line - other.line, other.start_line - one.line)
+    return (one.quoted_path, one.symbol) == (other.quoted_path, other.symbol) and gap <= lines
+
+
+def _related(model: Model, batch: Batch, sources: Sources) -> Iterator[Snippet]:
+    if model.endpoint.retrieval != "none":
+        yield from by_symbol(batch.all_passages(), sources)
+
+
+def _is_cut(passage: Passage) -> bool:
+    return any(len(passage.file.new.lines[line - 1]) > LONGEST_LINE for line in passage.added)

@@ -1,0 +1,91 @@
+"""Bringing a memory up to a new head: where its claims are now, and what is left to read."""
+
+import os
+from collections.abc import Sequence
+from urllib.parse import quote, unquote_to_bytes
+
+from nitless.agents.memory import Claim, Memory
+from nitless.agents.passages import Passage
+from nitless.agents.quotes import occurrences
+from nitless.agents.risk import Kind, kind_of
+from nitless.change.model import Change, FileChange
+
+
+def path_of(claim: Claim) -> str:
+    return plain_path(claim.quoted_path)
+
+
+def plain_path(quoted: str) -> str:
+    return os.fsdecode(unquote_to_bytes(quoted))
+
+
+def quoted_path(path: str) -> str:
+    return quote(os.fsencode(path))
+
+
+class Recall:
+    def __init__(self, memory: Memory, change: Change) -> None:
+        self.memory = memory
+        # Claims whose code is still in the change, at their new lines.
+        self.standing: list[Claim] = []
+        # Those whose code was edited. Only another reading can tell whether they still hold.
+        self.displaced: list[Claim] = []
+        # By path, the lines that now hold a fix of our own.
+        self.our_lines: dict[str, set[int]] = {}
+        for claim in memory.claims:
+            known = change.by_path.get(path_of(claim))
+            files = [known] if known else list(change.by_path.values())
+            if self._has_our_fix(claim, files):
+                continue
+            if moved := next(filter(None, (_found_in(file, claim) for file in files)), None):
+                self.standing.append(moved)
+            elif known:
+                self.displaced.append(claim)
+
+    def to_read(self, passages: Sequence[Passage], reader: str) -> list[Passage]:
+        read = set(self.memory.read) if self.memory.reader == reader else set()
+        if read - {passage.key for passage in passages}:
+            # What has left the change may have mended a defect elsewhere, or caused one.
+            read -= set(self.memory.mended)
+            if all(p.key in read or kind_of(p.file) >= Kind.PROSE for p in passages):
+                read -= keys_holding(self.standing, passages)
+        return [passage for passage in passages if passage.key not in read]
+
+    def _has_our_fix(self, claim: Claim, files: Sequence[FileChange]) -> bool:
+        if not (fix := self.memory.fixes.get(claim.fingerprint)):
+            return False
+        for file in files:
+            fixed, faulty = (_spans(t, file, claim) for t in (fix.replacement, fix.replaces))
+            lines = {line for span in fixed for line in span}
+            if fixed and all(lines.issuperset(span) for span in faulty):
+                self.our_lines.setdefault(file.path or "", set()).update(lines)
+                return True
+        return False
+
+
+def keys_holding(claims: Sequence[Claim], passages: Sequence[Passage]) -> set[str]:
+    """For each claim, the nearest passage of its file."""
+    keys = set()
+    for claim in claims:
+        own = [passage for passage in passages if passage.path == path_of(claim)]
+        if own:
+            keys.add(min(own, key=lambda passage: passage.distance(claim.line)).key)
+    return keys
+
+
+def _spans(text: str, file: FileChange, claim: Claim) -> list[range]:
+    spans = occurrences(text, file.new.masked_lines)
+    return [span for span in spans if file.new.blocks.symbol_at(span.start) == claim.symbol]
+
+
+def _found_in(file: FileChange, claim: Claim) -> Claim | None:
+    spans = [
+        span
+        for span in _spans(claim.quote, file, claim)
+        if any(span.start in hunk.lines or span[-1] in hunk.lines for hunk in file.hunks)
+    ]
+    if not spans:
+        return None
+    span = min(spans, key=lambda each: abs(each.start - claim.start_line))
+    place = {"quoted_path": quoted_path(file.path or ""), "start_line": span[0], "line": span[-1]}
+    return claim.model_copy(update=place)

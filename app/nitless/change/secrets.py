@@ -1,0 +1,58 @@
+"""Hiding what looks like a secret. Every line keeps its number."""
+
+import re
+from collections.abc import Iterable
+
+MASK = "[MASKED]"
+
+_SECRET_FILE = re.compile(
+    r"(^|/)(\.env(\.(?!example|sample|template)[^/]*)?|\.netrc|\.npmrc|\.pypirc|\.htpasswd"
+    r"|id_(rsa|dsa|ecdsa|ed25519)|credentials|[^/]*\.(pem|key|p12|pfx|tfvars|tfstate))\Z"
+)
+_NAME = (
+    r"(?i:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|token|credentials?"
+    r"|(?:api|access|secret|private|signing|auth|encryption)[_-]?key)"
+)
+_ASSIGNED = r"""["'\]]{0,2}\ {0,9}(?::\ ?\w{1,9}\ ?=|:=|==?=?|=>|:|,)\ {0,9}[bru]?"""
+# In each, the group `secret` is what to hide.
+_PATTERNS = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"\b(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|hf_"
+        r"|gsk_|npm_|pypi-|AIza|SG\.|eyJ)[\w.-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16})",
+        r"://[^\s:/@]{0,100}:(?P<secret>[^\s/@{}$%]{3,200})@",
+        r"hooks\.slack\.com/services/(?P<secret>[\w/]+)",
+        r"\b(?:Bearer|Basic) (?P<secret>(?=[\w.+/-]{0,200}\d)[\w.+/=-]{12,})",
+        # Where a comma parts name and value, only a value with a digit is likely to be one.
+        rf"""{_NAME}{_ASSIGNED.replace("|,", "")}(["'])(?P<secret>[^"'\n{{]{{4,500}})\1""",
+        rf"""{_NAME}\w{{0,30}}{_ASSIGNED}(["'])(?P<secret>(?=[^"'\s]{{0,500}}\d)[^"'\s{{]{{8,500}})\1""",
+        # Unquoted, as in shell, YAML and INI files.
+        rf"{_NAME}(?:=|: | = )(?P<secret>(?=\S{{0,200}}[\d!@#])[^\s\"'$()\[\]{{}}.,]{{6,200}})\s*$",
+        r"\b[A-Z_]{0,40}(?:PASSWORD|SECRET|TOKEN|_KEY)(?:=|: )(?P<secret>[a-z][\w-]{3,200})\s*$",
+        # The body of a key, also where its first and last lines are out of view.
+        r"(?<![\w+/])(?P<secret>(?=[a-zA-Z+/]{0,30}\d)(?=[A-Z\d+/]{0,30}[a-z])"
+        r"(?=[a-z\d+/]{0,30}[A-Z])[A-Za-z\d+/]{40,}=*)",
+    )
+]
+_KEY_BLOCK = re.compile(r"(?<=PRIVATE KEY-----)(?:(?!-----)[\s\S]){0,10000}+(?=-----END)")
+_SHORTEST_KNOWN_SECRET = 8
+
+
+def is_secret_file(path: str) -> bool:
+    return bool(_SECRET_FILE.search(path))
+
+
+def masked(text: str, known: Iterable[str] = ()) -> str:
+    """`known` are secrets of our own, which are hidden wherever they stand."""
+    for secret in known:
+        if len(secret) >= _SHORTEST_KNOWN_SECRET:
+            text = text.replace(secret, MASK)
+    text = _KEY_BLOCK.sub(lambda block: re.sub(r"[A-Za-z\d+/]{8,}=*", MASK, block[0]), text)
+    for pattern in _PATTERNS:
+        text = pattern.sub(_hidden, text)
+    return text
+
+
+def _hidden(match: re.Match[str]) -> str:
+    start, end = (offset - match.start() for offset in match.span("secret"))
+    return match[0][:start] + MASK + match[0][end:]

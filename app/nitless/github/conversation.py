@@ -1,0 +1,119 @@
+"""Obeying a command, as far as its author's standing allows."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from nitless.agents import explanation
+from nitless.agents.failures import ModelError
+from nitless.agents.sources import Sources
+from nitless.change.reading import read_change
+from nitless.errors import ToolError
+from nitless.github import bodies, models
+from nitless.github.commands import Command, Verb
+from nitless.github.events import Comment
+from nitless.github.history import read_summary, where_now
+from nitless.github.markers import SummaryMarker, ThreadMarker, without_marker
+from nitless.github.pull_api import PullApi
+from nitless.github.replying import Replier
+from nitless.github.reviewing import Operator, fetch, open_mirror
+from nitless.review.escaping import prose
+
+_FOR_COLLABORATORS = (Verb.REVIEW, Verb.PAUSE, Verb.RESUME)
+
+
+class Result(NamedTuple):
+    note: str
+    calls_for_review: bool = False
+
+
+class Conversation:
+    def __init__(
+        self, api: PullApi, pull: models.Pull, comment: Comment, operator: Operator
+    ) -> None:
+        self._api, self._pull, self._comment, self._operator = api, pull, comment, operator
+        self._is_collaborator = api.is_collaborator(comment.author)
+        self._replier = Replier(api, comment, self._is_collaborator)
+
+    def obey(self, command: Command) -> Result:
+        verb = command.verb
+        if verb in _FOR_COLLABORATORS and not self._is_collaborator:
+            return self._reply(f"Only someone with write access can use `/nitless {verb}`.")
+        if verb == Verb.REVIEW:
+            return Result("The pull request is closed.", calls_for_review=True)
+        if verb in (Verb.PAUSE, Verb.RESUME):
+            return self._set_paused(verb == Verb.PAUSE)
+        if verb == Verb.HELP or not self._finding:
+            return self._reply(bodies.HELP)
+        if verb == Verb.IGNORE:
+            return self._dismiss(*self._finding, command.text)
+        return self._answer(*self._finding, command)
+
+    @cached_property
+    def _finding(self) -> tuple[models.ReviewComment, ThreadMarker] | None:
+        """The first comment of the thread, if it is one of ours."""
+        for first in self._replier.thread[:1]:
+            if first.author in self._api.own_logins and (marker := ThreadMarker.read(first.body)):
+                return first, marker
+        return None
+
+    def _reply(self, text: str) -> Result:
+        return Result(self._replier.reply(text))
+
+    def _set_paused(self, paused: bool) -> Result:
+        summary = read_summary(self._api)
+        marker = summary.marker if summary else SummaryMarker(head=self._pull.head.sha)
+        if marker.paused != paused:
+            text = without_marker(summary.comment.body or "") if summary else ""
+            body = bodies.summary_body(text, marker.model_copy(update={"paused": paused}))
+            if not (summary and self._api.edit_comment(summary.comment.id, body)):
+                self._api.post_comment(body)
+        return Result(f"Reviews are {'paused' if paused else 'resumed'}.", not paused)
+
+    def _dismiss(self, first: models.ReviewComment, marker: ThreadMarker, reason: str) -> Result:
+        login = self._comment.author
+        if not self._is_collaborator and login != self._pull.author:
+            return self._reply("Only the author, or someone with write access, can dismiss this.")
+        standing = "collaborator" if self._is_collaborator else "author"
+        if marker.fixed or marker.dismissed in (standing, "collaborator"):
+            return Result("The finding is closed already.")
+        dismissed = marker.model_copy(update={"dismissed": standing})
+        body = bodies.dismissed_body(first.body or "", dismissed, login, reason)
+        self._api.edit_review_comment(first.id, body)
+        # The summary needs renewing, unless the review of a newer push is about to do that.
+        summary = read_summary(self._api) if self._is_collaborator else None
+        is_current = summary and summary.marker.head == self._pull.head.sha
+        return Result(
+            "The finding is dismissed.", bool(summary and is_current and not summary.marker.paused)
+        )
+
+    def _answer(
+        self, first: models.ReviewComment, marker: ThreadMarker, command: Command
+    ) -> Result:
+        if refusal := self._replier.refusal():
+            return Result(refusal)
+        if not (model := self._operator.model_for(self._api, self._pull)):
+            return self._reply(bodies.rule_explanation(marker.family, command.verb == Verb.ASK))
+        with open_mirror(self._api, self._pull) as mirror:
+            revisions, loaded = fetch(self._api, mirror, self._pull, self._operator)
+            sources = Sources(read_change(revisions, loaded.settings), loaded.settings)
+            path, line = where_now(first, mirror, revisions.head)
+        if sources.why_hidden(path):
+            return self._reply(bodies.rule_explanation(marker.family, command.verb == Verb.ASK))
+        try:
+            file = sources.change.by_path.get(path) if line else None
+            text = explanation.answer(model, file, line or 1, self._turns(command))
+        except ModelError as error:
+            self._reply(f"There is no answer, as the model {prose(str(error))}.")
+            raise ToolError(f"The model {error}.") from error
+        return self._reply(f"{prose(text)}\n\n<sub>Written by a model. No code was run.</sub>")
+
+    def _turns(self, command: Command) -> list[tuple[str, str]]:
+        """Who said what. Other people are not heard, so that they cannot steer the answer."""
+        heard = {self._comment.author: "the asker", self._pull.author: "the author"}
+        heard |= dict.fromkeys(self._api.own_logins, "you")
+        turns = [
+            (heard[each.author], bodies.readable(each.body or ""))
+            for each in self._replier.thread
+            if each.author in heard and each.id < self._comment.id
+        ]
+        return [*turns, ("the asker", command.text or "Explain this finding in more depth.")]

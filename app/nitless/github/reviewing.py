@@ -1,0 +1,95 @@
+"""Reviewing one pull request, whoever asks: the command, the Action or a comment."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from nitless.agents.analyzer import Brief
+from nitless.agents.client import Model
+from nitless.agents.endpoint import Endpoint
+from nitless.change.model import Revisions
+from nitless.config import Override
+from nitless.errors import ExitCode, NitlessError, ToolError
+from nitless.github.history import Summary
+from nitless.github.mirror import Mirror
+from nitless.github.models import Pull
+from nitless.github.publishing import HeadMovedError, Publication, publish
+from nitless.github.pull_api import PullApi
+from nitless.graders.examiner import Progress
+from nitless.review.pipeline import Consulting, review
+from nitless.review.remembering import cache_memory, cached_memory
+from nitless.review.report import Report
+from nitless.review.settings import LoadedSettings, load_settings
+
+_MOST_HEADS = 3
+
+
+@dataclass(frozen=True)
+class Operator:
+    """What whoever runs Nitless decides, as opposed to the repository."""
+
+    override: Override = lambda same: same
+    endpoint: Endpoint | None = None
+    progress: Progress = lambda _: None
+
+    def model_for(self, api: PullApi, pull: Pull) -> Model | None:
+        return Model.open(self.endpoint, f"{api.host.server_url} {pull.base.repo.id}")
+
+
+@dataclass(frozen=True)
+class PullReview:
+    report: Report
+    pull: Pull
+    # None if nothing was posted: it was not asked for, or `problem` prevented it.
+    publication: Publication | None = None
+    problem: NitlessError | None = None
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.problem and self.report.exit_code != ExitCode.FINDINGS:
+            return self.problem.exit_code
+        return self.report.exit_code
+
+
+@contextmanager
+def open_mirror(api: PullApi, pull: Pull) -> Iterator[Mirror]:
+    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+        yield Mirror(Path(scratch), pull.base.repo, api.host)
+
+
+def fetch(
+    api: PullApi, mirror: Mirror, pull: Pull, operator: Operator
+) -> tuple[Revisions, LoadedSettings]:
+    operator.progress(f"Fetching {api.ref}")
+    merge_base = api.merge_base(pull)
+    default_tip = mirror.fetch_with_default_tip(merge_base, pull.head.sha)
+    branch = pull.base.repo.default_branch
+    loaded = load_settings(mirror.repository, default_tip, branch, operator.override)
+    return Revisions(mirror.repository, merge_base, pull.head.sha), loaded
+
+
+def review_pull(
+    api: PullApi, pull: Pull, operator: Operator, post: bool, summary: Summary | None = None
+) -> PullReview:
+    """What was found is returned even if it could not be posted."""
+    model, subject = operator.model_for(api, pull), f"#{api.ref.number}"
+    memory = summary.marker.memory if summary else cached_memory(model, subject)
+    with open_mirror(api, pull) as mirror:
+        for _ in range(_MOST_HEADS):
+            consulting = Consulting(model, Brief(pull.title, pull.body or ""), memory)
+            report = review(*fetch(api, mirror, pull, operator), operator.progress, consulting)
+            cache_memory(model, subject, report)
+            if not post:
+                return PullReview(report, pull)
+            try:
+                operator.progress("Posting the review")
+                publication = publish(api, mirror, report)
+                return PullReview(report.without(publication.cleared), pull, publication)
+            except HeadMovedError:
+                pull, memory = api.pull(), report.memory
+            except NitlessError as error:
+                return PullReview(report, pull, problem=error)
+    moving = "New commits kept arriving, so nothing was posted; run again when they stop."
+    return PullReview(report, pull, problem=ToolError(moving))

@@ -1,0 +1,1 @@
+"""What Nitless keeps between runs: SQLAlchemy tables and their Alembic migrations."""

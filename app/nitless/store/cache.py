@@ -1,0 +1,69 @@
+"""One repository's cache. It is a speed-up only, so a broken one behaves as an empty one."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Literal
+
+from sqlalchemy import Engine, delete
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from nitless.errors import ToolError
+from nitless.store.database import open_sqlite
+from nitless.store.home import home
+from nitless.store.tables import CacheEntry
+
+Kind = Literal["reply", "fix", "vectors", "memory"]
+
+_KEPT_FOR = timedelta(days=30)
+
+
+def _in_home() -> Engine:
+    return open_sqlite(home() / "nitless.db")
+
+
+class Cache:
+    """A key is anything that JSON can hold."""
+
+    def __init__(self, scope: str, open_database: Callable[[], Engine] = _in_home) -> None:
+        self._scope = _digest(scope)
+        self._open_database = open_database
+        # Why the cache cannot be used, once that has been found.
+        self.problem: str | None = None
+
+    def get(self, kind: Kind, key: object) -> bytes | None:
+        if not self.problem:
+            with self._noting_failure(), Session(self._engine) as session:
+                entry = session.get(CacheEntry, (self._scope, kind, _digest(key)))
+                return entry.value if entry else None
+        return None
+
+    def put(self, kind: Kind, key: object, value: bytes) -> None:
+        if self.problem:
+            return
+        now = datetime.now(UTC)
+        entry = CacheEntry(
+            scope=self._scope, kind=kind, key=_digest(key), value=value, stored_at=now
+        )
+        with self._noting_failure(), Session(self._engine) as session, session.begin():
+            session.execute(delete(CacheEntry).where(CacheEntry.stored_at < now - _KEPT_FOR))
+            session.merge(entry)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return self._open_database()
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (SQLAlchemyError, OSError, ToolError) as error:
+            self.problem = str(getattr(error, "orig", error))
+
+
+def _digest(key: object) -> str:
+    return hashlib.sha256(json.dumps(key).encode()).hexdigest()

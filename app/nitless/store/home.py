@@ -1,0 +1,13 @@
+"""Where Nitless keeps its files."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home() -> Path:
+    """Created if need be, for its owner alone: it holds code and what a model said of it."""
+    directory = Path(os.environ.get("NITLESS_HOME") or user_data_path("nitless")).expanduser()
+    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return directory.resolve()
