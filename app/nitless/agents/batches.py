@@ -22,6 +22,8 @@ _SHARE_FOR_CHANGES = 0.75
 _ROW_CHARACTERS = 7
 _FILE_CHARACTERS = 60
 _MOST_OPTIONAL_CHARACTERS = 4000
+# Lines of context, where the enclosing definition is not needed or does not fit.
+_NARROW = 3
 
 
 @dataclass
@@ -38,7 +40,9 @@ class Batch:
     def take(self, passages: Sequence[Passage], reach: int | None = None) -> bool:
         """All of them, which are of one file, or none."""
         file, path = passages[0].file, passages[0].path
-        lines = {line for each in passages for line in context_of(file.new, each.added, reach)}
+        lines: set[int] = set()
+        for each in passages:
+            lines |= context_of(file.new, each.added, reach if each.changes_code else _NARROW)
         texts = [file.new.lines[line - 1] for line in lines - self.shown.get(path, set())]
         texts += [file.old.lines[line - 1] for each in passages for line in each.removed]
         size = sum(min(len(text), LONGEST_LINE) + _ROW_CHARACTERS for text in texts)
@@ -72,11 +76,11 @@ class Packing:
         if (kind := kind_of(file)) >= Kind.PROSE:
             size = sum(len(file.new.lines[line - 1]) for each in passages for line in each.added)
             is_small = self.batches and size <= _MOST_OPTIONAL_CHARACTERS
-            if not (is_small and self.batches[-1].take(passages, reach=2)):
+            if not (is_small and self.batches[-1].take(passages, _NARROW)):
                 self.unread[path] = kind.name.lower()
         elif not self._pack(passages):
             for passage in passages:
-                if not self._pack([passage]) and not self._pack([passage], reach=3):
+                if not self._pack([passage]) and not self._pack([passage], _NARROW):
                     self.unread[path] = _BUDGET if self._room() < self._window else _NO_ROOM
 
     def _pack(self, passages: list[Passage], reach: int | None = None) -> bool:

@@ -1,6 +1,7 @@
 """Which model to ask, and how much. Only the operator sets this, never a repository."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -37,13 +38,18 @@ class Endpoint(BaseModel):
         if "NITLESS_MODEL" not in given:
             return None
         try:
-            return cls.model_validate(given)
+            endpoint = cls.model_validate(given)
         except ValidationError as error:
             problem = error.errors()[0]
             expectation = _EXPECTATIONS.get(str(problem["loc"][0]), problem["msg"].lower())
             raise InputError(
                 f"{problem['loc'][0]} is not valid ({expectation}); correct it or unset it."
             ) from None
+        if endpoint.retrieval == "vectors" and not find_spec("fastembed"):
+            raise InputError(
+                "NITLESS_RETRIEVAL=vectors needs an extra; run `pip install 'nitless[embeddings]'`."
+            )
+        return endpoint
 
     @property
     def secrets(self) -> tuple[str, ...]:

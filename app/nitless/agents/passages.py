@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from nitless.change.hunks import Edit
 from nitless.change.model import FileChange
@@ -35,6 +36,12 @@ class Passage:
     @property
     def span(self) -> range:
         return self.added or range(self.line, self.line + 1)
+
+    @cached_property
+    def changes_code(self) -> bool:
+        """False if it is known to change only comments and docstrings."""
+        before, after = _meanings(self.file, Edit(self.removed, self.added))
+        return not before or not after or before.code != after.code
 
     def distance(self, line: int) -> int:
         return max(0, self.span[0] - line, line - self.span[-1])
@@ -87,29 +94,38 @@ def _short_enough(edit: Edit) -> Iterator[Edit]:
 
 
 def _only_reformats(file: FileChange, edit: Edit) -> bool:
-    if not (file.is_python and file.was_python):
-        return False
-    before, after = _meaning(file.old, edit.removed), _meaning(file.new, edit.added)
+    before, after = _meanings(file, edit)
     return before is not None and before == after
 
 
-def _meaning(source: Source, lines: range) -> list[object] | None:
-    """The statements and comments on the lines, without their layout; None if it is not known."""
+class _Meaning(NamedTuple):
+    """What some lines say, without their layout."""
+
+    code: list[object]
+    # Comments and docstrings.
+    prose: list[str]
+
+
+def _meanings(file: FileChange, edit: Edit) -> tuple[_Meaning | None, _Meaning | None]:
+    if not (file.is_python and file.was_python):
+        return None, None
+    return _meaning(file.old, edit.removed), _meaning(file.new, edit.added)
+
+
+def _meaning(source: Source, lines: range) -> _Meaning | None:
     outline = source.outline
-    comments = [outline.comments[line] for line in lines if line in outline.comments]
     unknown = (line for line in lines if not outline.at(line) and line not in outline.comments)
     if any(source.lines[line - 1].strip() for line in unknown):
         return None
-    statements = [
-        (
-            len(list(statement.blocks())),
-            statement.keyword,
-            statement.text.startswith("@"),
-            _dump(statement.nodes[0]) if statement.nodes else statement.text,
-        )
-        for statement in outline.within(lines)
-    ]
-    return [*statements, *comments]
+    meaning = _Meaning([], [outline.comments[line] for line in lines if line in outline.comments])
+    for statement in outline.within(lines):
+        match statement.nodes:
+            case [_, ast.Expr(), ast.Constant(value=str(text))]:
+                meaning.prose.append(text)
+            case nodes:
+                shape = len(list(statement.blocks())), statement.keyword, statement.text[0] == "@"
+                meaning.code.append((shape, _dump(nodes[0]) if nodes else statement.text))
+    return meaning
 
 
 def _dump(node: ast.AST) -> object:

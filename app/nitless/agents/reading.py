@@ -15,7 +15,7 @@ from nitless.agents.memory import Claim, Memory
 from nitless.agents.passages import Passage, passages_of
 from nitless.agents.prompt import Prompt
 from nitless.agents.recall import Recall, keys_holding, path_of
-from nitless.agents.related import Snippet, by_symbol
+from nitless.agents.related import Snippet, by_symbol, interleaved
 from nitless.agents.sources import Sources
 from nitless.config import Settings
 from nitless.finding import Finding
@@ -59,14 +59,15 @@ def read(
     passages = [each for path in files if path not in unread for each in passages_of(files[path])]
     wanted = recall.to_read(passages, reader)
     packing = Packing(wanted, model.endpoint, len(system) + analyzer.overhead)
+    errors: list[ModelError] = []
     prompts = [
-        Prompt(system, analyzer.message(batch, _related(model, batch, sources), known))
+        Prompt(system, analyzer.message(batch, _related(model, batch, sources, errors), known))
         for batch in packing.batches
     ]
     unread |= dict.fromkeys((each.path for each in passages if _is_cut(each)), "very long lines")
     unread |= packing.unread
 
-    replies, errors, pending = [], [], set(wanted)
+    replies, pending = [], set(wanted)
     for batch, reply in zip(packing.batches, model.ask(prompts, issue.Defects), strict=True):
         if isinstance(reply, ModelError):
             errors.append(reply)
@@ -115,9 +116,20 @@ def _are_near(one: Claim, other: Claim, lines: int) -> bool:
     return (one.quoted_path, one.symbol) == (other.quoted_path, other.symbol) and gap <= lines
 
 
-def _related(model: Model, batch: Batch, sources: Sources) -> Iterator[Snippet]:
-    if model.endpoint.retrieval != "none":
-        yield from by_symbol(batch.all_passages(), sources)
+def _related(
+    model: Model, batch: Batch, sources: Sources, errors: list[ModelError]
+) -> Iterator[Snippet]:
+    passages = [passage for passage in batch.all_passages() if passage.changes_code]
+    retrieval = model.endpoint.retrieval if passages else "none"
+    found = [] if retrieval == "none" else [by_symbol(passages, sources)]
+    if retrieval == "vectors":
+        from nitless.agents.vectors import by_meaning
+
+        try:
+            found.append(by_meaning(passages, sources, model.cache))
+        except ModelError as error:
+            errors.append(error)
+    return interleaved(found)
 
 
 def _is_cut(passage: Passage) -> bool:

@@ -36,10 +36,10 @@ def by_symbol(passages: Sequence[Passage], sources: Sources) -> list[Snippet]:
         by_path[passage.path].append(passage)
     called = {path: _in_order(_CALLED, group) for path, group in by_path.items()}
     changed = {path: _changed_definitions(group) for path, group in by_path.items()}
-    names = [*_interleaved([*called.values(), *changed.values()])]
+    names = [*interleaved([*called.values(), *changed.values()])]
     definition = rf"({'|'.join(KEYWORDS)}) +(\([^()]*\) +)?"
     definitions = _search(sources, definition, names, "")
-    distinct = [n for n in _interleaved(changed.values()) if _is_distinct(definitions[n])]
+    distinct = [n for n in interleaved(changed.values()) if _is_distinct(definitions[n])]
     uses = _search(sources, "(^|[^[:alnum:]_])", distinct, r"\(")
     kinds: list[Iterable[Snippet]] = []
     for path, group in by_path.items():
@@ -49,7 +49,7 @@ def by_symbol(passages: Sequence[Passage], sources: Sources) -> list[Snippet]:
             _callers(path, changed[path], definitions, uses, sources),
             _attribute_uses(group),
         ]
-    return list(_interleaved(kinds))
+    return list(interleaved(kinds))
 
 
 _Places = dict[str, list[tuple[str, int]]]
@@ -113,7 +113,7 @@ def _callees(
     for name in names:
         own = [place for place in definitions[name] if place[0] == path]
         places = own or definitions[name]
-        for other, line in _nearest(path, places) if _is_distinct(places) else ():
+        for other, line in nearest(path, places) if _is_distinct(places) else ():
             if block := sources.read(other).blocks.at(line):
                 yield Snippet(other, frozenset(block.lines[:_CALLEE_LINES]))
 
@@ -123,11 +123,11 @@ def _callers(
 ) -> Iterator[Snippet]:
     def snippets(name: str) -> Iterator[Snippet]:
         calls = [place for place in uses[name] if place not in definitions[name]]
-        for other, line in _nearest(path, calls)[:_MOST_USES]:
+        for other, line in nearest(path, calls)[:_MOST_USES]:
             lines = context_of(sources.read(other), range(line, line + 1), reach=4)
             yield Snippet(other, frozenset(lines))
 
-    return _interleaved(map(snippets, names))
+    return interleaved(map(snippets, names))
 
 
 def _attribute_uses(passages: Sequence[Passage]) -> Iterator[Snippet]:
@@ -143,7 +143,7 @@ def _attribute_uses(passages: Sequence[Passage]) -> Iterator[Snippet]:
             yield Snippet(passages[0].path, frozenset(lines))
 
 
-def _nearest(path: str, places: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+def nearest(path: str, places: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
     """Those in the same language, the same file first and tests last."""
     suffix, nearby = PurePosixPath(path).suffix, _folders(path)
     return sorted(
@@ -156,5 +156,5 @@ def _folders(path: str) -> set[PurePosixPath]:
     return {PurePosixPath(path), *PurePosixPath(path).parents}
 
 
-def _interleaved(groups: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+def interleaved(groups: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
     return (item for row in zip_longest(*groups) for item in row if item is not None)
