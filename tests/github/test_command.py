@@ -40,9 +40,10 @@ def test_post_publishes_as_the_person_whose_token_it_is(hub, pull, review):
 
     assert done.returncode == 0, done.stderr
     assert "cart.py:2" in done.stdout
-    assert done.stderr.endswith("Posted 1 new finding on acme/shop1#1.\n")
+    assert done.stderr.endswith("Posted 1 new finding on acme/shop1#1, opening 1 thread.\n")
     code, _, told = review(pull.html_url, "--post", **variables)
-    assert (code, told.splitlines()[-1]) == (0, "Posted 0 new findings on acme/shop1#1.")
+    assert code == 0
+    assert told.endswith("Posted 0 new findings on acme/shop1#1, opening 0 threads.\n")
     assert [c.user for c in (*pull.review_comments, *pull.issue_comments)] == ["maya", "maya"]
 
 

@@ -1,6 +1,7 @@
 """Which findings are new and which threads are fixed, as plain values."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -29,20 +30,24 @@ def thread_on(found, fixed=None):
     return Thread(**vars(remark_on(found)), comment=None, marker=marker)
 
 
-def reconciled(history, *findings, **fields):
-    return reconcile(Report(change=None, settings=Settings(), findings=findings, **fields), history)
+def reconciled(history, *findings, files=("cart.py",), skipped_files=(), **fields):
+    paths = dict.fromkeys(files)
+    read = {path: None for path in paths if path not in skipped_files}
+    skipped = [Skipped(path, "too large") for path in skipped_files]
+    change = SimpleNamespace(head_entries=paths, by_path=read, skipped=skipped, failures=())
+    report = Report(change=change, settings=Settings(), findings=findings, **fields)
+    return reconcile(report, history)
 
 
 @pytest.mark.parametrize(
     "now",
     [
         finding(line=40),
-        finding(path="basket.py"),
         finding(fingerprint=OTHER, rule="ty/unresolved-reference"),
         finding(fingerprint=OTHER, line=1, suggestion=Suggestion(1, 2, "")),
         finding(fingerprint=OTHER, path="prices.py", related=(FAULT.place,)),
     ],
-    ids=["moved", "in another file", "edited", "anchored on its fix", "blamed on another line"],
+    ids=["moved", "edited", "anchored on its fix", "blamed on another line"],
 )
 def test_a_fault_keeps_its_thread(now):
     thread = thread_on(FAULT)
@@ -50,6 +55,13 @@ def test_a_fault_keeps_its_thread(now):
     state = reconciled(History([thread]), now)
 
     assert (state.threads, state.new, state.newly_fixed) == ({now: thread}, [], [])
+
+
+def test_a_fault_takes_its_thread_to_another_file_only_if_its_own_is_gone():
+    thread, now = thread_on(FAULT), finding(path="basket.py")
+
+    assert reconciled(History([thread]), now, files=["basket.py"]).threads == {now: thread}
+    assert reconciled(History([thread]), now, files=["basket.py", "cart.py"]).new == [now]
 
 
 def test_another_kind_of_fault_on_the_same_line_is_new():
@@ -94,11 +106,11 @@ def test_a_fixed_thread_comes_back_only_for_the_very_same_fault():
     ids=["its grader failed", "its file was skipped", "its file does not parse"],
 )
 def test_a_fault_that_nothing_looked_for_is_not_called_fixed(fields):
-    listed = remark_on(finding(line=9))
+    thread, listed = thread_on(FAULT), remark_on(finding(line=9))
 
-    state = reconciled(History([thread_on(FAULT)], [listed]), **fields)
+    state = reconciled(History([thread], [listed]), **fields)
 
-    assert (state.newly_fixed, state.undecided) == ([], [listed])
+    assert (state.newly_fixed, state.undecided) == ([], [thread, listed])
 
 
 def test_another_graders_failure_does_not_hide_a_fix():
