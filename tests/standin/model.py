@@ -66,7 +66,7 @@ class ModelStandIn:
         return [b["messages"][-1]["content"] for a, b in self.requests if agent in (None, a)]
 
     def _answer(self, request):
-        body = json.loads(request.body)
+        body = request.body
         system, user = (message["content"] for message in body["messages"])
         agent = next(name for name in self.replies if f'{{"{name}":' in system)
         self.requests.append((agent, body))
