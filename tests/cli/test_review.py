@@ -98,3 +98,13 @@ def test_a_reader_that_has_gone_causes_no_error(harmless):
         command = [PROGRAMS / "nitless", "review"]
         done = subprocess.run(command, cwd=harmless, stdout=pipe, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_an_empty_comparison_says_so_and_how_to_review_the_last_commit(project):
+    project.commit({"a.go": "package a\n"})
+    empty = nitless(project.directory, "review")
+    assert empty.returncode == 0
+    assert "Nothing differs from the base" in empty.stderr
+    assert "--base HEAD~1" in empty.stderr
+    project.write({"a.go": "package b\n"})
+    assert nitless(project.directory, "review").stderr == ""

@@ -77,7 +77,7 @@ def offered(tmp_path_factory):
 
 
 def test_a_sound_fix_is_offered_with_the_checks_that_it_passed(offered):
-    assert offered["good.py"] == [Suggestion(4, 4, MENDED, ("parses", "regraded"))]
+    assert offered["good.py"] == [Suggestion(4, 4, MENDED, ("parses", "regraded"), score=60)]
 
 
 @pytest.mark.parametrize("flaw", BAD)

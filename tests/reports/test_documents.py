@@ -48,7 +48,7 @@ def test_json_has_the_promised_fields(report):
     document = json.loads(to_json(report))
     top = {"version": 1, "base": BASE, "head": HEAD, "complete": False}
     assert document.items() >= top.items()
-    assert document["usage"] == {"files_checked": 1}
+    assert document["usage"] == {"files_checked": 1, "files_read_by_model": 0}
     assert document["findings"] == [
         {
             "fingerprint": "0123456789abcdef",
@@ -69,6 +69,7 @@ def test_json_has_the_promised_fields(report):
                 "line": 2,
                 "replacement": "mended\n",
                 "checks": ["parses", "regraded"],
+                "score": 0,
             },
         }
     ]

@@ -42,7 +42,7 @@ def test_markdown_counts_the_findings_and_shows_the_fix_under_its_own():
     output = as_markdown(a_report(FIXABLE, files=CODE))
     assert output.startswith("**Nitless: 1 open** at `4f2a9c1`\n\n- High: `total` is not defined")
     (fence,) = (token for token in tokens(output) if token.type == "fence")
-    assert (fence.info, fence.content, fence.level) == ("diff", "+mended\n", 2)
+    assert (fence.info, fence.content, fence.level) == ("diff", "-line_5\n+mended\n", 2)
 
 
 @each_format
@@ -61,13 +61,18 @@ def test_a_partial_review_does_not_look_clean(render):
 def test_what_was_not_reviewed_is_said(render):
     output = render(a_report(files={"a.go": "a\n"}, skipped=(Skipped("api_pb2.py", "generated"),)))
     assert "Skipped: api_pb2.py (generated)" in output.replace("`", "")
-    assert "no grader reads" in output.lower()
+    assert "no analyzer reads" in output.lower()
 
 
 @each_format
 def test_a_finding_over_the_cap_stays_in_sight(render):
     report = a_report(withheld=(Withheld(a_finding(line=7), Reason.OVER_CAP),))
     assert "a.py:7" in unfolded(render(report))
+
+
+def test_the_terminal_shows_a_finding_over_the_cap_like_any_other():
+    over = a_report(files=CODE, withheld=(Withheld(FIXABLE, Reason.OVER_CAP),))
+    assert as_text(over) == as_text(a_report(FIXABLE, files=CODE))
 
 
 @each_format
@@ -82,6 +87,15 @@ def test_a_secret_is_hidden_in_its_own_frame_and_in_a_neighbours():
     output = as_text(a_report(*findings, files={"a.py": "password = 'hunter2'\nprint(total)\n"}))
     assert output.count("print(total)") == 2
     assert "hunter2" not in output
+
+
+@each_format
+def test_a_secret_that_no_analyzer_flagged_is_masked_in_code_and_in_a_fix(render):
+    token = "ghp" + "_" + "a1B2" * 9
+    finding = a_finding(suggestion=Suggestion(1, 1, f"send('{token}', 2)\n", ("parses",)))
+    output = render(a_report(finding, files={"a.py": f"send('{token}', total)\n"}))
+    assert "send('[MASKED]', total)" in output
+    assert token not in output
 
 
 def test_a_long_summary_is_cut_to_fit_and_says_how_much_is_left_out():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from nitless.change import limits
 from nitless.sandbox.naming import safe_names
 from tests.change.support import FAULT, reasons
 from tests.project import Project, spots
@@ -143,3 +144,11 @@ def test_a_suppressed_security_finding_is_listed_and_still_blocks(report, path):
     assert path in {finding.path for finding in report.blocking()}
     for shown in (as_text(report), as_markdown(report).partition("<details>")[0]):
         assert any("Suppressed" in line and path in line for line in shown.splitlines())
+
+
+def test_padding_a_python_file_past_the_size_limit_makes_the_review_incomplete(project):
+    padding = "#" * limits.FILE_BYTES
+    project.change({"a.py": "a = 1\n"}, {"a.py": FAULT + padding, "dump.sql": f"-{padding}"})
+    report = project.review()
+    assert [failure.what for failure in report.failures] == ["a.py"]
+    assert (list(reasons(report)), report.exit_code) == (["dump.sql"], 3)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nitless import __version__
 from nitless.agents.batches import SHORTFALLS
+from nitless.change.secrets import masked
 from nitless.finding import Category, Finding, Reason, Suggestion
 from nitless.review import wording
 from nitless.review.escaping import code, fence_for, prose, verbatim
@@ -127,7 +128,7 @@ def fix_lines(fix: Suggestion, file: Sequence[str]) -> list[str]:
     if not fix.replacement:
         return [f"Checked fix: delete {span}."]
     rows = [f"-{verbatim(line)}" for line in file[fix.start_line - 1 : fix.line]]
-    rows += [f"+{verbatim(line)}" for line in fix.replacement.split("\n")[:-1]]
+    rows += [f"+{verbatim(line)}" for line in masked(fix.replacement).split("\n")[:-1]]
     fence = fence_for("".join(rows))
     return [f"Checked fix for {span}:", f"{fence}diff", *rows, fence]
 
