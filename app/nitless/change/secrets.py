@@ -18,7 +18,9 @@ _ASSIGNED = r"""["'\]]{0,2}\ {0,9}(?::\ ?\w{1,9}\ ?=|:=|==?=?|=>|:|,)\ {0,9}[bru
 _PATTERNS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
-        r"\b(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|hf_"
+        # The lookahead spares names such as `hf_raise_for_status`.
+        r"\b(?!(?:hf|npm|sk|pypi)(?:[_-][a-z]{1,15}){2,9}(?![\w-]))"
+        r"(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|hf_"
         r"|gsk_|npm_|pypi-|AIza|SG\.|eyJ)[\w.-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16})",
         r"://[^\s:/@]{0,100}:(?P<secret>[^\s/@{}$%]{3,200})@",
         r"hooks\.slack\.com/services/(?P<secret>[\w/]+)",
@@ -27,14 +29,26 @@ _PATTERNS = [
         rf"""{_NAME}{_ASSIGNED.replace("|,", "")}(["'])(?P<secret>[^"'\n{{]{{4,500}})\1""",
         rf"""{_NAME}\w{{0,30}}{_ASSIGNED}(["'])(?P<secret>(?=[^"'\s]{{0,500}}\d)[^"'\s{{]{{8,500}})\1""",
         # Unquoted, as in shell, YAML and INI files.
-        rf"{_NAME}(?:=|: | = )(?P<secret>(?=\S{{0,200}}[\d!@#])[^\s\"'$()\[\]{{}}.,]{{6,200}})\s*$",
+        rf"{_NAME}(?:=|: | = )(?P<secret>(?=\S{{0,200}}[\d!@#])[^\s\"'$()\[\]{{}}.,]{{6,200}})"
+        r"(?:\s*$| +# )",
+        # Amid a command, a query or a connection string.
+        rf"""{_NAME}=(?P<secret>(?=[\w+/%-]{{0,200}}\d)[\w+/%!@-]{{8,200}}+)[&; "']""",
+        rf"{_NAME}>(?P<secret>[^\s<>${{]{{4,200}})</",
         r"\b[A-Z_]{0,40}(?:PASSWORD|SECRET|TOKEN|_KEY)(?:=|: )(?P<secret>[a-z][\w-]{3,200})\s*$",
-        # The body of a key, also where its first and last lines are out of view.
-        r"(?<![\w+/])(?P<secret>(?=[a-zA-Z+/]{0,30}\d)(?=[A-Z\d+/]{0,30}[a-z])"
-        r"(?=[a-z\d+/]{0,30}[A-Z])[A-Za-z\d+/]{40,}=*)",
     )
 ]
-_KEY_BLOCK = re.compile(r"(?<=PRIVATE KEY-----)(?:(?!-----)[\s\S]){0,10000}+(?=-----END)")
+_KEY_BLOCK = re.compile(
+    r"(?:(?<=PRIVATE KEY-----)|(?<=PRIVATE KEY BLOCK-----))"
+    r"(?:(?!-----)[\s\S]){0,10000}+(?=-----END)"
+)
+# The body of a key, also where its first and last lines are out of view.
+_BASE64 = re.compile(
+    r"(?<![\w+/])(?=[a-zA-Z+/]{0,63}\d)(?=[A-Z\d+/]{0,30}[a-z])(?=[a-z\d+/]{0,30}[A-Z])"
+    r"[A-Za-z\d+/]{40,}=*"
+)
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+# A long path or name is mostly words. Random text is about a quarter.
+_MOST_WORDS_IN_A_KEY = 0.75
 _SHORTEST_KNOWN_SECRET = 8
 
 
@@ -50,7 +64,12 @@ def masked(text: str, known: Iterable[str] = ()) -> str:
     text = _KEY_BLOCK.sub(lambda block: re.sub(r"[A-Za-z\d+/]{8,}=*", MASK, block[0]), text)
     for pattern in _PATTERNS:
         text = pattern.sub(_hidden, text)
-    return text
+    return _BASE64.sub(lambda run: run[0] if _is_words(run[0]) else MASK, text)
+
+
+def _is_words(text: str) -> bool:
+    in_words = sum(map(len, _WORD.findall(text)))
+    return in_words > _MOST_WORDS_IN_A_KEY * (len(text) - text.count("/"))
 
 
 def _hidden(match: re.Match[str]) -> str:
