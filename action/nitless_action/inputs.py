@@ -4,10 +4,17 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from nitless.agents.endpoint import Endpoint
 from nitless.config import Override, Settings
 from nitless.errors import InputError
 
 _SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity")
+_MODEL_VARIABLES = {
+    "INPUT_MODEL": "NITLESS_MODEL",
+    "INPUT_BASE_URL": "OPENAI_BASE_URL",
+    "INPUT_API_KEY": "OPENAI_API_KEY",
+    "INPUT_TOKEN_BUDGET": "NITLESS_TOKEN_BUDGET",
+}
 _ORIGIN = "The Action's inputs"
 
 
@@ -39,6 +46,23 @@ def read_override(environment: Mapping[str, str]) -> Override:
             # A workflow spells it with hyphens.
             raise InputError(str(error).replace(name, name.replace("_", "-"), 1)) from error
     return override
+
+
+def read_endpoint(environment: Mapping[str, str]) -> Endpoint | None:
+    """An input outranks the job's variable. An empty one, as from a missing secret, does not."""
+    given = {
+        variable: value
+        for name, variable in _MODEL_VARIABLES.items()
+        if (value := environment.get(name, "").strip())
+    }
+    return Endpoint.from_environment({**environment, **given})
+
+
+def read_defer_review(environment: Mapping[str, str]) -> bool:
+    value = _value(environment.get("INPUT_DEFER_REVIEW", ""))
+    if not isinstance(value, bool | None):
+        raise InputError(f"{_ORIGIN}: defer-review cannot be {value!r}; write true or false.")
+    return bool(value)
 
 
 def _value(text: str) -> object:

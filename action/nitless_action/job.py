@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from nitless.agents.endpoint import Endpoint
 from nitless.errors import ExitCode, InputError
 from nitless.finding import Finding, Severity
 from nitless.github.client import Client
@@ -19,19 +18,23 @@ from nitless.review.json_report import to_json
 from nitless.review.report import Report
 from nitless.review.sarif import to_sarif
 from nitless_action import runner
-from nitless_action.inputs import read_event, read_override
+from nitless_action.inputs import read_defer_review, read_endpoint, read_event, read_override
 
 # The runner discards a summary above 1 MiB, and a character takes up to four bytes.
 _LONGEST_SUMMARY = 250_000
 # The runner shows no more of one level.
 _MOST_ANNOTATIONS = 10
+_EVENTS_WITH_SECRETS = ("pull_request_target", "issue_comment")
 _LEVELS = {Severity.LOW: "notice", Severity.MEDIUM: "warning"}
 
 
 def run(environment: Mapping[str, str]) -> ExitCode:
     name, payload = read_event(environment)
     operator = Operator(
-        read_override(environment), Endpoint.from_environment(environment), runner.log
+        read_override(environment),
+        read_endpoint(environment),
+        runner.log,
+        read_defer_review(environment),
     )
     host = Host.from_environment(environment)
     if not host.token:
@@ -41,6 +44,8 @@ def run(environment: Mapping[str, str]) -> ExitCode:
     if isinstance(result, NotReviewed):
         runner.log(f"No review. {result.reason}")
         runner.add_to_summary(environment, f"**Nitless:** no review. {prose(result.reason)}")
+        if result.is_deferred:
+            runner.set_outputs(environment, {"review-deferred": "true"})
         return ExitCode.REVIEWED
 
     report, publication = result.report, result.publication or Publication()
@@ -53,18 +58,19 @@ def run(environment: Mapping[str, str]) -> ExitCode:
         longest=_LONGEST_SUMMARY,
         links=publication.links,
         fixed=publication.fixed,
+        unchecked=result.verdict.unchecked,
         with_fixes=not result.publication,
     )
     runner.add_to_summary(environment, summary)
     new = publication.new if result.publication else report.standing
     runner.set_outputs(environment, _outputs(report, new, environment))
-    return _exit_code(result, operator)
+    return _exit_code(result, operator, name)
 
 
 def _annotate_problems(result: PullReview) -> None:
     """They go first, as the runner drops annotations past its limit."""
-    if blocking := list(result.report.blocking()):
-        runner.annotate("error", f"{wording.count(len(blocking), 'finding')} reached `fail-on`.")
+    if blocking := result.verdict.blocking:
+        runner.annotate("error", f"{wording.count(blocking, 'finding')} reached `fail-on`.")
     if isinstance(result.problem, ReadOnlyError):
         runner.log("The token is read-only, so findings are annotations and not comments.")
     elif result.problem:
@@ -109,15 +115,16 @@ def _outputs(
     return outputs
 
 
-def _exit_code(result: PullReview, operator: Operator) -> ExitCode:
+def _exit_code(result: PullReview, operator: Operator, event: str) -> ExitCode:
     report = result.report
-    if any(report.blocking()):
+    if result.verdict.blocking:
         return ExitCode.FINDINGS
     if result.problem and not isinstance(result.problem, ReadOnlyError):
         return result.problem.exit_code
     # A fork's run, or Dependabot's, is given no secrets, which is no mistake of the operator's.
     is_keyless = operator.endpoint and not operator.endpoint.key
-    is_denied_secrets = is_keyless and (result.pull.is_from_fork or result.pull.is_from_bot)
+    is_forks_run = result.pull.is_from_fork and event not in _EVENTS_WITH_SECRETS
+    is_denied_secrets = is_keyless and (is_forks_run or result.pull.is_from_bot)
     if report.model and report.model.is_misconfigured and not is_denied_secrets:
         return ExitCode.INCOMPLETE
     if not report.complete and report.settings.fail_on_incomplete:

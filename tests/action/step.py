@@ -39,9 +39,9 @@ class Step:
     def __init__(self, bot, directory, capsys):
         self._bot, self._directory, self._capsys = bot, directory, capsys
 
-    def run(self, pull, **variables):
-        """In this process."""
-        variables = self._variables(pull) | variables
+    def run(self, pull, comment=None, **variables):
+        """In this process, for a push or a `comment`."""
+        variables = self._variables(pull, comment) | variables
         with mock.patch.dict(os.environ, variables), pytest.raises(SystemExit) as caught:
             nitless_action.main()
         return _outcome(caught.value.code, "".join(self._capsys.readouterr()), variables)
@@ -51,15 +51,17 @@ class Step:
         done = run_program("nitless-action", cwd=variables["RUNNER_TEMP"], **variables)
         return _outcome(done.returncode, done.stdout + done.stderr, variables)
 
-    def _variables(self, pull):
+    def _variables(self, pull, comment=None):
         temp = Path(tempfile.mkdtemp(dir=self._directory))
-        files = {"EVENT_PATH": json.dumps(pull.event("opened")), "OUTPUT": "", "STEP_SUMMARY": ""}
+        pushed = "pull_request", pull.event("opened")
+        event, payload = pull.comment_event(comment) if comment else pushed
+        files = {"EVENT_PATH": json.dumps(payload), "OUTPUT": "", "STEP_SUMMARY": ""}
         for name, content in files.items():
             (temp / name).write_text(content, encoding="utf-8")
         return (
             self._bot.environment
             | {f"GITHUB_{name}": str(temp / name) for name in files}
-            | {"GITHUB_EVENT_NAME": "pull_request", "RUNNER_TEMP": str(temp)}
+            | {"GITHUB_EVENT_NAME": event, "RUNNER_TEMP": str(temp), "NITLESS_HOME": str(temp)}
         )
 
 

@@ -3,13 +3,18 @@
 A package gets them with `from tests.github.fixtures import *` in its conftest.py.
 """
 
+import os
+import tempfile
 from functools import partial
 from itertools import count
+from unittest import mock
 
 import pytest
 
+from nitless.agents.endpoint import Endpoint
 from nitless.github import reviewing
 from nitless.github.client import Client
+from nitless.github.handler import handle_event
 from nitless.github.history import read_summary
 from nitless.github.host import Host, PullRef
 from nitless.github.pull_api import PullApi
@@ -17,10 +22,11 @@ from nitless.graders import ruff
 from nitless.graders.registry import GRADERS
 from nitless.review import pipeline
 from tests.standin import WRITE, GitHubStandIn
+from tests.standin.model import ModelStandIn
 from tests.standin.server import Server
 from tests.standin.wire import error_response
 
-__all__ = ["all_graders", "bot", "elsewhere", "graders", "hub", "open_pull"]
+__all__ = ["all_graders", "bot", "elsewhere", "graders", "hub", "model", "open_pull"]
 
 BOT = "github-actions[bot]"
 
@@ -66,6 +72,51 @@ class Bot:
         assert result.problem is None, result.problem
         return result
 
+    def use(self, model, **variables):
+        """Consult the scripted model or, given None, no model."""
+        endpoint = model and Endpoint.from_environment(model.environment | variables)
+        self.operator = reviewing.Operator(endpoint=endpoint)
+
+    def handle(self, name, payload):
+        """An event, as on a runner: with an empty cache."""
+        earlier = len(self.hub.requests)
+        with (
+            tempfile.TemporaryDirectory() as home,
+            mock.patch.dict(os.environ, NITLESS_HOME=home),
+            self.client() as client,
+        ):
+            try:
+                return handle_event(name, payload, client, self.operator)
+            finally:
+                self.requests = self.hub.requests[earlier:]
+
+    def on_push(self, pull, files=None, parent=None):
+        """With no `files`, a first run or a re-run."""
+        if files:
+            push(pull, files, parent)
+        return self.handle("pull_request", pull.event("synchronize" if files else "opened"))
+
+    def on_comment(self, pull, login, body, thread=None):
+        return self.handle(*pull.comment_event(say(pull, login, body, thread)))
+
+
+def say(pull, login, body, thread=None):
+    """In the conversation tab, or below the comment that opens a `thread`."""
+    if not thread:
+        return pull.add_issue_comment(login, body)
+    review = pull.add_review(login, "", "COMMENTED", pull.head_sha)
+    return pull.add_review_comment(review, body, thread.anchor, thread.id)
+
+
+def replies(pull):
+    """The text of ours, wherever they are, oldest first."""
+    comments = sorted([*pull.review_comments, *pull.issue_comments], key=lambda each: each.id)
+    return [c.body for c in comments if c.user == BOT and "<!-- nitless:v1 reply " in c.body]
+
+
+def threads(pull):
+    return [c for c in pull.review_comments if c.user == BOT and not c.in_reply_to_id]
+
 
 def writes(requests):
     return [r for r in requests if r.method != "GET" and not r.path.endswith("/graphql")]
@@ -82,8 +133,9 @@ def as_maintainer(hub, pull):
 
 
 def summary_of(pull):
-    [summary] = [comment for comment in pull.issue_comments if comment.user == BOT]
-    return summary.body
+    ours = [comment.body for comment in pull.issue_comments if comment.user == BOT]
+    [summary] = [body for body in ours if body not in replies(pull)]
+    return summary
 
 
 @pytest.fixture
@@ -122,6 +174,14 @@ def all_graders(graders):
 @pytest.fixture
 def bot(hub, graders):
     return Bot(hub)
+
+
+@pytest.fixture
+def model(bot):
+    """The scripted model, which `bot` consults."""
+    with ModelStandIn() as model:
+        bot.use(model)
+        yield model
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 from nitless.finding import Category, Finding, Severity
 from nitless.graders.grader import Grader
+from tests.standin.model import defect
+from tests.standin.wire import Response
 
 CLEAN = "def total(prices):\n    return sum(prices)\n"
 # A high finding on line 2, with no fix.
@@ -9,6 +11,21 @@ BROKEN = "def total(prices):\n    return sum(prices) + shipping\n"
 # A medium finding on line 2, with a fix.
 FIXABLE = 'def is_paid(status):\n    return status is "paid"\n'
 SHA = "a" * 40
+STRICT = {".nitless.toml": 'fail_on = "high"\n'}
+
+# A fault on line 3 that only a model sees.
+ROUNDS_DOWN = "    for page in range(total // size):"
+ROUNDS_UP = "    for page in range((total + size - 1) // size):"
+EXPORT = f"def export(fetch, total, size):\n    rows = []\n{ROUNDS_DOWN}\n"
+EXPORT += "        rows += fetch(page)\n    return rows\n"
+LOST_PAGE = defect("export.py", 3, ROUNDS_DOWN)
+# The same fault, on a line that has changed.
+STILL_WRONG = EXPORT.replace("range(", "range(0, ")
+
+
+def refusal(status):
+    """From the model's server, with no wait before the retries."""
+    return Response({"error": {"message": "No."}}, status, {"retry-after-ms": "1"})
 
 
 def undefined(*names):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from nitless.config import Settings
-from nitless.finding import Place, Reason, Skipped, Suggestion, Withheld
+from nitless.finding import Category, Place, Reason, Skipped, Suggestion, Withheld
 from nitless.github.history import History, Remark, Thread
 from nitless.github.markers import ThreadMarker
 from nitless.github.reconciling import reconcile
@@ -15,6 +15,7 @@ from tests.github.samples import SHA, finding
 
 FAULT = finding()
 OTHER = "fedcba9876543210"
+CLAIM = finding(rule="model/bug", family="model-bug")
 
 
 def remark_on(found):
@@ -23,9 +24,9 @@ def remark_on(found):
     )
 
 
-def thread_on(found, fixed=None):
+def thread_on(found, **fields):
     marker = ThreadMarker(
-        fingerprint=found.fingerprint, rule=found.rule, family=found.family, title="", fixed=fixed
+        fingerprint=found.fingerprint, rule=found.rule, family=found.family, title="", **fields
     )
     return Thread(**vars(remark_on(found)), comment=None, marker=marker)
 
@@ -117,6 +118,37 @@ def test_another_graders_failure_does_not_hide_a_fix():
     thread = thread_on(FAULT)
 
     assert reconciled(History([thread]), failures=(Skipped("ty", ""),)).newly_fixed == [thread]
+
+
+@pytest.mark.parametrize(("line", "is_new"), [(5, False), (6, True)])
+def test_a_models_finding_within_three_lines_of_its_thread_is_not_new(line, is_new):
+    now = replace(CLAIM, fingerprint=OTHER, start_line=line, line=line)
+
+    assert (reconciled(History([thread_on(CLAIM)]), now).new == [now]) == is_new
+
+
+def test_a_models_finding_in_a_file_that_is_now_skipped_is_not_called_fixed():
+    thread = thread_on(CLAIM)
+
+    assert reconciled(History([thread]), skipped_files=["cart.py"]).undecided == [thread]
+
+
+@pytest.mark.parametrize("found", [FAULT, CLAIM], ids=["a grader's", "a model's"])
+def test_dismissing_dangerous_code_does_not_clear_what_is_later_written_there(found):
+    found = replace(found, category=Category.SECURITY)
+    history = History([thread_on(found, dismissed="collaborator")])
+    rewritten = replace(found, fingerprint=OTHER)
+
+    assert reconciled(history, found).cleared == [found]
+    state = reconciled(history, rewritten)
+    assert (state.cleared, state.new) == ([], [rewritten])
+
+
+def test_a_dismissed_security_finding_stays_cleared_once_it_is_also_suppressed():
+    found = finding(category=Category.SECURITY)
+    history = History([thread_on(found, dismissed="collaborator")])
+
+    assert reconciled(history, withheld=(Withheld(found, Reason.SUPPRESSED),)).cleared == [found]
 
 
 def test_a_suppressed_fault_is_not_called_fixed():

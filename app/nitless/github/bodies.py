@@ -15,8 +15,9 @@ from nitless.graders.catalog import MODEL_RULES, full_catalog
 from nitless.review import markdown, wording
 from nitless.review.escaping import code, fence_for, prose
 
-LONGEST_BODY = 65_536
-PAUSED = "**Nitless is paused.** A maintainer can comment `/nitless resume`."
+_LONGEST_BODY = 65_536
+_PAUSED = "**Nitless is paused.** A maintainer can comment `/nitless resume`."
+_RESUMED = "**Nitless** has resumed."
 HELP = """\
 | Comment | Where | Does |
 |---|---|---|
@@ -54,6 +55,7 @@ def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
         rule=finding.rule,
         family=finding.family,
         title=wording.printable(finding.message)[:_LONGEST_TITLE],
+        severity=finding.severity,
         elsewhere=any(place.path != finding.path for place in finding.related) or None,
     )
     footer = f"{finding.severity.title()} · found by {finder} · {advice}"
@@ -70,18 +72,29 @@ def dismissed_body(body: str, marker: ThreadMarker, login: str, reason: str) -> 
 
 
 def summary_body(text: str, marker: SummaryMarker) -> str:
-    text = text.removeprefix(PAUSED).strip() or (
-        "" if marker.paused else "**Nitless** has resumed."
-    )
-    return "\n\n".join(filter(None, [PAUSED if marker.paused else "", text, str(marker)]))
+    text = text.removeprefix(_PAUSED).removeprefix(_RESUMED).strip()
+    paragraphs = [_PAUSED, text] if marker.paused else [text or _RESUMED]
+    return "\n\n".join(filter(None, [*paragraphs, str(marker)]))
 
 
-def rule_explanation(family_name: str, was_asked: bool) -> str:
-    """All that can be said without a model."""
+def room_for_summary(marker: SummaryMarker) -> int:
+    """So much text still fits once a pause has added to it."""
+    frame = summary_body("", marker.model_copy(update={"paused": True}))
+    return _LONGEST_BODY - len(frame) - len("\n\n")
+
+
+def answer_body(answer: str) -> str:
+    # Other bots take a line that starts with a slash as a command.
+    text = re.sub("^/", r"\\/", prose(answer))
+    return f"{text}\n\n<sub>Written by a model. No code was run.</sub>"
+
+
+def rule_explanation(family_name: str, apology: str, was_asked: bool) -> str:
+    """All that can be said without a model. `apology` says why there is none."""
     family = full_catalog().find(family_name)
-    paragraphs = ["No model is set up to answer questions here."] if was_asked else []
     if not family or family.seen_by[0] in MODEL_RULES:
-        return "No model is set up to say more here."
+        return apology
+    paragraphs = [apology] if was_asked else []
     paragraphs.append(f"The rule is {code(family.name)}. {prose(family.why)}")
     for label, example in (("It reports:", family.before), ("Mended:", family.after)):
         paragraphs.append(f"{label}\n```python\n{example}```")

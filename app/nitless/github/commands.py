@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-# Not in a quotation or a code block, where someone only repeats a command.
+# Not in a quotation, a code block or an HTML comment, where nobody means it as a command.
 _ADDRESS = re.compile(r" {0,3}/nitless(?![\w/-])[ \t:,]*", re.IGNORECASE)
-_FENCE = re.compile(r" {0,3}(```|~~~)")
-_IGNORE = re.compile(r"ignore(?![\w?])[\s:,.-]*", re.IGNORECASE)
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+_HIDDEN = re.compile(r" {0,3}<!--(?!.*-->)")
+_IGNORE = re.compile(r"ignore(?![\w?]|-\w)[\s:,.-]*", re.IGNORECASE)
 
 
 class Verb(StrEnum):
@@ -28,19 +29,24 @@ class Command:
 
 
 def parse_command(body: str) -> Command | None:
-    lines, in_code = body.splitlines(), False
+    lines, closing = re.split(r"\r\n?|\n", body), None
     for index, line in enumerate(lines):
-        in_code ^= bool(_FENCE.match(line))
-        if not in_code and (address := _ADDRESS.match(line)):
-            first = line[address.end() :]
-            return _command(first, "\n".join([first, *lines[index + 1 :]]).strip())
+        if closing:
+            closing = None if re.match(closing, line) else closing
+        elif fence := _FENCE.match(line):
+            closing = rf" {{0,3}}{fence[1]}+\s*$"
+        elif _HIDDEN.match(line):
+            closing = ".*-->"
+        elif address := _ADDRESS.match(line):
+            return _command(line[address.end() :], "\n".join(lines[index + 1 :]))
     return None
 
 
-def _command(first_line: str, text: str) -> Command:
+def _command(first_line: str, rest: str) -> Command:
+    text = f"{first_line}\n{rest}".strip()
     if ignore := _IGNORE.match(text):
         return Command(Verb.IGNORE, text[ignore.end() :])
     words = [word for word in re.findall(r"\w+", first_line.lower()) if word != "please"]
     if len(words) == 1 and words[0] in set(Verb) - {Verb.ASK, Verb.IGNORE}:
-        return Command(Verb(words[0]))
+        return Command(Verb(words[0]), rest.strip())
     return Command(Verb.ASK, text) if text else Command(Verb.HELP)

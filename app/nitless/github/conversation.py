@@ -1,5 +1,6 @@
 """Obeying a command, as far as its author's standing allows."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from nitless.agents.sources import Sources
 from nitless.change.reading import read_change
 from nitless.errors import ToolError
 from nitless.github import bodies, models
+from nitless.github.client import UnconfirmedWriteError
 from nitless.github.commands import Command, Verb
 from nitless.github.events import Comment
 from nitless.github.history import read_summary, where_now
@@ -19,6 +21,8 @@ from nitless.github.reviewing import Operator, fetch, open_mirror
 from nitless.review.escaping import prose
 
 _FOR_COLLABORATORS = (Verb.REVIEW, Verb.PAUSE, Verb.RESUME)
+_NO_MODEL = "No model is set up to answer questions here."
+_HIDDEN_FILE = "The model may not read this file."
 
 
 class Result(NamedTuple):
@@ -41,6 +45,8 @@ class Conversation:
         if verb == Verb.REVIEW:
             return Result("The pull request is closed.", calls_for_review=True)
         if verb in (Verb.PAUSE, Verb.RESUME):
+            with suppress(UnconfirmedWriteError):
+                return self._set_paused(verb == Verb.PAUSE)
             return self._set_paused(verb == Verb.PAUSE)
         if verb == Verb.HELP or not self._finding:
             return self._reply(bodies.HELP)
@@ -74,11 +80,12 @@ class Conversation:
         if not self._is_collaborator and login != self._pull.author:
             return self._reply("Only the author, or someone with write access, can dismiss this.")
         standing = "collaborator" if self._is_collaborator else "author"
-        if marker.fixed or marker.dismissed in (standing, "collaborator"):
-            return Result("The finding is closed already.")
-        dismissed = marker.model_copy(update={"dismissed": standing})
-        body = bodies.dismissed_body(first.body or "", dismissed, login, reason)
-        self._api.edit_review_comment(first.id, body)
+        if marker.fixed:
+            return Result("The finding is fixed already.")
+        if marker.dismissed not in (standing, "collaborator"):
+            dismissed = marker.model_copy(update={"dismissed": standing})
+            body = bodies.dismissed_body(first.body or "", dismissed, login, reason)
+            self._api.edit_review_comment(first.id, body)
         # The summary needs renewing, unless the review of a newer push is about to do that.
         summary = read_summary(self._api) if self._is_collaborator else None
         is_current = summary and summary.marker.head == self._pull.head.sha
@@ -92,24 +99,31 @@ class Conversation:
         if refusal := self._replier.refusal():
             return Result(refusal)
         if not (model := self._operator.model_for(self._api, self._pull)):
-            return self._reply(bodies.rule_explanation(marker.family, command.verb == Verb.ASK))
+            return self._reply(
+                bodies.rule_explanation(marker.family, _NO_MODEL, bool(command.text))
+            )
         with open_mirror(self._api, self._pull) as mirror:
             revisions, loaded = fetch(self._api, mirror, self._pull, self._operator)
             sources = Sources(read_change(revisions, loaded.settings), loaded.settings)
             path, line = where_now(first, mirror, revisions.head)
         if sources.why_hidden(path):
-            return self._reply(bodies.rule_explanation(marker.family, command.verb == Verb.ASK))
+            return self._reply(
+                bodies.rule_explanation(marker.family, _HIDDEN_FILE, bool(command.text))
+            )
+        turns = self._turns(command)
+        # Another delivery, or a burst of questions, may be answered while the model writes.
+        self._replier = self._replier.afresh()
         try:
             file = sources.change.by_path.get(path) if line else None
-            text = explanation.answer(model, file, line or 1, self._turns(command))
+            text = explanation.answer(model, file, line or 1, turns)
         except ModelError as error:
             self._reply(f"There is no answer, as the model {prose(str(error))}.")
             raise ToolError(f"The model {error}.") from error
-        return self._reply(f"{prose(text)}\n\n<sub>Written by a model. No code was run.</sub>")
+        return self._reply(bodies.answer_body(text))
 
     def _turns(self, command: Command) -> list[tuple[str, str]]:
         """Who said what. Other people are not heard, so that they cannot steer the answer."""
-        heard = {self._comment.author: "the asker", self._pull.author: "the author"}
+        heard = {self._pull.author: "the author", self._comment.author: "the asker"}
         heard |= dict.fromkeys(self._api.own_logins, "you")
         turns = [
             (heard[each.author], bodies.readable(each.body or ""))

@@ -16,6 +16,8 @@ from nitless.github.reviewing import Operator, PullReview, review_pull
 @dataclass(frozen=True)
 class NotReviewed:
     reason: str
+    # Whether the same event, handled without `defers_review`, would be reviewed.
+    is_deferred: bool = False
 
 
 def handle_event(
@@ -50,6 +52,8 @@ def _on_comment(event: Event, api: PullApi, operator: Operator) -> PullReview | 
         result = Conversation(api, pull, comment, operator).obey(command)
     except ReadOnlyError:
         return NotReviewed("The token is read-only, so the command cannot be answered.")
-    if result.calls_for_review and pull.state == "open":
-        return review_pull(api, pull, operator, post=True, summary=read_summary(api))
-    return NotReviewed(result.note)
+    if not result.calls_for_review or pull.state != "open":
+        return NotReviewed(result.note)
+    if operator.defers_review:
+        return NotReviewed("The review is left to the next job.", is_deferred=True)
+    return review_pull(api, pull, operator, post=True, summary=read_summary(api))

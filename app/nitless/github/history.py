@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nitless.agents.recall import plain_path
 from nitless.change.reading import read_files
 from nitless.change.tracking import Tracker
-from nitless.finding import Place
+from nitless.finding import Place, Severity
 from nitless.github import models
 from nitless.github.markers import SummaryMarker, ThreadMarker, is_marked
 from nitless.github.mirror import Mirror
@@ -22,6 +22,7 @@ class Remark:
     family: str
     path: str
     line: int | None
+    severity: Severity | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,6 +100,7 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
                 family=marker.family,
                 path=path,
                 line=line,
+                severity=marker.severity,
                 comment=comment,
                 marker=marker,
             )
@@ -110,7 +112,13 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
     for entry, place in entries:
         path, line = follower.follow(state.head, place) or (place.path, None)
         listed.append(
-            Remark(fingerprint=entry.fingerprint, family=entry.family, path=path, line=line)
+            Remark(
+                fingerprint=entry.fingerprint,
+                family=entry.family,
+                path=path,
+                line=line,
+                severity=entry.severity,
+            )
         )
     stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()
     return History(threads, listed, summary, stale, leftover)

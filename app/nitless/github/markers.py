@@ -14,6 +14,7 @@ from urllib.parse import quote, unquote
 from pydantic import BaseModel, Field, TypeAdapter
 
 from nitless.agents.memory import Memory
+from nitless.finding import Severity
 from nitless.github.models import Sha
 
 _MARKER = re.compile(r"<!-- nitless:v1((?: \w+(?:=[\w%./~-]*)?)+) -->", re.ASCII)
@@ -30,6 +31,8 @@ class ThreadMarker(BaseModel):
     rule: _Name
     family: _Name
     title: Annotated[str, Field(max_length=500)]
+    # For `fail_on`, while the finding cannot be checked again.
+    severity: Severity | None = None
     # The head at which the fault was first seen to be gone.
     fixed: Sha | None = None
     # Whether the fault shows in other files than the comment's.
@@ -73,6 +76,7 @@ class Listed(NamedTuple):
     # Percent-encoded, as a path need not be valid Unicode.
     quoted_path: str
     line: Annotated[int, Field(ge=1)]
+    severity: Severity | None = None
 
 
 _LIST = TypeAdapter(tuple[Listed, ...])

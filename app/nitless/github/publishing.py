@@ -20,6 +20,7 @@ from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
 from nitless.github.reconciling import Reconciled, reconcile
+from nitless.github.verdict import Verdict, verdict_on
 from nitless.review import markdown
 from nitless.review.report import Report
 from nitless.review.selection import within_cap
@@ -40,36 +41,35 @@ class Publication:
     new: list[Finding] = field(default_factory=list)
     links: dict[Finding, str] = field(default_factory=dict)
     fixed: list[markdown.Fixed] = field(default_factory=list)
-    # Findings that a collaborator has dismissed.
-    cleared: list[Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def publish(api: PullApi, mirror: Mirror, report: Report) -> Publication:
-    publisher = _Publisher(api, mirror, report)
-    for _ in range(_ATTEMPTS - 1):
-        with suppress(UnconfirmedWriteError, _ReviewRefusedError):
-            return publisher.attempt()
-    # An outage fails the run: findings that went in the summary instead would never get a thread.
-    return publisher.attempt()
-
-
-class _Publisher:
+class Publisher:
     def __init__(self, api: PullApi, mirror: Mirror, report: Report) -> None:
         self._api, self._mirror, self._report = api, mirror, report
         self._result = Publication()
         self._refusal: RefusedError | None = None
+        # Known once the comments are read, even if nothing can then be written.
+        self.verdict = Verdict(report)
 
-    def attempt(self) -> Publication:
+    def publish(self) -> Publication:
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(UnconfirmedWriteError, _ReviewRefusedError):
+                return self._attempt()
+        # An outage fails the run: findings put in the summary instead would never get a thread.
+        return self._attempt()
+
+    def _attempt(self) -> Publication:
         report, result = self._report, self._result
         history = read_history(
             self._api, self._mirror, report.head, [f.place for f in report.standing]
         )
         state = reconcile(report, history)
+        self.verdict = verdict_on(report, state)
         anchors = {} if self._refusal else self._choose_threads(state)
         if self._api.pull().head.sha != report.head:
             raise HeadMovedError
-        result.new, result.cleared = result.new or state.new, state.cleared
+        result.new = result.new or state.new
         result.links = {
             finding: thread.comment.html_url for finding, thread in state.threads.items()
         }
@@ -134,13 +134,12 @@ class _Publisher:
             self._api.edit_review_comment(thread.comment.id, body)
 
     def _write_summary(self, state: Reconciled, history: History) -> None:
-        report, result, earlier = self._report.without(state.cleared), self._result, history.summary
+        report, result, earlier = self.verdict.report, self._result, history.summary
         is_clean = report.complete and not report.standing and not report.suppressed_security
         if is_clean and not earlier and not result.fixed and not history.threads:
             return
         unthreaded = [finding for finding in report.standing if finding not in result.links]
-        threads = [remark for remark in state.undecided if isinstance(remark, Thread)]
-        undecided = [remark for remark in state.undecided if remark not in threads]
+        undecided = [remark for remark in state.undecided if not isinstance(remark, Thread)]
         marker = SummaryMarker(
             head=report.head,
             listed=(*map(_listed, unthreaded), *map(_listed, undecided)),
@@ -149,10 +148,10 @@ class _Publisher:
         )
         text = markdown.summary(
             report,
-            longest=bodies.LONGEST_BODY - len(str(marker)) - len(bodies.PAUSED) - 4,
+            longest=bodies.room_for_summary(marker),
             links=result.links,
             fixed=result.fixed,
-            unchecked=[(thread.marker.title, thread.comment.html_url) for thread in threads],
+            unchecked=self.verdict.unchecked,
         )
         body = bodies.summary_body(text, marker)
         if earlier and (earlier.comment.body or "").replace("\r\n", "\n").strip() == body:
@@ -162,4 +161,5 @@ class _Publisher:
 
 
 def _listed(item: Finding | Remark) -> Listed:
-    return Listed(item.fingerprint, item.family, quoted_path(item.path), item.line or 1)
+    path = quoted_path(item.path)
+    return Listed(item.fingerprint, item.family, path, item.line or 1, item.severity)

@@ -39,16 +39,20 @@ def reconcile(report: Report, history: History) -> Reconciled:
 
     matched = set(said.values())
     threads = {f: thread for f in standing if isinstance(thread := said.get(f), Thread)}
-    gone = [t for t in open_threads if t not in matched and not t.marker.dismissed]
+    gone = [t for t in open_threads if t not in matched and not _is_cleared(t)]
     undecided = _undecided(report, [*gone, *(r for r in history.listed if r not in matched)])
     return Reconciled(
         new=[f for f in standing if f not in said and f.place not in history.stale],
         threads=threads,
-        newly_fixed=[thread for thread in gone if thread not in undecided],
+        newly_fixed=[t for t in gone if t not in undecided and not t.marker.dismissed],
         fixed_before=[thread for thread in fixed if thread not in matched],
         undecided=undecided,
-        cleared=[f for f, thread in threads.items() if thread.marker.dismissed == "collaborator"],
+        cleared=[f for f in (*standing, *report.suppressed_security) if _is_cleared(said.get(f))],
     )
+
+
+def _is_cleared(remark: Remark | None) -> bool:
+    return isinstance(remark, Thread) and remark.marker.dismissed == "collaborator"
 
 
 def _covers(remark: Remark, finding: Finding) -> bool:
@@ -57,18 +61,19 @@ def _covers(remark: Remark, finding: Finding) -> bool:
     is_rewritten = (
         finding.category == Category.SECURITY and finding.fingerprint != remark.fingerprint
     )
-    return not (is_dismissed and is_rewritten and finding.source != MODEL)
+    return not (is_dismissed and is_rewritten)
 
 
 def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
-    unread = _unread_paths(report)
+    change, broken = report.change, broken_paths(report)
+    unread = broken | {each.what for each in (*change.skipped, *change.failures)}
+    unread_by_model = unread | (change.by_path.keys() - report.read_by_model)
+    unread |= {each.what for each in report.skipped}
     failed = {failure.what for failure in report.failures}
-    broken = {f.path for f in report.standing if f.family == SYNTAX_ERROR}
-    read_by_model = set(report.read_by_model)
 
     def may_be_missed(remark: Remark) -> bool:
-        if _is_models(remark.family):
-            return remark.path in report.change.by_path.keys() - read_by_model
+        if is_models(remark.family):
+            return remark.path in unread_by_model
         if remark.path in unread and remark.family != SYNTAX_ERROR:
             return True
         if not isinstance(remark, Thread):
@@ -79,15 +84,14 @@ def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
     return list(filter(may_be_missed, missing))
 
 
-def _is_models(family: str) -> bool:
+def is_models(family: str) -> bool:
     return family.startswith(f"{MODEL}-")
 
 
-def _unread_paths(report: Report) -> set[str]:
-    """Files in which a finding may be missing only because nothing could look for it."""
+def broken_paths(report: Report) -> set[str]:
+    """The files that do not parse."""
     findings = (*report.findings, *(held.finding for held in report.withheld))
-    broken = {finding.path for finding in findings if finding.family == SYNTAX_ERROR}
-    return broken | {each.what for each in (*report.skipped, *report.change.failures)}
+    return {finding.path for finding in findings if finding.family == SYNTAX_ERROR}
 
 
 def _lines(finding: Finding) -> Iterator[tuple[str, int]]:
@@ -114,7 +118,7 @@ def _likenesses(report: Report) -> list[_Likeness]:
         _SAME_IN_FILE,
         # Only a file that is gone can have turned into another.
         (lambda r: None if r.path in paths else r.fingerprint, lambda f: [f.fingerprint]),
-        (lambda r: (_is_models(r.family), r.path, r.line), _in_other_words),
+        (lambda r: (is_models(r.family), r.path, r.line), _in_other_words),
     ]
 
 

@@ -37,7 +37,11 @@ class Replier:
         """Returns what happened, for the log."""
         with suppress(UnconfirmedWriteError):
             return self._try(text)
-        return Replier(self._api, self._comment, not self._is_guest)._try(text)
+        return self.afresh()._try(text)
+
+    def afresh(self) -> "Replier":
+        """One that will read the comments again."""
+        return Replier(self._api, self._comment, not self._is_guest)
 
     def _try(self, text: str) -> str:
         if refusal := self.refusal():

@@ -15,8 +15,9 @@ from nitless.errors import ExitCode, NitlessError, ToolError
 from nitless.github.history import Summary
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
-from nitless.github.publishing import HeadMovedError, Publication, publish
+from nitless.github.publishing import HeadMovedError, Publication, Publisher
 from nitless.github.pull_api import PullApi
+from nitless.github.verdict import Verdict
 from nitless.graders.examiner import Progress
 from nitless.review.pipeline import Consulting, review
 from nitless.review.remembering import cache_memory, cached_memory
@@ -33,6 +34,8 @@ class Operator:
     override: Override = lambda same: same
     endpoint: Endpoint | None = None
     progress: Progress = lambda _: None
+    # Obey a command, but leave any review that it calls for to a run that waits its turn.
+    defers_review: bool = False
 
     def model_for(self, api: PullApi, pull: Pull) -> Model | None:
         return Model.open(self.endpoint, f"{api.host.server_url} {pull.base.repo.id}")
@@ -40,17 +43,21 @@ class Operator:
 
 @dataclass(frozen=True)
 class PullReview:
-    report: Report
+    verdict: Verdict
     pull: Pull
     # None if nothing was posted: it was not asked for, or `problem` prevented it.
     publication: Publication | None = None
     problem: NitlessError | None = None
 
     @property
+    def report(self) -> Report:
+        return self.verdict.report
+
+    @property
     def exit_code(self) -> ExitCode:
-        if self.problem and self.report.exit_code != ExitCode.FINDINGS:
-            return self.problem.exit_code
-        return self.report.exit_code
+        if self.verdict.blocking:
+            return ExitCode.FINDINGS
+        return (self.problem or self.report).exit_code
 
 
 @contextmanager
@@ -82,14 +89,15 @@ def review_pull(
             report = review(*fetch(api, mirror, pull, operator), operator.progress, consulting)
             cache_memory(model, subject, report)
             if not post:
-                return PullReview(report, pull)
+                return PullReview(Verdict(report), pull)
+            publisher = Publisher(api, mirror, report)
             try:
                 operator.progress("Posting the review")
-                publication = publish(api, mirror, report)
-                return PullReview(report.without(publication.cleared), pull, publication)
+                publication = publisher.publish()
+                return PullReview(publisher.verdict, pull, publication)
             except HeadMovedError:
                 pull, memory = api.pull(), report.memory
             except NitlessError as error:
-                return PullReview(report, pull, problem=error)
+                return PullReview(publisher.verdict, pull, problem=error)
     moving = "New commits kept arriving, so nothing was posted; run again when they stop."
-    return PullReview(report, pull, problem=ToolError(moving))
+    return PullReview(publisher.verdict, pull, problem=ToolError(moving))
