@@ -27,6 +27,23 @@ inputs:
       The lowest severity that opens a thread: low, medium, high or critical.
       If empty, the repository's settings decide.
     default: ""
+  model:
+    description: The model to consult. If empty, NITLESS_MODEL; without either, no model is used.
+    default: ""
+  base-url:
+    description: The model's OpenAI-compatible address. If empty, OPENAI_BASE_URL, or else OpenAI's.
+    default: ""
+  api-key:
+    description: The model's key, from a secret. If empty, OPENAI_API_KEY.
+    default: ""
+  token-budget:
+    description: The most tokens to spend on one review. If empty, NITLESS_TOKEN_BUDGET.
+    default: ""
+  defer-review:
+    description: >-
+      If true, obey a comment's command but leave any review that it calls for to another job,
+      and set the review-deferred output.
+    default: "false"
 
 outputs:
   findings:
@@ -47,6 +64,9 @@ outputs:
   sarif:
     description: The path of the report as SARIF 2.1.0.
     value: ${{ steps.review.outputs.sarif }}
+  review-deferred:
+    description: With defer-review, true if the comment calls for a review; otherwise empty.
+    value: ${{ steps.review.outputs.review-deferred }}
 
 # The workspace may hold the pull request's files, so every script runs outside it, under
 # `python -I`, and in sh, which ignores BASH_ENV. Without update-environment, an interpreter in a
@@ -64,6 +84,7 @@ runs:
         token: ""
       env:
         GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""
         # When it has to download Python, it runs that Python and its pip.
         PYTHONHOME: ""
         PYTHONPATH: ""
@@ -77,6 +98,7 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""
         INTERPRETER: ${{ steps.python.outputs.python-path }}
       run: |
         export LD_LIBRARY_PATH="${INTERPRETER%/bin/*}/lib"
@@ -92,6 +114,7 @@ runs:
         path: ${{ steps.locate.outputs.path }}
       env:
         GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""
 
     - name: Install Nitless
       id: install
@@ -100,19 +123,20 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""
         INTERPRETER: ${{ steps.python.outputs.python-path }}
         NITLESS_VENV: ${{ steps.locate.outputs.path }}
       run: |
         export LD_LIBRARY_PATH="${INTERPRETER%/bin/*}/lib"
         exec "$INTERPRETER" -I "$GITHUB_ACTION_PATH/scripts/action.py" install
 
-    # Saved before the review, which may fail the job. A pull_request_target job would write to the
-    # default branch's cache, which a run that a stranger can start should not do.
+    # Saved before the review, which may fail the job. A pull_request_target or issue_comment job
+    # would write to the default branch's cache, which a run that a stranger can start should not do.
     - name: Save the install
       id: save
       if: >-
         steps.locate.outputs.ready != 'true' && steps.restore.outputs.cache-hit != 'true'
-        && github.event_name != 'pull_request_target'
+        && github.event_name != 'pull_request_target' && github.event_name != 'issue_comment'
       continue-on-error: true
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
@@ -120,6 +144,7 @@ runs:
         path: ${{ steps.locate.outputs.path }}
       env:
         GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""
 
     - name: Review
       id: review
@@ -131,6 +156,12 @@ runs:
         INPUT_FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
         INPUT_MAX_COMMENTS: ${{ inputs.max-comments }}
         INPUT_MIN_SEVERITY: ${{ inputs.min-severity }}
+        INPUT_DEFER_REVIEW: ${{ inputs.defer-review }}
+        # Not under their own names, where an empty input would hide the job's variable.
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_API_KEY: ${{ inputs.api-key }}
+        INPUT_TOKEN_BUDGET: ${{ inputs.token-budget }}
         INTERPRETER: ${{ steps.python.outputs.python-path }}
         NITLESS_VENV: ${{ steps.locate.outputs.path }}
       run: |

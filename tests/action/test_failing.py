@@ -18,6 +18,7 @@ def pull(open_pull):
         ("GITHUB_EVENT_NAME", "", "run this in GitHub Actions"),
         ("GITHUB_EVENT_PATH", "missing.json", "check GITHUB_EVENT_PATH"),
         ("INPUT_FAIL_ON", "sometimes", "fail-on cannot be 'sometimes'"),
+        ("INPUT_DEFER_REVIEW", "maybe", "defer-review cannot be 'maybe'"),
         ("INPUT_MAX_COMMENTS", "26", "max-comments cannot be 26"),
     ],
 )

@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from nitless.finding import Place, Suggestion
-from nitless.github.bodies import fixed_body, thread_body
+from nitless.github.bodies import fixed_body, room_for_summary, summary_body, thread_body
 from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
 from tests.github.samples import SHA, finding
 from tests.standin.limits import BODY_CHARACTERS
@@ -88,6 +88,14 @@ def test_a_summary_marker_with_too_much_to_list_keeps_the_first_and_says_so(coun
     assert len(text) < BODY_CHARACTERS // 3
     assert marker.overflow
     assert marker.listed[:100] == entries[:100]
+
+
+def test_the_longest_summary_still_fits_once_it_is_paused():
+    marker = SummaryMarker(head=SHA)
+
+    body = summary_body("x" * room_for_summary(marker), marker.model_copy(update={"paused": True}))
+
+    assert len(body) == BODY_CHARACTERS
 
 
 @pytest.mark.parametrize(

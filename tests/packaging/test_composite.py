@@ -32,6 +32,7 @@ def lay_traps(workspace: Path, sprung: Path) -> dict[str, str]:
     return {
         "BASH_ENV": str(workspace / "bin/profile"),
         "GITHUB_TOKEN": "the-job's-own-token",
+        "OPENAI_API_KEY": "the-job's-own-key",
         "PATH": f"{workspace / 'bin'}{os.pathsep}{outside_variables()['PATH']}",
         "PIP_CONFIG_FILE": os.environ.get("PIP_CONFIG_FILE")
         or str(write(workspace / "pip.conf", settings)),
@@ -117,10 +118,11 @@ def test_later_steps_of_the_job_keep_their_environment(first):
     assert (result.files["GITHUB_ENV"], result.files["GITHUB_PATH"]) == ("", "")
 
 
-def test_only_the_review_step_sees_a_token(first):
+@pytest.mark.parametrize("secret", ["GITHUB_TOKEN", "OPENAI_API_KEY"])
+def test_only_the_review_step_sees_a_secret(first, secret):
     _, result, _ = first
 
-    assert [step for step, seen in result.variables.items() if seen["GITHUB_TOKEN"]] == ["review"]
+    assert [step for step, seen in result.variables.items() if seen[secret]] == ["review"]
 
 
 def test_the_runtime_lock_leaves_no_requirement_unmet(first):
@@ -155,7 +157,7 @@ def test_a_second_use_in_one_job_installs_nothing_and_obeys_its_inputs(runner):
 
 
 @pytest.mark.usefixtures("first")
-@pytest.mark.parametrize("name", ["fail-on-incomplete", "min-severity"])
+@pytest.mark.parametrize("name", ["fail-on-incomplete", "min-severity", "defer-review"])
 def test_a_wrong_input_is_refused_by_name(runner, name):
     result = runner.use_action(open_pull(runner), {name: 'it\'s "$5"'})
 
@@ -189,7 +191,9 @@ def test_a_damaged_cache_is_discarded_and_a_failed_install_is_explained(runner, 
     assert "can reach a package index" in result.logs["install"]
 
 
-@pytest.mark.parametrize(("event", "saves"), [("push", True), ("pull_request_target", False)])
+@pytest.mark.parametrize(
+    ("event", "saves"), [("push", True), ("pull_request_target", False), ("issue_comment", False)]
+)
 def test_a_run_that_a_stranger_can_start_saves_no_shared_cache(event, saves):
     [step] = [step for step in ACTION["runs"]["steps"] if step["id"] == "save"]
 

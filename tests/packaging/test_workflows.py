@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+import yaml
 
 from .support import ACTION, ROOT, linter, run, write
 
@@ -57,6 +58,40 @@ def test_the_scripts_of_the_action_pass_shellcheck(tmp_path):
 
 def test_no_expression_is_pasted_into_a_script():
     assert [step["id"] for step in STEPS if "${{" in step.get("run", "")] == []
+
+
+def test_every_input_reaches_the_review_step_and_no_other():
+    def receivers(name):
+        return [step["id"] for step in STEPS if f"inputs.{name} " in str(step)]
+
+    names = ACTION["inputs"].keys() - {"github-token"}
+    variables = {f"INPUT_{n.upper().replace('-', '_')}": f"${{{{ inputs.{n} }}}}" for n in names}
+
+    assert variables.items() <= STEPS[-1]["env"].items()
+    assert [name for name in ACTION["inputs"] if receivers(name) != ["review"]] == []
+
+
+def test_the_jobs_own_key_is_hidden_from_every_step_but_the_review():
+    seeing = [step["id"] for step in STEPS if step["env"].get("OPENAI_API_KEY") != ""]
+
+    assert seeing == ["review"]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_a_comment_joins_the_reviews_group_only_once_it_is_known_to_call_for_one(example):
+    workflow = yaml.safe_load(example.read_text(encoding="utf-8"))
+    command, review = workflow["jobs"]["command"], workflow["jobs"]["review"]
+
+    # YAML 1.1 reads `on` as true.
+    assert {"issue_comment", "pull_request_review_comment"} < workflow[True].keys()
+    assert "concurrency" not in workflow.keys() | command.keys()
+    assert command["if"].startswith("contains(github.event.comment.body, '/nitless') &&")
+    assert command["steps"][0]["with"]["defer-review"] is True
+    assert "(!github.event.comment || needs.command.outputs.review == 'true')" in review["if"]
+    assert review["concurrency"] == {
+        "group": "nitless-${{ github.event.pull_request.number || github.event.issue.number }}",
+        "cancel-in-progress": "${{ !github.event.comment }}",
+    }
 
 
 def test_other_actions_are_pinned_to_a_commit():

@@ -1,0 +1,53 @@
+# Reviews, and answers questions, with a model. Set the repository variable NITLESS_MODEL, the secret
+# OPENAI_API_KEY and, for any provider but OpenAI, the variable OPENAI_BASE_URL.
+name: Nitless
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, ready_for_review]
+  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  # In no concurrency group, so that a comment cannot cancel or displace a review.
+  command:
+    if: >-
+      contains(github.event.comment.body, '/nitless')
+      && (github.event.issue.pull_request || github.event.pull_request)
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    outputs:
+      review: ${{ steps.nitless.outputs.review-deferred }}
+    steps:
+      - id: nitless
+        uses: OWNER/nitless@main
+        with:
+          defer-review: true
+          model: ${{ vars.NITLESS_MODEL }}
+          base-url: ${{ vars.OPENAI_BASE_URL }}
+          api-key: ${{ secrets.OPENAI_API_KEY }}
+
+  review:
+    # A comment's run must not stand in for the required check, `review`.
+    name: ${{ github.event.comment && 'review on request' || 'review' }}
+    needs: command
+    if: ${{ !cancelled() && (!github.event.comment || needs.command.outputs.review == 'true') }}
+    # Two reviews at once could both post the same comment. Only a push outdates one.
+    concurrency:
+      group: nitless-${{ github.event.pull_request.number || github.event.issue.number }}
+      cancel-in-progress: ${{ !github.event.comment }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: OWNER/nitless@main
+        with:
+          model: ${{ vars.NITLESS_MODEL }}
+          base-url: ${{ vars.OPENAI_BASE_URL }}
+          api-key: ${{ secrets.OPENAI_API_KEY }}
+          token-budget: 200000
