@@ -10,6 +10,8 @@ from nitless.change.reading import compared
 from nitless.change.source import Source
 from nitless.finding import Finding, Suggestion
 from nitless.fixes.applying import apply_suggestions
+from nitless.graders import ruff
+from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
@@ -52,7 +54,11 @@ class FixChecker:
 
         Of two that conflict, the earlier finding's is kept.
         """
-        shapely = [c for c in candidates if _is_well_formed(c) and not self._quotes_a_secret(c)]
+        shapely = [
+            each
+            for each in candidates
+            if _is_well_formed(each) and self._can_parse(each) and not self._quotes_a_secret(each)
+        ]
         del shapely[_MOST_CANDIDATES:]
         sound = self._sound_alone(shapely)
         owners = dict.fromkeys(each.finding or each for each in shapely)
@@ -63,6 +69,11 @@ class FixChecker:
                 apart.append(candidate)
         batch = self._extend_batch(list(beside), apart[len(beside) :])
         return {c: replace(c.suggestion, checks=_CHECKS, score=_score(c)) for c in batch}
+
+    def _can_parse(self, candidate: Candidate) -> bool:
+        """ruff is the one to say whether a fix parses, so it must have managed the file."""
+        is_planned = any(grader.name == ruff.GRADER.name for grader in self._plan)
+        return is_planned and not self._head.missed(ruff.GRADER.name, candidate.path)
 
     def _quotes_a_secret(self, candidate: Candidate) -> bool:
         """A suggestion repeats whole lines, in every report and log."""
@@ -115,6 +126,8 @@ class FixChecker:
         return {
             *(path for grader, path in graded if after.missed(grader, path)),
             *(fault.path for fault in after.sightings if fault not in pairs),
+            # Even an old one: it keeps the graders from reading the fix.
+            *(f.path for f in after.sightings if f.family.name == SYNTAX_ERROR and f.path in files),
             *(old.path for old in pairs.values() if (old.kind, old.place) in targets),
         }
 

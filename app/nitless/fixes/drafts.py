@@ -12,8 +12,8 @@ from nitless.finding import Finding, Suggestion
 # What a fix has no reason to add, and a reader could miss: a suppression, an address, a marker,
 # or a character that cannot be seen.
 _SUSPECT = re.compile(
-    r"#\s*(?:noqa|nosec|type:\s*ignore|(?:pylint|ruff|ty|pyright):)|\w://[\w.-]+|<!--"
-    r"|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]",
+    r"#\s*(?:noqa|nosec|type:\s*ignore|(?:pylint|ruff|flake8|ty|mypy|pyright):)|\w://[\w.-]+|<!--"
+    r"|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]",
     re.IGNORECASE,
 )
 
@@ -30,7 +30,10 @@ def suggestion_for(
     added = set(_SUSPECT.findall(text)) - set(_SUSPECT.findall("\n".join(old)))
     if added or MASK in text or _code(new) == _code(old):
         return None
-    return _on_the_finding(span, new, finding, source.lines)
+    fix = _on_the_finding(span, new, finding, source.lines)
+    # A suggestion repeats whole lines, in every report and log.
+    hidden = source.masked_lines[fix.start_line - 1 : fix.line]
+    return None if any(MASK in line for line in hidden) else fix
 
 
 def rewrite_of(suggestion: Suggestion, source: Source) -> Rewrite:
