@@ -75,9 +75,10 @@ class Analyzer:
         chosen: dict[str, set[int]] = defaultdict(set)
         for path, lines in snippets:
             new = lines - batch.shown.get(path, set()) - chosen.get(path, set())
-            texts = self._sources.read(path).lines
+            source = self._sources.read(path)
+            texts = source.lines
             size = len(path) + sum(len(texts[line - 1]) + _RELATED_ROW_CHARACTERS for line in new)
-            if new and size <= room:
+            if new and size <= room and b"\0" not in source.content:
                 chosen[path] |= new
                 room -= size
         return chosen

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, AnyHttpUrl, BaseModel, ConfigDict, Field, ValidationError
 
 from nitless.errors import InputError
 
@@ -14,13 +14,19 @@ CHARACTERS_PER_TOKEN = 3
 _MOST_REPLY_TOKENS = 8000
 
 
+def _parsable(address: str) -> str:
+    AnyHttpUrl(address)
+    return address
+
+
+_Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$"), AfterValidator(_parsable)]
+
+
 class Endpoint(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     model: str = Field(alias="NITLESS_MODEL")
-    base_url: Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")] = Field(
-        OPENAI, alias="OPENAI_BASE_URL"
-    )
+    base_url: _Address = Field(OPENAI, alias="OPENAI_BASE_URL")
     key: Annotated[str, Field(pattern=r"^[!-~]*$")] = Field("", alias="OPENAI_API_KEY", repr=False)
     # For one review, prompts and replies together.
     token_budget: int = Field(200_000, ge=0, alias="NITLESS_TOKEN_BUDGET")

@@ -31,7 +31,7 @@ def context_of(source: Source, lines: range, reach: int | None = None) -> set[in
 
 
 def _signature(source: Source, header: int) -> range:
-    for line, text in enumerate(source.lines[header - 1 :][:_SIGNATURE_LINES], header):
+    for line, text in enumerate(source.lines[header - 1 : header - 1 + _SIGNATURE_LINES], header):
         if not text.rstrip().endswith((",", "(")):
             return range(header, line + 1)
     return range(header, header + 1)

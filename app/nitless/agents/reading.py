@@ -97,12 +97,15 @@ def _admitted(
     """The new claims. Of several on one line, the surest."""
     defects = [each for reply in replies for each in reply.defects[:_MOST_DEFECTS_IN_A_REPLY]]
     new: list[Claim] = []
+    sure = [claim for claim in old if claim.is_sure]
     for defect in sorted(defects, key=lambda each: each.confidence != "high"):
         claim = gate.admit(defect, {each.fingerprint for each in (*old, *new)})
         if not claim:
             model.usage.dropped_findings += 1
         elif not (
-            any(_are_near(claim, other, _NEARBY_LINES) for other in old)
+            any(
+                _are_near(claim, other, _NEARBY_LINES) for other in (sure if claim.is_sure else old)
+            )
             or any(_are_near(claim, other, 0) for other in new)
             # Applying our suggestion must not bring a comment on it.
             or {claim.start_line, claim.line} <= recall.our_lines.get(path_of(claim), set())

@@ -17,7 +17,8 @@ _Item = TypeVar("_Item")
 
 _CALLED = re.compile(r"\b([A-Za-z_]\w{2,})\(")
 _ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)")
-_MOST_NAMES = 200
+# Together they must fit in one of git's arguments.
+_MOST_NAMES, _LONGEST_NAME = 200, 200
 # A name with more definitions than this, such as `get`, does not say which one is meant.
 _MOST_DEFINITIONS = 3
 _MOST_USES = 3
@@ -56,7 +57,8 @@ _Places = dict[str, list[tuple[str, int]]]
 
 
 def _search(sources: Sources, before: str, names: Collection[str], after: str) -> _Places:
-    wanted = "|".join([name for name in dict.fromkeys(names) if name.isascii()][:_MOST_NAMES])
+    usable = [n for n in dict.fromkeys(names) if n.isascii() and len(n) <= _LONGEST_NAME]
+    wanted = "|".join(usable[:_MOST_NAMES])
     places: _Places = defaultdict(list)
     if not wanted:
         return places

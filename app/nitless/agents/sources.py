@@ -19,7 +19,7 @@ class Sources:
         self._families = [f for f in full_catalog().families if f.seen_by[0] in MODEL_RULES]
 
     def why_hidden(self, path: str) -> str | None:
-        if is_secret_file(path):
+        if is_secret_file(path) or is_secret_file(self.change.old_path_of(path) or ""):
             return "it may hold secrets"
         is_wanted = any(is_enabled(family, path, self._settings) for family in self._families)
         return None if is_wanted and not self._settings.excludes(path) else "settings"
@@ -39,7 +39,8 @@ class Sources:
         """The path, number and text of each line that matches a POSIX extended expression."""
         revisions = self.change.revisions
         tree = revisions.working_tree or revisions.head
-        options = ("-I", "-n", "-z", "-E", "--no-color", "--no-column", "--no-textconv")
+        # As text, or the change's own `.gitattributes` could hide its callers.
+        options = ("--text", "-n", "-z", "-E", "--no-color", "--no-column", "--no-textconv")
         output = revisions.repository.run("grep", *options, "-e", pattern, tree, ok=(0, 1))
         for row in os.fsdecode(output).split("\n"):
             match row.removeprefix(f"{tree}:").split("\0"):

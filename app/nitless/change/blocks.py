@@ -43,7 +43,12 @@ class Block:
 
     @property
     def symbol(self) -> str:
-        return f"{self.parent.symbol}.{self.name}" if self.parent else self.name
+        # A loop, as a file can nest deeper than Python can recurse.
+        names, block = [self.name], self
+        while block.parent:
+            block = block.parent
+            names.append(block.name)
+        return ".".join(reversed(names))
 
 
 class Blocks:
