@@ -91,7 +91,7 @@ def test_init_follows_no_link_out_of_the_repository(project, tmp_path):
 
 def test_doctor_really_runs_each_analyzer_and_needs_no_repository(tmp_path):
     done = nitless(tmp_path, "doctor")
-    assert (done.returncode, done.stdout.count("ok   ")) == (0, 4)
+    assert (done.returncode, done.stdout.count("ok   ")) == (0, 5)
     assert all(f"{name} {version(name)}" in done.stdout for name in ("pylint", "ruff"))
 
 

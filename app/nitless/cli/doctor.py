@@ -2,11 +2,18 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from nitless.agents.client import Model
+from nitless.agents.endpoint import Endpoint
+from nitless.agents.explanation import Answer
+from nitless.agents.failures import MisconfiguredError, ModelError
+from nitless.agents.prompt import Prompt
 from nitless.change.git import Repository
 from nitless.change.local import compare, open_repository
 from nitless.cli.demo import review_demo
@@ -19,15 +26,17 @@ from nitless.review.wording import printable
 
 # The first to take configuration from the environment.
 _OLDEST_GIT = (2, 31)
+_TRIAL = Prompt('Answer with one JSON object and nothing else: {"answer": "..."}', "Say ready.")
 
 
 def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
-    """Check git, the analyzers, the repository's settings and the GitHub token."""
+    """Check git, the analyzers, the repository's settings, the GitHub token and the model."""
     checks: dict[str, Callable[[], str]] = {
         "git": _git,
         "analyzers": _analyzers,
         "settings": partial(_settings, repo),
         "GitHub": _github,
+        "model": _model,
     }
     problems = []
     for name, check in checks.items():
@@ -79,3 +88,25 @@ def _github() -> str:
         return "not checked, as GITHUB_TOKEN is not set; a local review needs none"
     with Client(host) as client:
         return f"{client.viewer()} on {host.server_url}"
+
+
+def _model() -> str:
+    if not (endpoint := Endpoint.from_environment(os.environ)):
+        return "not checked, as NITLESS_MODEL is not set; nothing is sent to one"
+    from nitless.store.cache import Cache
+    from nitless.store.database import open_sqlite
+
+    # The rest of the address may hold a password or a key.
+    name = f"{endpoint.model} at {urlsplit(endpoint.base_url).netloc.rpartition('@')[2]}"
+    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+        # An empty cache, so that the call is really made.
+        empty = Cache("doctor", partial(open_sqlite, Path(scratch, "empty.db")))
+        (reply,) = Model(endpoint, empty).ask([_TRIAL], Answer)
+    if isinstance(reply, ModelError):
+        kind = InputError if isinstance(reply, MisconfiguredError) else ToolError
+        raise kind(f"{name} {reply}.")
+    return (
+        f"{name} answered; context of {endpoint.context_tokens:,} tokens, budget of"
+        f" {endpoint.token_budget:,}, {endpoint.concurrency} calls at once,"
+        f" {endpoint.seconds:g} s for each, retrieval: {endpoint.retrieval}"
+    )
