@@ -11,19 +11,24 @@ import keyword
 import re
 import tokenize
 import warnings
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+
+# A line as Python counts them, from 1, and a column in characters, from 0.
+Position = tuple[int, int]
 
 # What a formatter adds, drops or swaps.
 _LAYOUT = re.compile(r"""[\s\\'"(),;]+""")
 _WORD = re.compile(r"[^\W\d]\w*")
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
 _IMPORT = re.compile(r"(?:from\b.*?\b)?import\b(.*)", re.DOTALL)
-_TARGETS = re.compile(r"([\w\s.,()*]+?)\s*(?::[^=]*|:[^=]*=.*|=(?!=).*)", re.DOTALL)
+_TARGETS = re.compile(r"([\w\s.,()*]++)(?::|=(?!=))")
 _STRING = re.compile(r"""(?<!\w)(\w{0,2})(\"{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*+)\2""", re.DOTALL)
-_FIELD = re.compile(r"\{([^{}]*)\}")
+_FIELD = re.compile(r"\{([^{}]*)")
+_MAY_HAVE_FIELDS = re.compile(r"""\b[rR]?[fF][rR]?["']""")
 _NOT_CODE = (tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
 
 
@@ -48,6 +53,7 @@ class Statement:
     lines: range
     text: str
     parent: "Statement | None" = None
+    start: Position | None = None
 
     @cached_property
     def code(self) -> str:
@@ -62,7 +68,10 @@ class Statement:
     @cached_property
     def names(self) -> frozenset[str]:
         """The identifiers in it, those in f-string fields included."""
-        return words(_STRING.sub(_fields, self.text))
+        if not _MAY_HAVE_FIELDS.search(self.text) or not self.nodes:
+            return words(_STRING.sub(_fields, self.text))
+        named = (getattr(node, "id", None) or getattr(node, "attr", "") for node in self.nodes)
+        return words(_STRING.sub(" ", self.text)).union(filter(None, named))
 
     @cached_property
     def symbol(self) -> str:
@@ -76,8 +85,8 @@ class Statement:
         if definition := _DEFINITION.match(self.text):
             return frozenset({definition[2]})
         if imported := _IMPORT.match(self.text):
-            return words(re.sub(r"[\w.]+\s+as\b", "", imported[1]))
-        if not keyword.iskeyword(self.keyword) and (targets := _TARGETS.fullmatch(self.text)):
+            return words(re.sub(r"(?<![\w.])[\w.]++\s++as\b", "", imported[1]))
+        if not keyword.iskeyword(self.keyword) and (targets := _TARGETS.match(self.text)):
             is_call = re.search(r"\w\s*\(", targets[1])
             return frozenset() if is_call else words(re.sub(r"\b\w+\.", "", targets[1]))
         return frozenset()
@@ -85,17 +94,31 @@ class Statement:
     @cached_property
     def nodes(self) -> tuple[ast.AST, ...]:
         """Its syntax nodes, outermost first; none if this Python cannot parse it."""
-        text = self.text.removeprefix("@")
-        text = text.removeprefix("el") if self.keyword == "elif" else text
+        # Both stand-ins keep every column in its place.
+        text = re.sub(r"\Aelif\b", "if  ", re.sub(r"\A@", "+", self.text))
         try:
             with warnings.catch_warnings(action="ignore"):
                 return tuple(ast.walk(ast.parse(f"{text} pass" if text.endswith(":") else text)))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return ()
 
+    def position_in_nodes(self, position: Position) -> tuple[int, int] | None:
+        """A position in the file as `nodes` count: from its own start, and in bytes."""
+        lines = self.text.split("\n")
+        if not self.start or position < self.start or position[0] - self.start[0] >= len(lines):
+            return None
+        row = position[0] - self.start[0]
+        column = position[1] - (0 if row else self.start[1])
+        return row + 1, len(lines[row][:column].encode(errors="replace"))
+
+    @cached_property
+    def function(self) -> "Statement | None":
+        """The header of the innermost function around it."""
+        return next((block for block in self.blocks() if block.keyword == "def"), None)
+
     @property
     def in_function(self) -> bool:
-        return any(block.keyword == "def" for block in self.blocks())
+        return self.function is not None
 
     def blocks(self) -> Iterator["Statement"]:
         """The headers of the blocks around it, innermost first."""
@@ -109,6 +132,8 @@ class Outline:
     def __init__(self, text: str, git_line: Callable[[int], int]) -> None:
         self.statements: list[Statement] = []
         self.comments: dict[int, str] = {}
+        # By Python's line, for each line that was read to its end, where its code stops.
+        self.code_ends: dict[int, int] = {}
         self._lines = text.split("\n")
         self._git_line = git_line
         # Tokens up to a syntax error are still of use.
@@ -121,6 +146,18 @@ class Outline:
 
     def within(self, lines: range) -> list[Statement]:
         return list(dict.fromkeys(filter(None, map(self.at, lines))))
+
+    def first_after(self, line: int) -> Statement | None:
+        index = bisect_right(self.statements, line, key=lambda each: each.lines.start)
+        return self.statements[index] if index < len(self.statements) else None
+
+    def binding(self, name: str) -> list[Statement]:
+        """The statements that define, import or assign a name, in any scope."""
+        return self._by_binding.get(name, [])
+
+    @cached_property
+    def has_star_import(self) -> bool:
+        return any(each.keyword == "from" and each.text.endswith("*") for each in self.statements)
 
     def clauses_after(self, header: Statement) -> list[Statement]:
         """The `except`, `else` and like clauses that continue a compound statement."""
@@ -135,6 +172,14 @@ class Outline:
         following = map(self.at, range(header.lines.stop, len(self._lines) + 1))
         inside = takewhile(lambda each: header in each.blocks(), filter(None, following))
         return iter(dict.fromkeys(inside))
+
+    @cached_property
+    def _by_binding(self) -> dict[str, list[Statement]]:
+        index: dict[str, list[Statement]] = {}
+        for statement in self.statements:
+            for name in statement.binds:
+                index.setdefault(name, []).append(statement)
+        return index
 
     @cached_property
     def _openers(self) -> dict[Statement, Statement]:
@@ -153,9 +198,11 @@ class Outline:
 
     def _read(self, tokens: Iterator[tokenize.TokenInfo]) -> None:
         blocks: list[Statement | None] = []
-        start: tuple[int, int] | None = None
+        start: Position | None = None
         for token in tokens:
             row, column = token.start
+            if token.type in (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE):
+                self.code_ends.setdefault(row, column)
             if token.type == tokenize.COMMENT:
                 self.comments[self._git_line(row)] = token.string
                 self._lines[row - 1] = self._lines[row - 1][:column]
@@ -166,7 +213,8 @@ class Outline:
             elif token.type == tokenize.NEWLINE and start:
                 text = "\n".join(self._lines[start[0] - 1 : row])[start[1] :].strip()
                 lines = range(self._git_line(start[0]), self._git_line(row) + 1)
-                self.statements.append(Statement(lines, text, blocks[-1] if blocks else None))
+                parent = blocks[-1] if blocks else None
+                self.statements.append(Statement(lines, text, parent, start))
                 start = None
             elif token.type not in (*_NOT_CODE, tokenize.NEWLINE):
                 start = start or token.start

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import PurePosixPath
 
 _TOP = PurePosixPath()
@@ -13,7 +13,11 @@ _NEVER_IMPORTED = ("setup", "conftest", "__main__", "__init__", "test_")
 
 
 class ImportRoots:
-    def __init__(self, names: Collection[str]) -> None:
+    """`imported` picks, from names of top-level modules, those that some file imports."""
+
+    def __init__(
+        self, names: Collection[str], imported: Callable[[Collection[str]], Collection[str]]
+    ) -> None:
         files = [PurePosixPath(name) for name in names]
         self._packages = {file.parent for file in files if file.stem == "__init__"} - {_TOP}
         self._offers: dict[PurePosixPath, set[str]] = defaultdict(set)
@@ -25,12 +29,13 @@ class ImportRoots:
         for root, modules in self._offers.items():
             for module in modules:
                 offered_by[module].append(root)
-        self._rivals = {
-            root
+        contested = [
+            module
             for module, roots in offered_by.items()
             if len(roots) > 1 and not module.startswith(_NEVER_IMPORTED)
-            for root in roots
-        }
+        ]
+        # Each rival costs a run of each tool, and scripts that only share a name confuse none.
+        self._rivals = {root for module in imported(contested) for root in offered_by[module]}
         self._shared = [_TOP, *sorted(root for root in self._offers if self._is_shared(root))]
 
     def grouped(self, names: Iterable[str]) -> dict[tuple[str, ...], list[str]]:

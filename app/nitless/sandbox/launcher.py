@@ -2,6 +2,7 @@
 
 pylint puts the tree on `sys.path` and goes on importing, so `python -I` alone would let a file such
 as `isort.py` run. Here imports use a private copy of the path, and `sys.path` serves analysis only.
+A tool that needs patching is started by its `MODULE_driver.py`, beside this file.
 """
 
 import gc
@@ -34,35 +35,6 @@ def _refuse_to_run(tree: str) -> None:
     sys.addaudithook(audit)
 
 
-def _run_pylint(arguments: list[str]) -> None:
-    """`--only-in=FILE`, if it comes first, lists the functions to look inside."""
-    from astroid import nodes
-    from pylint.lint import PyLinter, Run, pylinter
-    from pylint.utils import ASTWalker
-
-    if arguments[0].startswith("--only-in="):
-        wanted = set(Path(arguments.pop(0).partition("=")[2]).read_text("utf-8").split())
-
-        class Walker(ASTWalker):
-            def walk(self, astroid: nodes.NodeNG) -> None:
-                if not isinstance(astroid, nodes.FunctionDef) or astroid.name in wanted:
-                    super().walk(astroid)
-
-        vars(pylinter)["ASTWalker"] = Walker
-
-    class Linter(PyLinter):
-        def check(self, files_or_modules: Sequence[str]) -> None:
-            # Findings must not depend on which packages happen to be installed beside Nitless.
-            # The standard library is left to ty, as parsing it takes a quarter of the time.
-            sys.path.clear()
-            super().check(files_or_modules)
-
-    class IsolatedRun(Run):
-        LinterClass = Linter
-
-    IsolatedRun(arguments)
-
-
 def _main() -> None:
     _, installed_in, module, *arguments = sys.argv
     if installed_in not in sys.path:
@@ -73,8 +45,8 @@ def _main() -> None:
     # Syntax trees live until the process ends, so collecting often is wasted time.
     gc.set_threshold(100_000, 50, 100)
     sys.argv = [module, *arguments]
-    if module == "pylint":
-        _run_pylint(arguments)
+    if (driver := Path(__file__).with_name(f"{module}_driver.py")).exists():
+        runpy.run_path(str(driver), run_name="__main__")
     else:
         runpy.run_module(module, run_name="__main__", alter_sys=True)
 

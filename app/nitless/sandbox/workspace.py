@@ -20,12 +20,22 @@ from nitless.sandbox.naming import safe_names
 
 # pylint and ty have no switch for ignoring these. Suppressions are judged later, for every tool.
 _DIRECTIVES = re.compile(r"\bpylint(?=:)|\bty(?=\s*:\s*ignore)|(?<=# /// )script")
+_IMPORT = re.compile(rb"\bfrom[ \t]++(\w++)[\w.]*+[ \t]++import\b.*|\bimport[ \t]++([\w., \t]++)")
 _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
 
 
 def analysed_text(source: Source) -> str:
     """What analyzers read. Every character keeps its place."""
-    return _DIRECTIVES.sub(lambda match: match[0].upper(), source.python_text).replace("\0", " ")
+    text = source.python_text.replace("\0", " ")
+    if not _DIRECTIVES.search(text):
+        return text
+    lines = text.split("\n")
+    for index, line in enumerate(lines):
+        # Where tokens do not tell, as after a syntax error, a comment may begin at any `#`.
+        start = source.outline.code_ends.get(index + 1, line.find("#"))
+        if start >= 0:
+            lines[index] = line[:start] + _DIRECTIVES.sub(lambda m: m[0].upper(), line[start:])
+    return "\n".join(lines)
 
 
 @contextmanager
@@ -52,7 +62,7 @@ class Workspace:
         directory.mkdir()
         contents = change.revisions.repository.blobs(self._head.values())
         for path, content in zip(self._head, contents, strict=True):
-            if path in self._sources or not content.isascii():
+            if path in self._sources or not content.isascii() or b"# /// script" in content:
                 self._show(path, self._sources.get(path) or Source(content))
             else:
                 self._write(path, content)
@@ -73,7 +83,7 @@ class Workspace:
 
     @cached_property
     def import_roots(self) -> ImportRoots:
-        return ImportRoots(self._names.values())
+        return ImportRoots(self._names.values(), self._imported)
 
     def note(self, name: str, text: str) -> Path:
         """A file for a tool to read, outside the copy."""
@@ -118,6 +128,18 @@ class Workspace:
             self._overlay = {}
             for path in files:
                 self._show(path, self._head_source(path) if path in self._head else None)
+
+    def _imported(self, modules: Collection[str]) -> set[str]:
+        """Those of the top-level modules that some file imports, on either side."""
+        contents = [self.read(path) for path in self.mentioning(modules)]
+        contents += [file.old_content for file in self.change.files if file.was_python]
+        imported = {
+            word
+            for content in contents
+            for package, listed in _IMPORT.findall(content)
+            for word in (package or listed).translate(_WORDS_ONLY).split()
+        }
+        return {name for name in modules if name.encode() in imported or not name.isascii()}
 
     def _shown(self) -> list[str]:
         paths = dict.fromkeys([*self._head, *self._overlay])
