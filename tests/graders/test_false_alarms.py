@@ -62,6 +62,18 @@ QUIET = {
         "TOKEN_URL = 'https://id.invalid/oauth2'\n"
     ),
     "a checksum": "import hashlib\ndef etag(body):\n    return hashlib.md5(body)\n",
+    "a parameter named like a tool": "def lint(a='#', pylint: bool = True):\n    return pylint\n",
+    "gettext's underscore": {
+        "a.py": "print(_('hi'))\n",
+        "b.py": "import gettext\ngettext.install('a')\n",
+    },
+    "a name put among the builtins": "import builtins\nbuiltins.shout = print\nshout(1)\n",
+    "a version that exec defines": {"setup.py": "exec(open('v.py').read())\nprint(__version__)\n"},
+    "Sphinx's tags": {"conf.py": "print(tags.has('a'))\n"},
+    "a standard import with an effect": "import readline\n",
+    "another platform's attribute": (
+        "import os\nfrom sys import platform\nif platform == 'aix':\n    os.aix_only()\n"
+    ),
     "jitter": "import random\ndelay = random.random()\n",
 }
 REPORTED = {
@@ -73,6 +85,27 @@ REPORTED = {
         "try:\n    def f():\n        return tpyo\nexcept NameError:\n    print()\n",
         "undefined-name a.py:3",
     ),
+    "a typo under a user's platform": (
+        "def f(user):\n    if user.platform == 'ios':\n        return nope\n",
+        "undefined-name a.py:3",
+    ),
+    "a typo under a test of the platform": (
+        "import sys\nif sys.platform == 'win32' or hasattr(sys, 'a'):\n    print(nope)\n",
+        "undefined-name a.py:3",
+    ),
+    "a typo under a handler that raises": (
+        "try:\n    print(nope)\nexcept NameError:\n    print()\n    raise\n",
+        "undefined-name a.py:2",
+    ),
+    "a typo in a nested format": (
+        "def f(x):\n    return f'{totl:{x}.2f}'\n",
+        "undefined-name a.py:2",
+    ),
+    "a typo after exec": (
+        {"setup.py": "exec('a = 1')\nprint(nope)\n"},
+        "undefined-name setup.py:2",
+    ),
+    "tags outside Sphinx": ("print(tags)\n", "undefined-name a.py:1"),
     "a fault beside newer syntax": (
         "type Pair[T] = tuple[T, T]\ndef f(x):\n    return eval(x)\n",
         "code-injection a.py:3",

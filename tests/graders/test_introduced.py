@@ -20,6 +20,9 @@ class Cart:
         return self.coupon
 """
 
+SHELF = "class Shelf:{}\n    def size(self):\n        return {}\n"
+ALL_OFF = "  # pylint: disable=all"
+
 CASES = {
     "an old fault that shifts": Case(OLD_FAULT, PADDING + OLD_FAULT),
     "an old fault that is reformatted": Case(
@@ -113,6 +116,28 @@ CASES = {
         "print(old_typo)\n" + PADDING + "def f(:\n    pass\n",
         "print(old_typo)\n" + PADDING + "def f():\n    pass\n",
     ),
+    "a new fault beside an old stray return": Case(
+        "if id: return\n", "if id: return\nprint(beside)\n", ("undefined-name a.py:2",)
+    ),
+    "a new fault beside an old top-level await": Case(
+        "await id(1)\n", "await id(1)\neval(input(1))\n", ("code-injection a.py:2",)
+    ),
+    "a parse error beside an old stray return": Case(
+        "return 1\n", "return 1\nX = = 1\n", ("syntax-error a.py:2",)
+    ),
+    "a directive added to an old header": Case(
+        SHELF.format("", 1), SHELF.format(ALL_OFF, "hid"), ("undefined-name a.py:3",)
+    ),
+    "a blanket directive added inside an old block": Case(
+        SHELF.format("", 2), SHELF.format("\n  " + ALL_OFF, "hid"), ("undefined-name a.py:4",)
+    ),
+    "a named directive added inside an old block": Case(
+        SHELF.format("", 3), SHELF.format("\n    # pylint: disable=E0602", "given")
+    ),
+    "a directive that an old header had": Case(
+        SHELF.format(ALL_OFF, 4), SHELF.format(ALL_OFF, "b")
+    ),
+    "a directive on a new header": Case("X = 5\n", "X = 5\n" + SHELF.format(ALL_OFF, "c")),
     "a noqa comment on the line": Case("", "print(injected)  # noqa: F821\n"),
     "another tool's comment on the line": Case(
         "", "print(supplied)  # pylint: disable=undefined-variable\n"

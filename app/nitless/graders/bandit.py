@@ -2,11 +2,15 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Any
 
 from nitless.graders.grader import Alert, Grader, Grading
+from nitless.graders.syntax import Span
 from nitless.sandbox import process
 from nitless.sandbox.workspace import Workspace
 
+_SQL_STRING = "B608"
 _OPTIONS = (
     "--quiet",
     "--ignore-nosec",
@@ -21,6 +25,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     command = [*process.python_tool("bandit"), *_OPTIONS, f"--tests={','.join(sorted(codes))}"]
     output = json.loads(process.run([*command, *map(workspace.name, paths)], workspace.directory))
     grading = Grading()
+    lines = cache(lambda path: workspace.read(path).split(b"\n"))
     for entry in output["results"]:
         if path := workspace.path(entry["filename"]):
             grading.alerts.append(
@@ -30,6 +35,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
                     line=entry["line_number"],
                     end_line=entry["line_number"],
                     message=entry["issue_text"],
+                    span=_span(entry, lines(path)),
                 )
             )
     for entry in output["errors"]:
@@ -40,6 +46,19 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
         else:
             grading.crashed[path] = entry["reason"]
     return grading
+
+
+def _span(entry: dict[str, Any], lines: Sequence[bytes]) -> Span:
+    def position(line: int, offset: int) -> tuple[int, int]:
+        text = lines[line - 1] if 0 < line <= len(lines) else b""
+        return line, len(text[:offset].decode(errors="replace"))
+
+    # For a string, bandit gives the lines of the expression around it, so only its start is known.
+    if entry["test_id"] == _SQL_STRING:
+        line, column = position(entry["line_number"], entry["col_offset"])
+        return (line, column), (line, column + 1)
+    first, last = entry["line_range"][0], entry["line_range"][-1]
+    return position(first, entry["col_offset"]), position(last, entry["end_col_offset"])
 
 
 GRADER = Grader(name="bandit", grade=_grade, is_slow=True, files_per_run=200)

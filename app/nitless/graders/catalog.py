@@ -13,6 +13,8 @@ from pydantic import BaseModel, ConfigDict
 from nitless.finding import Category, Severity
 
 SYNTAX_ERROR = "syntax-error"
+# Its one rule after which a file cannot be read. The others only keep it from compiling.
+PARSE_ERROR = "ruff/invalid-syntax"
 _RULE_FILES = ("names", "calls", "logic", "security", "lint", "model")
 MODEL_RULES = ("model/bug", "model/security")
 _LONGEST_SUBJECT = 100
@@ -27,12 +29,21 @@ class Family(BaseModel):
     confidence: float = 0.9
     # Best first: the first rule that fires names the finding.
     seen_by: tuple[str, ...]
+    # What the tool's message must match, for rules that also fire on other things.
+    only_if: str | None = None
+    # Other families' rules, whose alerts are this fault instead when they match `only_if`.
+    borrows: tuple[str, ...] = ()
+    # Whether the tool points at an argument of the call that is at fault.
+    points_at_argument: bool = False
     # Other tools' names for it, as they appear in suppression comments.
     aliases: tuple[str, ...] = ()
-    # The consequence, in one sentence. `{subject}` is what the `subject` pattern captured.
+    # The consequence, in one sentence. `{subject}` is what the `subject` pattern captured, and
+    # `{call}` the function that is called.
     message: str
     subject: str | None = None
-    # What stands for the subject when the tool did not name one.
+    # Where the code has the subject, if the tool's message does not.
+    subject_in_code: Literal["callee", "coroutine"] | None = None
+    # What stands for a subject or call that has no name.
     unnamed: str = "A name"
     # The exceptions that it raises. Code that expects one of them knows what it is doing.
     raises: tuple[str, ...] = ()
@@ -56,9 +67,13 @@ class Family(BaseModel):
         match = re.search(self.subject, tool_message) if self.subject else None
         return next(filter(None, match.groups()), "") if match else ""
 
-    def message_about(self, subject: str) -> str:
-        name = f"`{subject[:_LONGEST_SUBJECT]}`" if subject else self.unnamed
-        return self.message.replace("`{subject}`", name)
+    def message_about(self, subject: str, call: str = "") -> str:
+        field, name = ("`{call}`", call) if "{call}" in self.message else ("`{subject}`", subject)
+        return self.message.replace(field, f"`{name[:_LONGEST_SUBJECT]}`" if name else self.unnamed)
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return *self.seen_by, *self.borrows
 
     def is_called(self, name: str) -> bool:
         return name == self.name or name in self.seen_by
@@ -68,9 +83,17 @@ class Catalog:
     def __init__(self, families: Iterable[Family]) -> None:
         self.families = tuple(families)
         self._by_rule = {rule: family for family in self.families for rule in family.seen_by}
+        self._choosy = [family for family in self.families if family.only_if]
 
     def for_rule(self, rule: str) -> Family | None:
         return self._by_rule.get(rule)
+
+    def for_alert(self, rule: str, message: str) -> Family | None:
+        for choosy in self._choosy:
+            if rule in choosy.rules and re.search(choosy.only_if or "", message):
+                return choosy
+        family = self.for_rule(rule)
+        return None if family and family.only_if else family
 
     def find(self, name: str) -> Family | None:
         """By the family's name or that of one of its rules."""

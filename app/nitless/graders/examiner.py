@@ -1,14 +1,15 @@
 """Running graders side by side on whatever the workspace shows."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from nitless.errors import ToolError
 from nitless.graders.catalog import Catalog
-from nitless.graders.fault import Fault, merged, sightings
+from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader, Grading
+from nitless.graders.sighting import merged, sightings
 from nitless.sandbox.process import TimeLimitError
 from nitless.sandbox.workspace import Workspace
 
@@ -44,9 +45,9 @@ class Examiner:
 
     def examine(self, plan: Plan, activity: str) -> Examination:
         runs = [
-            (grader, paths[start : start + grader.files_per_run])
+            (grader, batch)
             for grader, paths in self._readable(plan).items()
-            for start in range(0, len(paths), grader.files_per_run)
+            for batch in self._batches(grader, paths)
         ]
         result, alerts = Examination(), []
         pool = ThreadPoolExecutor(_WORKERS)
@@ -72,6 +73,16 @@ class Examiner:
             for grader in self.graders
             if grader in plan and self.catalog.codes_for(grader.name)
         }
+
+    def _batches(self, grader: Grader, paths: Sequence[str]) -> Iterator[Sequence[str]]:
+        groups = [paths]
+        if grader.follows_imports:
+            by_name = {self.workspace.name(path): path for path in paths}
+            grouped = self.workspace.import_roots.grouped(by_name)
+            groups = [[by_name[name] for name in names] for names in grouped.values()]
+        for group in groups:
+            for start in range(0, len(group), grader.files_per_run):
+                yield group[start : start + grader.files_per_run]
 
     def _grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
         """A batch that crashes is halved, so that one file cannot hide the faults of others."""

@@ -1,75 +1,89 @@
 """Dropping what a tool reports but a reviewer would not."""
 
+import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import replace
 
-from nitless.change.outline import Statement
 from nitless.change.source import is_test
+from nitless.graders.expected import is_guarded, is_tested_for
 from nitless.graders.fault import Fault
 from nitless.graders.harmless import is_harmless
 from nitless.graders.missing_names import MissingNames
 from nitless.graders.modules import Modules
+from nitless.graders.name_index import NameIndex
+from nitless.graders.supplied_names import SuppliedNames
 from nitless.graders.touched import Touched
-from nitless.graders.unused_imports import needed_imports
+from nitless.graders.unused_imports import UNUSED_IMPORT, UnusedImports, local_name
 from nitless.sandbox.workspace import Workspace
 
-_EXPECTS_FAILURE = re.compile(r"\b(raises|assertRaises\w*)\(")
-_ASKS_WHAT_EXISTS = re.compile(
-    r"\b(hasattr|find_spec|version_info|hexversion|platform|os\.name|_?(IS_)?PY(THON)?_?\d\w*"
-    r"|_?(HAS|HAVE)_\w+|in (globals|locals|dir|vars))\b"
-)
-_MISSING = frozenset({"NameError", "ImportError", "AttributeError"})
+_NEVER_CALLABLE = re.compile(r"of type `<?(module|Literal)\b")
 
 
 class FalseAlarms:
     def __init__(self, workspace: Workspace, touched: Touched) -> None:
-        self._workspace = workspace
+        self._workspace, self._touched = workspace, touched
         self._modules = Modules(workspace)
-        self._missing_names = MissingNames(workspace, touched, self._modules)
 
     def remove(self, faults: list[Fault]) -> list[Fault]:
-        kept = [
-            fault
+        # These remember what they read, and the workspace shows other content on each call.
+        index = NameIndex(self._workspace, set(map(local_name, faults)) - {""})
+        imports = UnusedImports(self._workspace.change, self._modules, index)
+        missing = MissingNames(self._touched, self._modules, self._workspace, index, faults)
+        filters = (
+            lambda fault: fault.family.allowed_in_tests and is_test(fault.path),
+            self._is_expected,
+            is_harmless,
+            self._may_be_callable,
+            SuppliedNames(self._workspace, index).explains,
+            imports.is_needed,
+            missing.is_unproven,
+        )
+        kept = [fault for fault in faults if not any(_holds(each, fault) for each in filters)]
+        # One fix deletes every unused name of its statement, so each of them has a say.
+        risky = {
+            fault.statement
             for fault in faults
-            if not (fault.family.allowed_in_tests and is_test(fault.path))
-            and not _is_expected(fault)
-            and not is_harmless(fault)
+            if fault.family.name == UNUSED_IMPORT and not _holds(imports.can_be_deleted, fault)
+        }
+        return [
+            replace(fault, alert=replace(fault.alert, fix=None))
+            if fault.family.name == UNUSED_IMPORT and fault.statement in risky
+            else fault
+            for fault in _without_echoes(kept)
         ]
-        unused = [fault for fault in kept if fault.family.name == "unused-import"]
-        dropped = {*needed_imports(unused, self._workspace, self._modules)}
-        dropped.update(self._missing_names.unproven(kept))
-        return [fault for fault in kept if fault not in dropped]
+
+    def _is_expected(self, fault: Fault) -> bool:
+        if is_tested_for(fault):
+            return True
+        if not is_guarded(fault):
+            return False
+        # An older guard was written for something else than what this change took away.
+        file = self._workspace.change.by_path.get(fault.path)
+        is_new = file and fault.source is file.new and not file.added_lines.isdisjoint(fault.lines)
+        return bool(is_new) or not self._touched.removal_behind(fault)
+
+    def _may_be_callable(self, fault: Fault) -> bool:
+        """Most other types are one member of a union, such as a dictionary's values."""
+        if fault.family.name != "not-callable" or _NEVER_CALLABLE.search(fault.alert.message):
+            return False
+        is_attribute = fault.call is not None and isinstance(fault.call.func, ast.Attribute)
+        return not (is_attribute and self._touched.makes_property(fault.subject))
 
 
-def _is_expected(fault: Fault) -> bool:
-    """Whether the code around the fault is written for the exception that it raises."""
-    raised = frozenset(fault.family.raises)
-    if not raised:
+def _holds(test: Callable[[Fault], bool], fault: Fault) -> bool:
+    try:
+        return test(fault)
+    # Reviewed code can have any shape. What cannot be judged is kept, and the review goes on.
+    except Exception:
         return False
-    outline, is_lookup = fault.source.outline, not raised.isdisjoint(_MISSING)
-    for block in _blocks_in_function(fault.statement):
-        opener = outline.opener_of(block)
-        if block.keyword == "with":
-            if _EXPECTS_FAILURE.search(block.text) or not raised.isdisjoint(block.names):
-                return True
-        # A handler's own body is the fallback, written for another Python or platform.
-        elif block.keyword == "try" or (block.keyword == "except" and "ImportError" in raised):
-            handlers = [c for c in outline.clauses_after(opener) if c.keyword == "except"]
-            if any(_catches(handler, raised) for handler in handlers):
-                return True
-    headers = (fault.statement, *map(outline.opener_of, fault.statement.blocks()))
-    conditions = (header.text for header in headers if "if" in header.text.split())
-    return is_lookup and any(map(_ASKS_WHAT_EXISTS.search, conditions))
 
 
-def _blocks_in_function(statement: Statement) -> Iterator[Statement]:
-    for block in statement.blocks():
-        if block.keyword == "def":
-            return
-        yield block
+def _without_echoes(faults: list[Fault]) -> list[Fault]:
+    """A variable that is read where it has no value is also called unused. That is one fault."""
 
+    def variable(fault: Fault) -> object:
+        return fault.path, fault.statement.function, fault.subject
 
-def _catches(handler: Statement, raised: frozenset[str]) -> bool:
-    """A catch-all hides a typo without expecting it, but is the usual guard for an import."""
-    is_catch_all = not handler.names or "Exception" in handler.names
-    return not raised.isdisjoint(handler.names) or (is_catch_all and "ImportError" in raised)
+    undefined = {variable(fault) for fault in faults if fault.family.name == "undefined-name"}
+    return [f for f in faults if f.family.name != "unused-variable" or variable(f) not in undefined]

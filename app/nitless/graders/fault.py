@@ -1,15 +1,15 @@
 """A fault in one version of the code, however many tools saw it."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import ast
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from nitless.change.outline import Statement
 from nitless.change.source import Source
 from nitless.finding import Place, Suggestion
-from nitless.graders.catalog import SYNTAX_ERROR, Catalog, Family
+from nitless.graders.catalog import PARSE_ERROR, Family
 from nitless.graders.grader import Alert
-from nitless.sandbox.workspace import Workspace
+from nitless.graders.syntax import call_at, dotted, last_name, nodes_over
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,45 +43,20 @@ class Fault:
         taken = ("safe", "any") if self.alert.fix_is_safe else ("any",)
         return self.alert.fix if self.family.takes_fix in taken else None
 
+    @property
+    def is_parse_error(self) -> bool:
+        return self.alert.rule == PARSE_ERROR
 
-def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -> list[Fault]:
-    """A fault for each alert of a known rule. Of a file that does not parse, only the first."""
-    faults = []
-    broken: dict[str, Fault] = {}
-    for alert in alerts:
-        if not (family := catalog.for_rule(alert.rule)):
-            continue
-        source = workspace.source(alert.path)
-        first = source.git_line(alert.line)
-        statement = source.statement_at(first)
-        last = min(max(first, source.git_line(alert.end_line)), statement.lines[-1])
-        fault = Fault(
-            family=family,
-            alert=alert,
-            subject=family.subject_of(alert.message),
-            source=source,
-            statement=statement,
-            lines=range(first, last + 1),
-        )
-        if family.name == SYNTAX_ERROR:
-            broken.setdefault(alert.path, fault)
-        else:
-            faults.append(fault)
-    return [*broken.values(), *(fault for fault in faults if fault.path not in broken)]
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """The node that the alert points at, then those around it; none if that is not known."""
+        return nodes_over(self.statement, self.alert.span) if self.alert.span else []
 
+    @property
+    def call(self) -> ast.Call | None:
+        """The call that the alert is about."""
+        return call_at(self.nodes[1:] if self.family.points_at_argument else self.nodes)
 
-def merged(faults: Iterable[Fault]) -> list[Fault]:
-    """Keep one rule's view of each statement, as tools point at different lines of it."""
-    views: dict[object, dict[str, dict[int, Fault]]] = defaultdict(lambda: defaultdict(dict))
-    for fault in faults:
-        key = fault.path, fault.statement.lines, fault.kind
-        views[key][fault.alert.rule].setdefault(fault.lines.start, fault)
-    best = (
-        max((list(view.values()) for view in by_rule.values()), key=_merit)
-        for by_rule in views.values()
-    )
-    return sorted((fault for view in best for fault in view), key=lambda f: (f.place, f.kind))
-
-
-def _merit(view: list[Fault]) -> tuple[int, int]:
-    return len(view), -view[0].family.seen_by.index(view[0].alert.rule)
+    @property
+    def callee(self) -> str:
+        return (dotted(self.call.func) or last_name(self.call.func)) if self.call else ""

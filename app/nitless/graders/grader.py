@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from nitless.finding import Suggestion
+from nitless.graders.syntax import Span
 from nitless.sandbox.workspace import Workspace
 
 
@@ -17,6 +18,8 @@ class Alert:
     line: int
     end_line: int
     message: str
+    # The very code that it points at, by line and column.
+    span: Span | None = None
     fix: Suggestion | None = None
     # Whether the tool vouches that the fix keeps the code's behaviour.
     fix_is_safe: bool = False
@@ -44,6 +47,8 @@ class Grader:
     grade: Callable[[Workspace, Sequence[str], Collection[str]], Grading]
     # Whether it is also given the unchanged files that use what changed.
     reads_callers: bool = False
+    # Whether it resolves imports, so that one run can take only files with the same search path.
+    follows_imports: bool = False
     reads_stubs: bool = False
     # A slow grader checks fixes together, not one at a time.
     is_slow: bool = False

@@ -1,14 +1,13 @@
 """The faults that a change brought: those at head with no counterpart at the merge base."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nitless.change.model import Change
 from nitless.change.outline import normalised
-from nitless.change.skipping import Skipping
 from nitless.config import Settings
-from nitless.graders.catalog import SYNTAX_ERROR
+from nitless.graders.callers import find_callers
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
@@ -18,7 +17,7 @@ from nitless.sandbox.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Sides:
     head: Examination
     base: Examination
     introduced: list[Fault]
@@ -33,35 +32,18 @@ def plan_for(
 ) -> Plan:
     """The files that each grader must read at head."""
     paths = change.python_paths
-    callers = _find_callers(change, workspace, touched.names(), settings)
+    callers = find_callers(workspace, touched.names(), settings)
     return {grader: paths + callers if grader.reads_callers else paths for grader in graders}
 
 
-def _find_callers(
-    change: Change, workspace: Workspace, names: Collection[str], settings: Settings
-) -> list[str]:
-    """The unchanged files, of those we would review, that mention any of the names."""
-    paths = [
-        path
-        for path in workspace.mentioning(names)
-        if change.base_entries.get(path) == change.head_entries[path] and path not in change.by_path
-    ]
-    skipping = Skipping(change.revisions.repository, change.revisions.base, settings, paths)
-    return [
-        path
-        for path in paths
-        if not skipping.by_path(path) and not skipping.by_header(path, workspace.read(path))
-    ]
-
-
-def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Comparison:
+def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Sides:
     head = examiner.examine(plan, "Checking the change")
     base = Examination()
     if base_plan := _base_plan(change, examiner, head.sightings):
         with examiner.workspace.showing(examiner.workspace.base):
             base = examiner.examine(base_plan, "Checking the base")
     old = pair_faults(base.faults, head.faults, change.files)
-    broken = {fault.path for fault in base.faults if fault.family.name == SYNTAX_ERROR}
+    broken = {fault.path for fault in base.faults if fault.is_parse_error}
 
     def is_new(fault: Fault) -> bool:
         old_path = change.old_path_of(fault.path) or ""
@@ -71,7 +53,7 @@ def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Comparison:
             return file is not None and not file.added_lines.isdisjoint(fault.lines)
         return True
 
-    return Comparison(head, base, [f for f in head.faults if f not in old and is_new(f)])
+    return Sides(head, base, [f for f in head.faults if f not in old and is_new(f)])
 
 
 def _base_plan(change: Change, examiner: Examiner, sightings: Sequence[Fault]) -> Plan:

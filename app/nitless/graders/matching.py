@@ -1,14 +1,14 @@
 """Pairing the faults of two versions, one to one, across edits, moves and reformatting."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from nitless.change.model import FileChange
 from nitless.change.tracking import Tracker
-from nitless.finding import Category, Place
+from nitless.finding import Place
 from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.graders.fault import Fault
+from nitless.graders.injection.widening import lets_more_in
 
 _Key = Callable[[Fault], Hashable | None]
 
@@ -26,7 +26,7 @@ def pair_faults(
                 waiting[old.kind, key].append(old)
         for new in remaining:
             candidates = waiting.get((new.kind, new_key(new)))
-            if candidates and not _lets_more_in(candidates[-1], new):
+            if candidates and not _is_worse(candidates[-1], new):
                 pairs[new] = candidates.pop()
         paired = set(pairs.values())
         unpaired = [old for old in unpaired if old not in paired]
@@ -34,15 +34,9 @@ def pair_faults(
     return pairs
 
 
-def _lets_more_in(old: Fault, new: Fault) -> bool:
-    """An old dangerous call that is now given more is a new danger."""
-    is_security = new.family.category == Category.SECURITY
-    return is_security and _values_in(new) > _values_in(old)
-
-
-def _values_in(fault: Fault) -> int:
-    """Functions and keywords are left out: going from `%` to `.format` lets nothing more in."""
-    return len(fault.statement.names - set(re.findall(r"(\w+)\s*[(=]", fault.statement.text)))
+def _is_worse(old: Fault, new: Fault) -> bool:
+    """A file that could be read and no longer can, or a dangerous call that is given more."""
+    return (new.is_parse_error and not old.is_parse_error) or lets_more_in(old, new)
 
 
 class _Likenesses:
@@ -67,7 +61,7 @@ class _Likenesses:
             (self._removed_code, self._added_code),
             (self._edit_removing, self._edit_adding),
             (
-                lambda old: self._path(old) if old.family.name == SYNTAX_ERROR else None,
+                lambda old: self._path(old) if old.is_parse_error else None,
                 lambda new: new.path,
             ),
         ]

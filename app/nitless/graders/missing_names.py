@@ -7,10 +7,12 @@ counts when the change took the name away, or when nothing in the repository cou
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 from nitless.graders.fault import Fault
 from nitless.graders.modules import Modules
+from nitless.graders.name_index import NameIndex
 from nitless.graders.touched import Touched
 from nitless.sandbox.workspace import Workspace
 
@@ -21,34 +23,31 @@ _NOT_COMMITTED = re.compile(r"^_|version|_pb2|_rc$|local|secret|private|generate
 _DYNAMIC = re.compile(
     rb"\bglobals\(\)|\bvars\(\)|\bsys\.modules\b|\bexec\(|import\s+\*|_convert_\("
 )
-_BOUND = r"""(def|class|as|import|for)\s+{0}\b|\b{0}\s*(:|=(?!=)|,[\w\s.,]*=)|["']{0}["']"""
 
 
 class MissingNames:
-    def __init__(self, workspace: Workspace, touched: Touched, modules: Modules) -> None:
-        self._change, self._workspace = workspace.change, workspace
+    def __init__(
+        self,
+        touched: Touched,
+        modules: Modules,
+        workspace: Workspace,
+        index: NameIndex,
+        faults: Sequence[Fault],
+    ) -> None:
         self._touched, self._modules = touched, modules
-
-    def unproven(self, faults: Sequence[Fault]) -> Iterator[Fault]:
-        doubtful = [
-            fault
-            for fault in faults
-            if fault.family.name in _MEMBERS or fault.alert.rule == "ty/unresolved-reference"
-        ]
-        holders = defaultdict(list)
-        for path, names in self._workspace.mentioning({f.subject for f in doubtful}).items():
-            for name in names:
-                holders[name].append(path)
-        witnesses = defaultdict(set)
-        for fault in doubtful:
-            witnesses[fault.place, fault.kind].add(fault.grader)
-        for fault in doubtful:
-            is_agreed = len(witnesses[fault.place, fault.kind]) > 1
-            if not fault.subject or not self._is_missing(fault, holders, is_agreed):
-                yield fault
+        self._workspace, self._index = workspace, index
+        self._is_new = cache(self._find_is_new)
+        self._fills_itself = cache(self._find_fills_itself)
+        self._witnesses = defaultdict(set)
         for fault in faults:
-            if fault.family.name == "missing-module" and not self._is_missing_module(fault):
-                yield fault
+            self._witnesses[fault.place, fault.kind].add(fault.grader)
+
+    def is_unproven(self, fault: Fault) -> bool:
+        if fault.family.name == "missing-module":
+            return not self._is_missing_module(fault)
+        if fault.family.name in _MEMBERS or fault.alert.rule == "ty/unresolved-reference":
+            return not fault.subject or not self._is_missing(fault)
+        return False
 
     def _is_missing_module(self, fault: Fault) -> bool:
         if self._modules.was_removed(fault.subject, fault.path):
@@ -59,27 +58,28 @@ class MissingNames:
                 return True
         return False
 
-    def _is_missing(self, fault: Fault, holders: Mapping[str, list[str]], is_agreed: bool) -> bool:
-        name, paths = fault.subject, holders[fault.subject]
+    def _is_missing(self, fault: Fault) -> bool:
+        name = fault.subject
         if fault.family.name == "undefined-name":
-            # ruff is the better judge, but cannot see through `import *`.
-            is_open = any(s.text.endswith("*") for s in fault.source.outline.statements)
-            return is_open and (self._touched.unbinds(name) or not self._is_bound(name, paths))
+            return _is_hidden_from_ruff(fault) and (
+                bool(self._touched.removal_behind(fault)) or not self._index.is_bound(name)
+            )
         module = match[1] if (match := _MODULE.search(fault.alert.message)) else None
         if module and not self._modules.paths(module):
             # pylint knows only the running Python's standard library; ty knows the newest.
             is_standard = module.partition(".")[0] in sys.stdlib_module_names - {"sys"}
             is_known = is_standard and fault.grader == "ty" and not name.startswith("_")
-            return is_known and self._is_new(name, paths)
+            return is_known and self._is_new(name)
         if self._touched.unbinds(name) or (module and self._was_submodule(module, fault)):
             return True
         if module:
             is_submodule = self._modules.paths(f"{module}.{name}")
             return not is_submodule and not self._may_appear(module, name)
-        if self._is_bound(name, paths):
+        if self._index.is_bound(name):
             return False
+        is_agreed = len(self._witnesses[fault.place, fault.kind]) > 1
         is_mixin = "mixin" in fault.statement.symbol.lower()
-        return is_agreed or (not is_mixin and self._is_new(name, paths))
+        return is_agreed or (not is_mixin and self._is_new(name))
 
     def _was_submodule(self, module: str, fault: Fault) -> bool:
         return self._modules.was_removed(f"{module}.{fault.subject}", fault.path)
@@ -90,14 +90,20 @@ class MissingNames:
             _NOT_COMMITTED.search(name) or self._modules.has_other_source(name)
         ):
             return True
+        return self._fills_itself(module)
+
+    def _find_fills_itself(self, module: str) -> bool:
         sources = (self._workspace.source(path).content for path in self._modules.paths(module))
         return any(_DYNAMIC.search(text) or b"__path__" in text for text in sources)
 
-    def _is_bound(self, name: str, paths: Sequence[str]) -> bool:
-        binding = re.compile(_BOUND.format(re.escape(name)).encode())
-        return any(binding.search(self._workspace.read(path)) for path in paths)
-
-    def _is_new(self, name: str, paths: Sequence[str]) -> bool:
+    def _find_is_new(self, name: str) -> bool:
         """A name that working code already used must come from somewhere."""
-        files = (self._change.by_path.get(path) for path in paths)
+        files = map(self._workspace.change.by_path.get, self._index.holders(name))
         return all(file and name.encode() not in file.old_content for file in files)
+
+
+def _is_hidden_from_ruff(fault: Fault) -> bool:
+    """ruff is the better judge, but cannot see through `import *`, and trusts any handler."""
+    outline = fault.source.outline
+    clauses = (each for block in fault.statement.blocks() for each in outline.clauses_after(block))
+    return outline.has_star_import or any("NameError" in clause.names for clause in clauses)

@@ -1,6 +1,7 @@
 """ruff: syntax errors, faults within one file, and fixes."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from nitless.sandbox.workspace import Workspace, analysed_text
 
 # Always reported, and not accepted by `--select`.
 _SYNTAX = "invalid-syntax"
+_PYTHON_2_STATEMENT = re.compile(r"(?:^|[:;])\s*+(print|exec)\s*+$")
 _OPTIONS = (
     "--isolated",
     "--no-cache",
@@ -41,20 +43,33 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
         if not (path := workspace.path(entry["filename"])):
             continue
         source, fix = workspace.source(path), entry["fix"]
-        if fix and path not in texts:
+        if path not in texts:
             texts[path] = analysed_text(source).split("\n")
+        (line, column), (end_line, end_column) = map(
+            _position, (entry["location"], entry["end_location"])
+        )
         alerts.append(
             Alert(
                 rule=f"ruff/{entry['code'] or entry['name']}",
                 path=path,
-                line=entry["location"]["row"],
-                end_line=entry["end_location"]["row"],
-                message=entry["message"],
+                line=line,
+                end_line=end_line,
+                message=_message(entry, texts[path]),
+                span=((line, column - 1), (end_line, end_column - 1)),
                 fix=_whole_lines(fix["edits"], source, texts[path]) if fix else None,
                 fix_is_safe=bool(fix) and fix["applicability"] == "safe",
             )
         )
     return Grading(alerts)
+
+
+def _message(entry: dict[str, Any], lines: Sequence[str]) -> str:
+    """Of `print "a"`, ruff says only that statements must be separated."""
+    line, column = _position(entry["location"])
+    is_syntax = entry["name"] == _SYNTAX and line <= len(lines)
+    if is_syntax and (match := _PYTHON_2_STATEMENT.search(lines[line - 1][: column - 1])):
+        return f"In Python 3, `{match[1]}` is a function and needs parentheses"
+    return str(entry["message"])
 
 
 def _whole_lines(

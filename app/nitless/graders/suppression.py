@@ -1,12 +1,14 @@
 """Comments that tell a tool to keep quiet. One meant for any tool silences the fault for all."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 
 from nitless.change.model import FileChange
+from nitless.change.outline import Statement
 from nitless.change.source import Source
 from nitless.finding import Category
 from nitless.graders.catalog import SYNTAX_ERROR, Family
@@ -48,68 +50,97 @@ class _Directive:
     reach: _Reach
     names: frozenset[str]
 
-    def names_family(self, family: Family) -> bool:
-        known = {"all", family.name, *family.aliases}
-        known.update(rule.partition("/")[2] for rule in family.seen_by)
-        if family.category == Category.SECURITY:
-            known.add("security")
-        if any(rule.startswith("ty/") for rule in family.seen_by):
-            known.add("types")
-        return not self.names.isdisjoint(map(str.lower, known))
+
+class _Directives:
+    """A file's directives, by what they reach."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.by_line: dict[tuple[int, _Reach], set[str]] = defaultdict(set)
+        # By header, or None for the module: for each name, the first directive that has it.
+        self.by_block: dict[Statement | None, dict[str, _Directive]] = defaultdict(dict)
+        self.by_block_name: dict[Hashable, set[str]] = defaultdict(set)
+        for line, comment in source.outline.comments.items():
+            for directive in _parse(line, comment):
+                self._add(directive)
+
+    @cached_property
+    def block_names(self) -> set[Hashable]:
+        return {_block_name(each.parent) for each in self._source.outline.statements}
+
+    def _add(self, directive: _Directive) -> None:
+        line, outline = directive.line, self._source.outline
+        self.by_line[line, directive.reach] |= directive.names
+        if directive.reach not in (_Reach.BLOCK, _Reach.FILE):
+            return
+        block = None
+        if directive.reach == _Reach.FILE:
+            directive = replace(directive, line=0)
+        elif not (block := outline.at(line)) and not self._source.lines[line - 1].startswith("#"):
+            following = outline.first_after(line)
+            if not (block := following and following.parent):
+                return
+        self.by_block_name[_block_name(block)] |= directive.names
+        for name in directive.names:
+            known = self.by_block[block].setdefault(name, directive)
+            self.by_block[block][name] = min(known, directive, key=lambda each: each.line)
 
 
 class Suppressions:
     def __init__(self) -> None:
-        self._directives = cache(_directives)
+        self._directives = cache(_Directives)
 
     def cover(self, fault: Fault, file: FileChange | None) -> bool:
         """`file` is the change to the fault's file, if it changed."""
         if fault.family.name == SYNTAX_ERROR:
             return False
-        return any(
-            directive.names_family(fault.family) and self._reaches(directive, fault, file)
-            for directive in self._directives(fault.source)
-        )
-
-    def _reaches(self, directive: _Directive, fault: Fault, file: FileChange | None) -> bool:
+        names, directives = _names_of(fault.family), self._directives(fault.source)
         lines = fault.statement.lines
-        if directive.reach == _Reach.NEXT_LINE:
-            return directive.line + 1 in (lines.start, fault.lines.start)
-        if directive.reach != _Reach.FILE:
-            if directive.line in fault.lines or directive.line in (lines[0], lines[-1]):
-                return True
-            if directive.reach == _Reach.LINE or directive.line > lines.start:
-                return False
-            if (in_block := _block_holds(directive.line, fault)) is not None:
-                return in_block
-        # A change may not switch off the review of a file that was there before it.
-        if file is None or not file.was_python:
+        spots = [(line - 1, _Reach.NEXT_LINE) for line in (lines.start, fault.lines.start)]
+        for line in (*fault.lines, lines[0], lines[-1]):
+            spots += [(line, _Reach.LINE), (line, _Reach.BLOCK)]
+        if any(not names.isdisjoint(directives.by_line.get(spot, ())) for spot in spots):
             return True
         return any(
-            old.reach == directive.reach
-            and old.names_family(fault.family)
-            and (old.reach == _Reach.FILE or file.old.lines[old.line - 1].startswith("#"))
-            for old in self._directives(file.old)
+            directive.line <= lines.start and self._counts(directive, block, names, file)
+            for block in (*fault.statement.blocks(), None)
+            for directive in filter(None, map(directives.by_block.get(block, {}).get, names))
         )
 
+    def _counts(
+        self,
+        directive: _Directive,
+        block: Statement | None,
+        names: set[str],
+        file: FileChange | None,
+    ) -> bool:
+        """A change may not switch off the review of a file or block that was there before it."""
+        if file is None or not file.was_python:
+            return True
+        old = self._directives(file.old)
+        if block is not None:
+            # Inside a block, one that names its rules is the usual way to excuse the next lines.
+            is_modest = directive.line not in block.lines and "all" not in directive.names
+            if is_modest or _block_name(block) not in old.block_names:
+                return True
+        return not names.isdisjoint(old.by_block_name.get(_block_name(block), ()))
 
-def _block_holds(line: int, fault: Fault) -> bool | None:
-    """Whether the block of the comment on `line` holds the fault; None if that is the module."""
-    outline = fault.source.outline
-    if statement := outline.at(line):
-        return statement in fault.statement.blocks()
-    if fault.source.lines[line - 1].startswith("#"):
+
+def _block_name(header: Statement | None) -> Hashable:
+    """The same on both sides of a change, even if a definition's parameters differ."""
+    if header is None:
         return None
-    following = outline.within(range(line, fault.statement.lines.stop))
-    return bool(following) and following[0].parent in set(fault.statement.blocks())
+    return header.symbol, "" if header.keyword in ("def", "class") else header.code
 
 
-def _directives(source: Source) -> list[_Directive]:
-    return [
-        directive
-        for line, comment in source.outline.comments.items()
-        for directive in _parse(line, comment)
-    ]
+def _names_of(family: Family) -> set[str]:
+    names = {"all", family.name, *family.aliases}
+    names.update(rule.partition("/")[2] for rule in family.rules)
+    if family.category == Category.SECURITY:
+        names.add("security")
+    if any(rule.startswith("ty/") for rule in family.rules):
+        names.add("types")
+    return set(map(str.lower, names))
 
 
 def _parse(line: int, comment: str) -> Iterator[_Directive]:

@@ -1,121 +1,177 @@
 """Which definitions a change touched, and so which line caused a fault somewhere else."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from enum import Enum, auto
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
-from nitless.change.hunks import Edit
 from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement, words
 from nitless.finding import Place
 from nitless.graders.fault import Fault
+from nitless.graders.touches import Touch, exported, touches_in
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+_PROPERTY = re.compile(r"@[\w.]*property\b")
+_Index = dict[Hashable, list[Touch]]
 
 
-@dataclass(frozen=True)
-class _Touch:
-    """A changed statement. `place` is where to comment on it, if the head has such a line."""
-
-    file: FileChange
-    statement: Statement
-    place: Place | None
-    is_removal: bool
+class Removal(Enum):
+    NAME = auto()
+    MODULE = auto()
+    # It is still defined, but `__all__` no longer lists it.
+    EXPORT = auto()
 
 
 class Touched:
     def __init__(self, change: Change) -> None:
         self._change = change
-        self._known: dict[FileChange, list[_Touch]] = {}
+        self._touches = cache(lambda file: list(touches_in(file)))
+        self._in_file = cache(lambda file: _indexed(self._touches(file), _keys_in_file))
         self._bindings = cache(_bindings_at_head)
+        self._unbinding = cache(self._find_unbinding)
 
     def names(self) -> set[str]:
         """Names whose users, in files that did not change, may now be broken."""
-        names = {name for name in self._by_owner if not name.startswith("__")}
+        names = {name for name in map(str, self._by_owner) if not name.startswith("__")}
         for name, touches in self._by_binding.items():
             if any(_is_visible_outside(touch.statement) for touch in touches):
-                names.add(name)
-        for file in self._change.files:
-            if file.was_python and file.old_path != file.path:
-                module = PurePosixPath(file.old_path or "")
-                names.add(module.parent.name if module.stem == "__init__" else module.stem)
-        return names - {"", *_CONSTRUCTORS}
+                names.add(str(name))
+        return (names | self._gone_modules | self._unexported.keys()) - {"", *_CONSTRUCTORS}
 
     def unbinds(self, name: str) -> bool:
         """Whether a module or class had the name before the change, and no longer has."""
-        return any(
-            touch.is_removal and (_owner(touch.statement), name) not in self._bindings(touch.file)
-            for touch in self._by_binding.get(name, ())
-            if _is_visible_outside(touch.statement)
-        )
+        return bool(self._unbinding(name))
+
+    def makes_property(self, name: str) -> bool:
+        touches = self._by_binding.get(name, ())
+        return any(not t.is_removal and _PROPERTY.match(t.statement.text) for t in touches)
+
+    def removal_behind(self, fault: Fault) -> Removal | None:
+        """How the change took away the name that a fault misses, if it did."""
+        family = fault.family.name
+        if family == "missing-module":
+            return Removal.MODULE if self._gone_modules & words(fault.subject) else None
+        if family not in ("undefined-name", "missing-import-name", "missing-attribute"):
+            return None
+        if self._removals_of(fault):
+            return Removal.NAME
+        if family != "undefined-name":
+            is_gone = fault.subject in self._gone_modules and "odule" in fault.alert.message
+            return Removal.MODULE if is_gone else None
+        is_hidden = fault.subject in self._unexported and fault.source.outline.has_star_import
+        return Removal.EXPORT if is_hidden else None
 
     def cause_of(self, fault: Fault) -> Place | None:
         """The changed line most likely to have broken an untouched one."""
-        file = self._change.by_path.get(fault.path)
-        own = self._touches(file) if file else []
-        named = words(fault.subject) or words(fault.alert.message) & fault.statement.names
-        mentioned = sorted(words(fault.alert.message) | fault.statement.names)
-        suspects = (
-            [
-                t
-                for t in own
-                if t.place and t.place.line in fault.statement.lines and not t.is_removal
-            ],
-            [t for name in sorted(named) for t in self._by_binding.get(name, ())],
-            [t for t in own if t.is_removal and not named.isdisjoint(t.statement.names)],
-            [t for name in mentioned for t in self._by_owner.get(name, ())],
-            [t for name in mentioned for t in self._by_binding.get(name, ())],
-            [t for t in own if t.statement.symbol == fault.statement.symbol],
-            own,
-        )
-        touches = next(filter(None, suspects), [])
+        # No line is left of a module that is gone.
+        if self.removal_behind(fault) == Removal.MODULE:
+            return None
+        touches = next(filter(None, self._suspects(fault)), [])
         return min(touches, key=lambda touch: _distance(touch, fault)).place if touches else None
 
-    @cached_property
-    def _by_binding(self) -> dict[str, list[_Touch]]:
-        index = defaultdict(list)
-        for touch in self._in_existing_files():
-            for name in touch.statement.binds:
-                index[name].append(touch)
-        return dict(index)
+    def _suspects(self, fault: Fault) -> Iterator[list[Touch]]:
+        """The likeliest first."""
+        file = self._change.by_path.get(fault.path)
+        own = self._in_file(file) if file else {}
+        yield _look_up(own, fault.statement.lines)
+        if removal := self.removal_behind(fault):
+            yield self._removals_of(fault) if removal == Removal.NAME else []
+            yield self._unexported.get(fault.subject, [])
+        named = sorted(words(fault.subject) or words(fault.alert.message) & fault.statement.names)
+        yield _look_up(self._by_binding, named)
+        yield _look_up(own, [("removed", name) for name in named])
+        mentioned = sorted(words(fault.alert.message) | fault.statement.names)
+        yield _look_up(self._by_owner, mentioned)
+        yield _look_up(self._by_binding, mentioned)
+        yield _look_up(own, [("in", fault.statement.symbol)])
+        yield self._touches(file) if file else []
+
+    def _removals_of(self, fault: Fault) -> list[Touch]:
+        """Not those of a namesake: the file must be the fault's own, or one that it names."""
+        removals = self._unbinding(fault.subject)
+        if fault.family.name == "undefined-name":
+            is_open = fault.source.outline.has_star_import
+            return [t for t in removals if is_open or t.file.path == fault.path]
+        named = words(fault.alert.message)
+        return [
+            touch
+            for touch in removals
+            if touch.file.path == fault.path
+            or (_owner(touch.statement).rpartition(".")[2] or _module(touch.file)) in named
+            or (
+                _owner(touch.statement) and _owner(touch.statement).encode() in fault.source.content
+            )
+        ]
+
+    def _find_unbinding(self, name: str) -> list[Touch]:
+        return [
+            touch
+            for touch in self._by_binding.get(name, ())
+            if touch.is_removal
+            and _is_visible_outside(touch.statement)
+            and (_owner(touch.statement), name) not in self._bindings(touch.file)
+        ]
 
     @cached_property
-    def _by_owner(self) -> dict[str, list[_Touch]]:
-        """By the function or class that the statement is part of. A class owns its constructor."""
-        index = defaultdict(list)
-        for touch in self._in_existing_files():
-            *outer, owner = touch.statement.symbol.split(".")
-            if owner:
-                index[outer[-1] if outer and owner in _CONSTRUCTORS else owner].append(touch)
-        return dict(index)
+    def _by_binding(self) -> _Index:
+        return _indexed(self._in_existing_files(), lambda touch: touch.binds)
 
-    def _in_existing_files(self) -> Iterator[_Touch]:
+    @cached_property
+    def _by_owner(self) -> _Index:
+        return _indexed(self._in_existing_files(), _definition_around)
+
+    @cached_property
+    def _unexported(self) -> dict[str, list[Touch]]:
+        lists = (t for t in self._in_existing_files() if t.statement.keyword == "__all__")
+        return {
+            name: touches
+            for touches in _indexed(lists, lambda touch: [touch.file]).values()
+            for name in exported(touches[0].file.old.outline)
+            - exported(touches[0].file.new.outline)
+        }
+
+    @cached_property
+    def _gone_modules(self) -> set[str]:
+        return {_module(f) for f in self._change.files if f.was_python and f.old_path != f.path}
+
+    def _in_existing_files(self) -> Iterator[Touch]:
         for file in self._change.files:
             if file.was_python:
                 yield from self._touches(file)
 
-    def _touches(self, file: FileChange) -> list[_Touch]:
-        if file not in self._known:
-            self._known[file] = [touch for edit in file.edits for touch in _touches(file, edit)]
-        return self._known[file]
+
+def _indexed(touches: Iterable[Touch], keys: Callable[[Touch], Iterable[Hashable]]) -> _Index:
+    index = defaultdict(list)
+    for touch in touches:
+        for key in keys(touch):
+            index[key].append(touch)
+    return dict(index)
 
 
-def _touches(file: FileChange, edit: Edit) -> Iterator[_Touch]:
-    def place(line: int) -> Place | None:
-        return (
-            Place(file.path, min(line, len(file.new.lines))) if file.path and file.content else None
-        )
+def _look_up(index: _Index, keys: Iterable[Hashable]) -> list[Touch]:
+    return [touch for key in keys for touch in index.get(key, ())]
 
-    added = file.new.outline.within(edit.added)
-    for statement in added:
-        yield _Touch(file, statement, place(max(statement.lines.start, edit.added.start)), False)
-    removed = file.old.outline.within(edit.removed)
-    for index, statement in enumerate(removed):
-        # Its likely successor or, where nothing was added, the line that now follows.
-        line = added[index * len(added) // len(removed)].lines.start if added else 0
-        yield _Touch(file, statement, place(max(line, edit.added.start)), True)
+
+def _keys_in_file(touch: Touch) -> Iterator[Hashable]:
+    yield "in", touch.statement.symbol
+    if touch.is_removal:
+        yield from (("removed", name) for name in touch.statement.names)
+    elif touch.place:
+        yield touch.place.line
+
+
+def _definition_around(touch: Touch) -> list[str]:
+    """The function or class that the statement is part of. A class owns its constructor."""
+    *outer, owner = touch.statement.symbol.split(".")
+    return [outer[-1] if outer and owner in _CONSTRUCTORS else owner] if owner else []
+
+
+def _module(file: FileChange) -> str:
+    path = PurePosixPath(file.old_path or "")
+    return path.parent.name if path.stem == "__init__" else path.stem
 
 
 def _is_visible_outside(statement: Statement) -> bool:
@@ -138,7 +194,7 @@ def _bindings_at_head(file: FileChange) -> set[tuple[str, str]]:
     }
 
 
-def _distance(touch: _Touch, fault: Fault) -> tuple[int, ...]:
+def _distance(touch: Touch, fault: Fault) -> tuple[int, ...]:
     """Sorts first the touch in the fault's file, then one in a module that it names, or nearby."""
     if touch.file.path == fault.path:
         return 0, abs(touch.place.line - fault.lines.start) if touch.place else 0

@@ -16,6 +16,7 @@ _NEWEST_PYTHON = "3.15"
 _MISSING_MODULE = "import-not-found"
 # ty's own notation, which few readers know.
 _SELF = re.compile(r"Object of type `Self@\w+`")
+_MODULE = re.compile(r"""[Mm]odule [`']([\w.]+)""")
 _SETTINGS = """\
 [environment]
 root = {roots}
@@ -73,13 +74,27 @@ def _check(
     for entry in json.loads(output):
         location, code = entry["location"], entry["check_name"]
         if path := workspace.path(location["path"]):
+            begin, end = location["positions"]["begin"], location["positions"]["end"]
+            message = _SELF.sub("`self`", entry["description"].removeprefix(f"{code}: "))
             yield Alert(
                 rule=f"ty/{code}",
                 path=path,
-                line=location["positions"]["begin"]["line"],
-                end_line=location["positions"]["end"]["line"],
-                message=_SELF.sub("`self`", entry["description"].removeprefix(f"{code}: ")),
+                line=begin["line"],
+                end_line=end["line"],
+                message=_as_imported(message, roots, workspace, path),
+                span=((begin["line"], begin["column"] - 1), (end["line"], end["column"] - 1)),
             )
+
+
+def _as_imported(message: str, roots: Sequence[str], workspace: Workspace, path: str) -> str:
+    """ty names a module from the top of the repository: `src.shop`, though code says `shop`."""
+    if not (match := _MODULE.search(message)):
+        return message
+    for root in sorted(roots, key=len, reverse=True):
+        prefix = root.replace("/", ".") + "."
+        if match[1].startswith(prefix) and f" {prefix}".encode() not in workspace.read(path):
+            return message.replace(match[1], match[1].removeprefix(prefix))
+    return message
 
 
 def _statement(workspace: Workspace, alert: Alert) -> str:
@@ -87,4 +102,4 @@ def _statement(workspace: Workspace, alert: Alert) -> str:
     return source.statement_at(source.git_line(alert.line)).text
 
 
-GRADER = Grader(name="ty", grade=_grade, reads_callers=True)
+GRADER = Grader(name="ty", grade=_grade, reads_callers=True, follows_imports=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,11 +11,20 @@ from nitless.change.source import is_test
 from nitless.config import Settings
 from nitless.finding import Category, Finding, Place, Severity
 from nitless.graders.enabling import configured_severity
+from nitless.graders.fault import Fault
+from nitless.graders.touched import Removal
 from nitless.review.grouping import Group
 
 _MOST_LINES = 6
 _MOST_SUBJECTS = 5
 _LONGEST_QUOTE = 300
+_LONGEST_NAME = 100
+# For each kind of removal: what became of the name, what a file still does, and the remedy.
+_REMOVALS = {
+    Removal.NAME: ("was removed", "use", "Restore it, or update its users."),
+    Removal.MODULE: ("was removed by this change", "import", "Restore it, or update the imports."),
+    Removal.EXPORT: ("is no longer in `__all__`", "use", "List it there, or import it by name."),
+}
 
 
 def describe_all(
@@ -23,21 +33,32 @@ def describe_all(
     seen: Counter[tuple[str, ...]] = Counter()
     findings = {}
     for group in sorted(groups, key=lambda each: each.lead.place):
-        identity = _identity(group)
+        identity = _identity(group, change)
         digest = hashlib.sha256(json.dumps([*identity, seen[identity]]).encode()).hexdigest()
         seen[identity] += 1
         findings[group] = _describe(group, digest[:16], change, settings)
     return findings
 
 
-def _identity(group: Group) -> tuple[str, ...]:
+def _identity(group: Group, change: Change) -> tuple[str, ...]:
+    """A finding with several places is the same one when some are mended, so it names none."""
     lead = group.lead
-    # Such a finding is still the same one when only its first place has been mended.
-    if lead.subject and (group.cause or lead.family.once_per_file):
+    if lead.subject and group.cause:
+        symbol = change.by_path[group.cause.path].new.statement_at(group.cause.line).symbol
+        # One cause can break an import here and an attribute there, so the family is left out.
+        return lead.family.category, lead.subject, _file_name(group.cause.path), symbol
+    if lead.subject and not group.in_diff:
         return lead.kind
+    if lead.subject and lead.family.once_per_file:
+        return *lead.kind, _file_name(lead.path)
     # A published hash of a line would let a short password be guessed.
     code = "" if lead.family.is_secret else lead.statement.code
     return *lead.kind, lead.statement.symbol, code
+
+
+def _file_name(path: str) -> str:
+    """With its own folder, as many packages have a `views.py`, but not with those above."""
+    return "/".join(path.split("/")[-2:])
 
 
 def _describe(group: Group, fingerprint: str, change: Change, settings: Settings) -> Finding:
@@ -61,7 +82,7 @@ def _describe(group: Group, fingerprint: str, change: Change, settings: Settings
         path=path,
         start_line=lines[0],
         line=lines[-1],
-        message=family.message_about(lead.subject),
+        message=_message(group),
         explanation=_explanation(group),
         related=tuple(sorted(places - {Place(path, line) for line in lines})),
     )
@@ -79,15 +100,43 @@ def _anchor(group: Group, change: Change) -> tuple[str, range]:
     return lead.path, lead.lines[:_MOST_LINES]
 
 
-def _explanation(group: Group) -> str:
+def _message(group: Group) -> str:
     lead = group.lead
-    sentences = []
-    if lead.family.quotes_tool:
-        sentences.append(f"{lead.alert.message[:_LONGEST_QUOTE].rstrip('.')}.")
-    sentences.append(lead.family.why)
+    if not group.removal:
+        return lead.family.message_about(lead.subject, lead.callee)
+    fate, verb, _ = _REMOVALS[group.removal]
+    others = len({fault.path for fault in group.faults if fault.subject == lead.subject}) - 1
+    users = f"`{lead.path[-_LONGEST_NAME:]}`"
+    if others:
+        users += f" and {others} other file{'s' if others > 1 else ''}"
+    name = lead.subject[:_LONGEST_NAME]
+    return f"`{name}` {fate}, but {users} still {verb}{'' if others else 's'} it."
+
+
+def _why(group: Group) -> list[str]:
+    lead, family = group.lead, group.lead.family
+    if group.removal:
+        return [f"That raises `{family.raises[0]}`.", _REMOVALS[group.removal][2]]
+    if _is_caught_exception(lead):
+        return ["Python deletes the name after `as` when its `except` block ends. Copy it first."]
+    quote = f"{lead.alert.message[:_LONGEST_QUOTE].rstrip('.')}."
+    return [quote, family.why] if family.quotes_tool else [family.why]
+
+
+def _is_caught_exception(fault: Fault) -> bool:
+    function = fault.statement.function
+    if fault.family.name != "undefined-name" or not function:
+        return False
+    catching = re.compile(rf"except\b.*\bas\s+{re.escape(fault.subject)}\s*:", re.DOTALL)
+    earlier = fault.source.outline.within(range(function.lines.stop, fault.lines.start))
+    return any(catching.match(statement.text) for statement in earlier)
+
+
+def _explanation(group: Group) -> str:
+    lead, sentences = group.lead, _why(group)
     others = [s for s in dict.fromkeys(f.subject for f in group.faults) if s and s != lead.subject]
     if others:
-        listed = ", ".join(f"`{subject[:100]}`" for subject in others[:_MOST_SUBJECTS])
+        listed = ", ".join(f"`{subject[:_LONGEST_NAME]}`" for subject in others[:_MOST_SUBJECTS])
         rest = len(others) - _MOST_SUBJECTS
         sentences.append(f"The same goes for {listed}{f' and {rest} more' if rest > 0 else ''}.")
     return " ".join(sentences)

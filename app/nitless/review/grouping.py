@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nitless.change.model import Change
 from nitless.finding import Place, Reason
 from nitless.graders.fault import Fault
-from nitless.graders.touched import Touched
+from nitless.graders.touched import Removal, Touched
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,8 @@ class Group:
     cause: Place | None
     in_diff: bool
     withheld: Reason | None
+    # How the change took away the name that the first one misses, if it did.
+    removal: Removal | None = None
 
     @property
     def lead(self) -> Fault:
@@ -35,10 +37,12 @@ def group_faults(
         cause = None if is_direct else touched.cause_of(fault)
         key = _own_key(fault) if is_direct else _caused_key(fault, cause)
         members[key, cause, is_direct or cause is not None, withheld].append(fault)
-    return [
-        Group(tuple(sorted(group, key=lambda f: (-f.family.severity.rank, f.place))), *key[1:])
-        for key, group in members.items()
-    ]
+    groups = []
+    for (_, cause, in_diff, withheld), group in members.items():
+        group.sort(key=lambda fault: (-fault.family.severity.rank, fault.place))
+        removal = touched.removal_behind(group[0])
+        groups.append(Group(tuple(group), cause, in_diff, withheld, removal))
+    return groups
 
 
 def _own_key(fault: Fault) -> Hashable:

@@ -1,0 +1,52 @@
+"""Shapes of code that look like a security fault, but are none."""
+
+import re
+from collections.abc import Callable
+
+from nitless.graders.fault import Fault
+from nitless.graders.injection.dangers import dangers_in
+
+_CREDENTIAL = re.compile(r"passw|pwd|secret|token|signature|nonce|salt|api_?key|otp\b", re.I)
+_NOT_A_SECRET = re.compile(
+    r"[\s{}<>]|://|^[$%/.~-]|^[A-Z0-9]+(_[A-Z0-9]+)+$|^[a-z_]+(\.\w+)+$|(.)\3{3}"
+    r"|(?i:example|change.?me|dummy|your|placeholder|redacted|sha\d|utf-?8)"
+)
+_SHORTEST_SECRET = 6
+
+
+def _lets_nothing_in(fault: Fault) -> bool:
+    dangers = dangers_in(fault)
+    # Where we cannot read the call: both tools say this of a command that is one literal.
+    return "seems safe" in fault.alert.message.lower() if dangers is None else not dangers
+
+
+def _holds_no_secret(fault: Fault) -> bool:
+    """Most strings in variables with such names are keys, labels, patterns and stand-ins."""
+    name = fault.subject.lower()
+    assigned = rf"""{re.escape(fault.subject)}["'\]]*\s*(?::[^=]+)?==?\s*b?(["'])(.*?)\1"""
+    if not (match := re.search(assigned, fault.statement.text)):
+        return True
+    value = match[2]
+    if len(value) < _SHORTEST_SECRET or _NOT_A_SECRET.search(value):
+        return True
+    if re.search(r"[A-Za-z]", value) and re.search(r"\d", value):
+        return False
+    is_label = re.sub(r"[\W_]", "", name) in re.sub(r"[\W_]", "", value.lower())
+    return is_label or not name.endswith(("password", "passwd", "secret", "secret_key"))
+
+
+def _guards_no_credential(fault: Fault) -> bool:
+    """Checksums, cache keys, jitter and sampling need no strength."""
+    return not _CREDENTIAL.search(f"{fault.statement.symbol} {fault.statement.text}")
+
+
+CHECKS: dict[str, Callable[[Fault], bool]] = {
+    "code-injection": _lets_nothing_in,
+    "shell-injection": _lets_nothing_in,
+    "sql-injection": _lets_nothing_in,
+    "unsafe-deserialisation": _lets_nothing_in,
+    "unsafe-yaml": _lets_nothing_in,
+    "hardcoded-secret": _holds_no_secret,
+    "weak-hash": _guards_no_credential,
+    "guessable-secret": _guards_no_credential,
+}

@@ -1,0 +1,56 @@
+"""From the tools' alerts to faults."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from nitless.graders.catalog import Catalog
+from nitless.graders.fault import Fault
+from nitless.graders.grader import Alert
+from nitless.graders.subjects import subject_in_code
+from nitless.sandbox.workspace import Workspace
+
+
+def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -> list[Fault]:
+    """A fault for each alert of a known rule. Of a file that does not parse, only the error."""
+    faults = []
+    broken: dict[str, Fault] = {}
+    for alert in alerts:
+        if not (family := catalog.for_alert(alert.rule, alert.message)):
+            continue
+        source = workspace.source(alert.path)
+        first = source.git_line(alert.line)
+        statement = source.statement_at(first)
+        last = min(max(first, source.git_line(alert.end_line)), statement.lines[-1])
+        fault = Fault(
+            family=family,
+            alert=alert,
+            subject=family.subject_of(alert.message),
+            source=source,
+            statement=statement,
+            lines=range(first, last + 1),
+        )
+        if family.subject_in_code and not fault.subject:
+            fault = replace(fault, subject=subject_in_code(fault))
+        if fault.is_parse_error:
+            broken.setdefault(alert.path, fault)
+        else:
+            faults.append(fault)
+    return [*broken.values(), *(fault for fault in faults if fault.path not in broken)]
+
+
+def merged(faults: Iterable[Fault]) -> list[Fault]:
+    """Keep one rule's view of each statement, as tools point at different lines of it."""
+    views: dict[object, dict[str, dict[int, Fault]]] = defaultdict(lambda: defaultdict(dict))
+    for fault in faults:
+        key = fault.path, fault.statement.lines, fault.kind
+        views[key][fault.alert.rule].setdefault(fault.lines.start, fault)
+    best = (
+        max((list(view.values()) for view in by_rule.values()), key=_merit)
+        for by_rule in views.values()
+    )
+    return sorted((fault for view in best for fault in view), key=lambda f: (f.place, f.kind))
+
+
+def _merit(view: list[Fault]) -> tuple[int, int]:
+    return len(view), -view[0].family.rules.index(view[0].alert.rule)
