@@ -22,6 +22,8 @@ _MOST_NAMES, _LONGEST_NAME = 200, 200
 # A name with more definitions than this, such as `get`, does not say which one is meant.
 _MOST_DEFINITIONS = 3
 _MOST_USES = 3
+# Each takes only a few lines, and together they show which values the attribute can hold.
+_MOST_ATTRIBUTE_USES = 10
 _CALLEE_LINES = 30
 
 
@@ -140,7 +142,7 @@ def _attribute_uses(passages: Sequence[Passage]) -> Iterator[Snippet]:
             uses[name].append(number)
     for name in _in_order(_ATTRIBUTE, passages):
         others = [line for line in uses[name] if line not in passages[0].file.added_lines]
-        for line in others[:_MOST_USES]:
+        for line in others[:_MOST_ATTRIBUTE_USES]:
             lines = context_of(source, range(line, line + 1), reach=1)
             yield Snippet(passages[0].path, frozenset(lines))
 
