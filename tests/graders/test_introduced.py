@@ -96,9 +96,10 @@ CASES = {
         CART.replace('        self.coupon = "none"\n', ""),
         ("missing-attribute a.py:4 a.py:6",),
     ),
+    # pylint looks inside functions by bare name, so no other case may have these two.
     "a longer result that an untouched function unpacks": Case(
-        "def pair():\n    return 1, 2\ndef use():\n    a, b = pair()\n    return a + b\n",
-        "def pair():\n    return 1, 2, 3\ndef use():\n    a, b = pair()\n    return a + b\n",
+        "def span():\n    return 1, 2\ndef add():\n    a, b = span()\n    return a + b\n",
+        "def span():\n    return 1, 2, 3\ndef add():\n    a, b = span()\n    return a + b\n",
         ("unbalanced-unpacking a.py:2 a.py:4",),
     ),
     "a function that becomes a coroutine": Case(
