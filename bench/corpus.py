@@ -22,7 +22,9 @@ def score(pull: Pull, flags: list[str]) -> Counter[str]:
     label = f"{pull.set_name} {pull.case['id']}"
     if done.returncode not in (0, 1):
         print(f"{label}: exit {done.returncode}: {done.stderr[-200:]}", file=sys.stderr)
-        return total + Counter(failed=1)
+        total["failed"] += 1
+    if not done.stdout:
+        return total
 
     report = json.loads(done.stdout)
     hits = 0
@@ -38,6 +40,7 @@ def score(pull: Pull, flags: list[str]) -> Counter[str]:
     comments = len(report["findings"]) + sum(h["reason"] == "over-cap" for h in report["withheld"])
     total.update(
         failed=0,
+        prompt_characters=report["usage"].get("prompt_characters", 0),
         added_lines=pull.added_lines(),
         named=int(hits > 0),
         silent=int(comments == 0),
