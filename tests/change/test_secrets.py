@@ -18,6 +18,7 @@ ORDINARY = [
     "password: ${{ secrets.PASSWORD }}",
     "API_TOKEN=$API_TOKEN",
     "max_tokens = 100000",
+    'SALT = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"',
     "token = tokens[0]",
     "connect(user, password=password2)",
     'if token == "(":',

@@ -64,12 +64,13 @@ def masked(text: str, known: Iterable[str] = ()) -> str:
     text = _KEY_BLOCK.sub(lambda block: re.sub(r"[A-Za-z\d+/]{8,}=*", MASK, block[0]), text)
     for pattern in _PATTERNS:
         text = pattern.sub(_hidden, text)
-    return _BASE64.sub(lambda run: run[0] if _is_words(run[0]) else MASK, text)
+    return _BASE64.sub(lambda run: run[0] if _is_readable(run[0]) else MASK, text)
 
 
-def _is_words(text: str) -> bool:
+def _is_readable(text: str) -> bool:
     in_words = sum(map(len, _WORD.findall(text)))
-    return in_words > _MOST_WORDS_IN_A_KEY * (len(text) - text.count("/"))
+    is_alphabet = "abcdefghijkl" in text
+    return is_alphabet or in_words > _MOST_WORDS_IN_A_KEY * (len(text) - text.count("/"))
 
 
 def _hidden(match: re.Match[str]) -> str:
