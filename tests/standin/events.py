@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .payloads import conversation, pulls
 from .payloads.common import repository_json, user_json
@@ -10,6 +10,17 @@ from .records import Comment, ReviewComment
 
 if TYPE_CHECKING:
     from .pull import Pull
+    from .repository import Repository
+
+
+class Event(NamedTuple):
+    name: str
+    payload: dict
+
+
+def repository_event(repo: Repository, action: str, changes: dict) -> Event:
+    context = {"repository": repository_json(repo), "sender": user_json(repo.site, "maya")}
+    return Event("repository", {"action": action, "changes": changes, **context})
 
 
 def pull_request_event(pull: Pull, action: str, sender: str | None) -> dict:

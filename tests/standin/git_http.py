@@ -4,6 +4,7 @@ import base64
 import re
 
 from .accounts import Caller
+from .credentials import SUSPENDED, token_holder
 from .git import GitError, run_git
 from .site import Site
 from .wire import Request, Response
@@ -23,8 +24,12 @@ def serve_git(site: Site, request: Request) -> Response:
         refusal = _plain(401, "Invalid username or token.")
         refusal.headers["www-authenticate"] = 'Basic realm="GitHub"'
         return refusal
+    if caller and caller.suspended:
+        return _plain(403, SUSPENDED)
     if repo is None:
         return _plain(404, "Repository not found.")
+    if caller and not caller.may_read(repo, "contents"):
+        return _plain(403, "Read access to repository not granted.")
     if request.query.get("service", endpoint) != "git-upload-pack":
         return _plain(403, "Only fetching is allowed.")
     cgi_variables = {
@@ -51,7 +56,8 @@ def _caller(site: Site, request: Request) -> Caller | None:
         user, _, token = base64.b64decode(encoded).decode().partition(":")
     except ValueError:
         return None
-    return site.tokens.get(token) if (scheme.lower(), user) == ("basic", "x-access-token") else None
+    well_formed = (scheme.lower(), user) == ("basic", "x-access-token")
+    return token_holder(site, token) if well_formed else None
 
 
 def _plain(status: int, text: str) -> Response:

@@ -31,6 +31,8 @@ class _Refusal(Exception):
 def serve_graphql(site: Site, request: Request, caller: Caller | None) -> Response:
     if caller is None:
         raise ApiError(401, "This endpoint requires you to be authenticated.")
+    if caller.app:
+        raise ApiError(401, "Bad credentials")
     body = request.body
     if not isinstance(body, dict) or not isinstance(body.get("query"), str):
         raise ApiError(400, "Problems parsing JSON")
@@ -89,6 +91,8 @@ def _repository(site: Site, caller: Caller, _info, owner: str, name: str) -> dic
 
 
 def _pull_request(repo: Repository, caller: Caller, _info, number: int) -> dict:
+    if not caller.may_read(repo, "pull_requests"):
+        raise _Refusal("FORBIDDEN", NOT_ACCESSIBLE)
     if number not in repo.pulls:
         message = f"Could not resolve to a PullRequest with the number of {number}."
         raise _Refusal("NOT_FOUND", message)
@@ -149,7 +153,8 @@ def _actor(login: str) -> dict:
 
 def _resolve_thread(site: Site, caller: Caller, _info, input: dict) -> dict:
     thread_id = input["threadId"]
-    pulls = (pull for repo in site.repositories.values() for pull in repo.pulls.values())
+    repos = filter(caller.reaches, site.repositories.values())
+    pulls = (pull for repo in repos for pull in repo.pulls.values())
     comments = next(filter(None, (_threads(pull, caller).get(thread_id) for pull in pulls)), None)
     if comments is None:
         message = f"Could not resolve to a node with the global id of '{thread_id}'"

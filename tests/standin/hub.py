@@ -1,13 +1,14 @@
 """The stand-in as tests see it."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import github
 
 from .accounts import CONTENTS_WRITE, WRITE, Access, Caller, is_bot
+from .app import PERMISSIONS, SUBSCRIPTIONS, App
 from .faults import RATE_LIMITS, Fault, Hook
 from .gateway import Gateway
 from .git import Files, run_git
@@ -31,19 +32,28 @@ class GitHubStandIn:
 
     def __enter__(self) -> Self:
         self._server = Server(lambda request: self._gateway.answer(request))
-        self._site = Site(self._server.url, self._enterprise)
+        # The port keeps apart two stand-ins that share a directory.
+        directory = self._directory / f"github-{self._server.server_address[1]}"
+        self._site = Site(self._server.url, self._enterprise, directory)
         self._gateway = Gateway(self._site)
         self.server_url = self._site.server_url
         self.api_url = self._site.api_url
         self.graphql_url = self.server_url + self._site.graphql_path
         self.requests = self._gateway.requests
         self.git_requests = self._gateway.git_requests
+        self.form_requests = self._gateway.form_requests
+        self.environment = self._site.environment
+        self.apps = self._site.apps
+        # Manifests that wait for their conversion, by code.
+        self.registrations = self._site.registrations
         return self
 
     def __exit__(self, *_: object) -> None:
         for client in self._clients:
             client.close()
         self._server.stop()
+        for app in self.apps:
+            app.webhook.wait()
         # To the client a crash looks like a dropped connection, which it may well survive.
         if self._server.crashes:
             raise RuntimeError("the stand-in or a callback crashed") from self._server.crashes[0]
@@ -65,6 +75,18 @@ class GitHubStandIn:
         )
         self._clients.append(client)
         return client
+
+    def create_app(
+        self,
+        slug: str = "nitless",
+        permissions: Mapping[str, str] = PERMISSIONS,
+        events: Iterable[str] = tuple(SUBSCRIPTIONS),
+        webhook_url: str | None = None,
+    ) -> App:
+        app = App(self._site, slug, "maya", permissions, events)
+        app.webhook_url = webhook_url
+        self.apps.append(app)
+        return app
 
     def create_repo(self, full_name: str, files: Files, private: bool = True) -> Repository:
         git_dir = self._git_dir(full_name)
@@ -125,10 +147,12 @@ class GitHubStandIn:
     def _git_dir(self, full_name: str) -> Path:
         if full_name.lower() in self._site.repositories:
             raise ValueError(f"{full_name} already exists")
-        # The port keeps apart two stand-ins that share a directory.
-        return self._directory / f"github-{self._server.server_address[1]}" / f"{full_name}.git"
+        # The number keeps it apart from a repository that once had this name.
+        return self._site.directory / str(self._site.next_id()) / f"{full_name}.git"
 
     def _register(self, full_name: str, git_dir: Path, private: bool) -> Repository:
         repo = Repository(self._site, full_name, git_dir, private)
-        self._site.repositories[full_name.lower()] = repo
+        with self._site.lock:
+            self._site.repositories[full_name.lower()] = repo
+            self._site.repositories_by_id[repo.id] = repo
         return repo

@@ -18,6 +18,18 @@ INLINE_CONTENT_BYTES = 1024 * 1024
 # Undocumented: `patch` has been seen missing at 2,081 changed lines.
 PATCH_CHANGED_LINES = 2_000
 
+JWT_SECONDS = 600
+TOKEN_REPOSITORIES = 500
+WEBHOOK_SECONDS = 10
+REDELIVERY_SECONDS = 3 * 24 * 3600
+
+CHECK_TEXT_CHARACTERS = 65_535
+CHECK_ACTIONS = 3
+SAME_NAMED_CHECK_RUNS = 1_000
+ANNOTATIONS = 50
+ANNOTATION_BYTES = 64 * 1024
+ANNOTATION_TITLE_CHARACTERS = 255
+
 
 class Quota:
     """Counts requests for the rate-limit headers. Refusals come only from injected faults."""

@@ -32,9 +32,6 @@ class Pull:
         self.id, self.number = self.site.next_id(), number
         self.branch, self.base = branch, base
         self.author, self.title, self.body, self.draft = author, title, body, draft
-        self.url = f"{repo.url}/pulls/{number}"
-        self.issue_url = f"{repo.url}/issues/{number}"
-        self.html_url = f"{repo.html_url}/pull/{number}"
         self.created_at = self.site.tick()
         self.closed_at: int | None = None
         self.merged_by: str | None = None
@@ -44,6 +41,18 @@ class Pull:
         self.issue_comments: list[IssueComment] = []
         self.head_sha = repo.sha(branch)
         self.synchronize()
+
+    @property
+    def url(self) -> str:
+        return f"{self.repo.url}/pulls/{self.number}"
+
+    @property
+    def issue_url(self) -> str:
+        return f"{self.repo.url}/issues/{self.number}"
+
+    @property
+    def html_url(self) -> str:
+        return f"{self.repo.html_url}/pull/{self.number}"
 
     @property
     def state(self) -> str:

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from .checks import CheckRun, CheckSuite
+from .events import Event, repository_event
 from .git import WEB_COMMITTER, BareRepository, Files, Signature, signature
+from .payloads.common import user_json
 from .pull import Pull
 from .site import Site
 
@@ -16,15 +19,13 @@ class Repository:
         self.site = site
         self.id = site.next_id()
         self.created_at = site.tick()
-        self.full_name = full_name
-        self.owner, self.name = full_name.split("/")
+        self._take_name(full_name)
         self.private = private
         self.git_dir = git_dir
         self.git = BareRepository(git_dir)
-        self.url = f"{site.api_url}/repos/{full_name}"
-        self.html_url = f"{site.server_url}/{full_name}"
-        self.clone_url = f"{self.html_url}.git"
         self.pulls: dict[int, Pull] = {}
+        # By App id and commit.
+        self.check_suites: dict[tuple[int, str], CheckSuite] = {}
         self._roles: dict[str, str] = {}
 
     def grant(self, login: str, role: str) -> None:
@@ -93,6 +94,45 @@ class Repository:
             pull = Pull(self, head_repo, number, branch, base, author, title, body, draft)
             self.pulls[number] = pull
         return pull
+
+    def check_runs(self, sha: str | None = None) -> list[CheckRun]:
+        """Oldest first, on one commit or on all."""
+        with self.site.lock:
+            suites = [s for s in self.check_suites.values() if sha in (None, s.head_sha)]
+            return sorted((run for suite in suites for run in suite.runs), key=lambda run: run.id)
+
+    def rename(self, name: str) -> Event:
+        changes = {"repository": {"name": {"from": self.name}}}
+        self._relocate(f"{self.owner}/{name}")
+        return repository_event(self, "renamed", changes)
+
+    def transfer(self, owner: str) -> Event:
+        """The old owner's installations lose the repository; the event is for the new owner's."""
+        changes = {"owner": {"from": {"user": user_json(self.site, self.owner)}}}
+        with self.site.lock:
+            losers = [app.installation_for(self) for app in self.site.apps]
+            self._relocate(f"{owner}/{self.name}")
+            for installation in losers:
+                if installation and installation.selected:
+                    installation.selected.discard(self.id)
+        return repository_event(self, "transferred", changes)
+
+    def _relocate(self, full_name: str) -> None:
+        site, old_name = self.site, self.full_name.lower()
+        with site.lock:
+            if site.repositories.get(full_name.lower(), self) is not self:
+                raise ValueError(f"{full_name} already exists")
+            site.former_names[old_name] = self
+            del site.repositories[old_name]
+            site.repositories[full_name.lower()] = self
+            self._take_name(full_name)
+
+    def _take_name(self, full_name: str) -> None:
+        self.full_name = full_name
+        self.owner, self.name = full_name.split("/")
+        self.url = f"{self.site.api_url}/repos/{full_name}"
+        self.html_url = f"{self.site.server_url}/{full_name}"
+        self.clone_url = f"{self.html_url}.git"
 
     def _move(self, branch: str, sha: str) -> None:
         with self.site.lock:

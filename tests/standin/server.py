@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
+from typing import BinaryIO
 
 from .wire import Request, Response
 
@@ -49,10 +50,34 @@ class Server(socketserver.ThreadingTCPServer):
             self.crashes.append(error)
 
 
+class _WholeReader:
+    """Takes input that ends early for a lost client, so that half a request is never served."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self.close = stream.close
+
+    def read(self, size: int) -> bytes:
+        content = self._stream.read(size)
+        if len(content) < size:
+            raise ConnectionAbortedError
+        return content
+
+    def readline(self, limit: int = -1) -> bytes:
+        line = self._stream.readline(limit)
+        if not line.endswith(b"\n") and len(line) != limit:
+            raise ConnectionAbortedError
+        return line
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def setup(self) -> None:
+        super().setup()
+        self.rfile = _WholeReader(self.rfile)
 
     def _exchange(self) -> None:
         request = Request.received(self.command, self.path, self.headers, self._read_body())

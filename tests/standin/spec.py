@@ -15,6 +15,7 @@ import graphql
 import pytest
 from jsonschema import Draft4Validator
 
+from .rest import BY_ID
 from .rest.routing import template_pattern
 from .wire import Request
 
@@ -47,7 +48,7 @@ def check_requests(requests: Iterable[Request]) -> None:
 
 
 def find_operation(request: Request) -> dict | None:
-    path = request.path.removeprefix("/api/v3")
+    path = BY_ID.sub("/repos/owner/repo", request.path.removeprefix("/api/v3"))
     paths = rest_description()["paths"]
     # Longest first, or `/commits/{ref}` would swallow `/commits/{ref}/check-runs`.
     for template in sorted(paths, key=len, reverse=True):
@@ -133,6 +134,10 @@ def _load_rest(path: Path) -> dict:
     for name in ("review-comment", "pull-request-review-comment"):
         for field in ("line", "position"):
             description["components"]["schemas"][name]["properties"][field]["nullable"] = True
+    # The subset leaves this one out. It answers as the lookup by repository does.
+    paths = description["paths"]
+    responses = paths["/repos/{owner}/{repo}/installation"]["get"]["responses"]
+    paths.setdefault("/app/installations/{installation_id}", {"get": {"responses": responses}})
     return _convert_nullable(description)
 
 

@@ -6,7 +6,7 @@ from ..wire import ApiError
 from .call import Call
 from .routing import Routes
 
-routes = Routes()
+routes = Routes(None)
 
 
 @routes.on("GET", "/user")
@@ -22,5 +22,6 @@ def get_rate_limit(call: Call) -> dict:
     if call.site.enterprise:
         raise ApiError(404, "Rate limiting is not enabled.")
     names = ("core", "graphql", "search")
-    resources = {name: call.site.quota.state(call.login, name) for name in names}
+    budget = call.caller.budget if call.caller else None
+    resources = {name: call.site.quota.state(budget, name) for name in names}
     return {"resources": resources, "rate": resources["core"]}

@@ -8,6 +8,8 @@ from urllib.parse import urlencode
 
 from .. import limits
 from ..accounts import Caller
+from ..app import App
+from ..installation import Token
 from ..pull import Pull
 from ..records import Comment
 from ..repository import Repository
@@ -29,6 +31,16 @@ class Call:
         if self.caller is None:
             raise ApiError(401, "Requires authentication")
         return self.caller
+
+    @property
+    def app(self) -> App:
+        return self.signed_in().app
+
+    @property
+    def installation_token(self) -> Token:
+        if token := self.signed_in().token:
+            return token
+        raise ApiError(403, "You must authenticate via a GitHub App.")
 
     @property
     def login(self) -> str | None:
@@ -53,9 +65,12 @@ class Call:
         return f"application/vnd.github.{media}" in accepted
 
     @property
+    def full_name(self) -> str:
+        return f"{self.arguments['owner']}/{self.arguments['repo']}"
+
+    @property
     def repo(self) -> Repository:
-        full_name = f"{self.arguments['owner']}/{self.arguments['repo']}"
-        if repo := self.site.find_repository(full_name, self.caller):
+        if repo := self.site.find_repository(self.full_name, self.caller):
             return repo
         raise not_found()
 
@@ -78,7 +93,7 @@ class Call:
         render: Callable[[Any], dict],
         default_size: int = limits.DEFAULT_PAGE,
     ) -> Response:
-        size = min(self._positive("per_page"), limits.LARGEST_PAGE) or default_size
+        size = self.page_size(default_size)
         number = self._positive("page") or 1
         last = max(1, math.ceil(len(items) / size))
         neighbours = {"next": number + 1, "last": last} if number < last else {}
@@ -91,6 +106,9 @@ class Call:
         )
         shown = items[(number - 1) * size : number * size]
         return Response([render(item) for item in shown], headers={"link": link} if link else {})
+
+    def page_size(self, default: int = limits.DEFAULT_PAGE) -> int:
+        return min(self._positive("per_page"), limits.LARGEST_PAGE) or default
 
     def _positive(self, name: str) -> int:
         value = self.query.get(name, "")

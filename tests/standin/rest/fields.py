@@ -7,7 +7,7 @@ from ..anchors import Placement
 from ..wire import ApiError
 
 _SIDES = ("LEFT", "RIGHT")
-_TYPE_NAMES = {str: "a string", int: "an integer", list: "an array"}
+_TYPE_NAMES = {str: "a string", int: "an integer", list: "an array", dict: "an object"}
 
 
 class Fields:
@@ -31,6 +31,13 @@ class Fields:
         if name not in self._values:
             raise _invalid(f'"{name}" wasn\'t supplied.')
         return self.optional(name, kind, among)
+
+    def at_most(self, limit: int, name: str, kind: type = str) -> Any:
+        value = self.optional(name, kind)
+        if value is not None and len(value) > limit:
+            unit = "characters" if kind is str else "items"
+            raise _invalid(f"Only {limit} {unit} are allowed; {len(value)} were supplied.")
+        return value
 
     def placement(self, whole_file: bool = False) -> Placement:
         return Placement(

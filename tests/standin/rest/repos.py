@@ -11,18 +11,18 @@ from ..wire import ApiError, Response, not_found
 from .call import Call, media_response
 from .routing import REPO, Routes
 
-routes = Routes()
+routes = Routes("contents")
 
 # `permission` predates the finer roles, which show only in `role_name`.
 _LEGACY_PERMISSIONS = {"maintain": "write", "triage": "read"}
 
 
-@routes.on("GET", REPO)
+@routes.on("GET", REPO, "metadata")
 def get_repository(call: Call) -> dict:
     return repository_json(call.repo)
 
 
-@routes.on("GET", REPO + "/collaborators/{username}/permission")
+@routes.on("GET", REPO + "/collaborators/{username}/permission", "metadata")
 def get_permission(call: Call) -> dict:
     call.signed_in()
     login = call.arguments["username"]

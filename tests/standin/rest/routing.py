@@ -29,7 +29,8 @@ class Route:
     method: str
     template: str
     handler: Callable
-    writes: str | None
+    permission: str | None
+    jwt: bool
 
     def match(self, path: str) -> dict[str, str] | None:
         found = template_pattern(self.template).fullmatch(path)
@@ -37,11 +38,18 @@ class Route:
 
 
 class Routes(list[Route]):
-    def on(self, method: str, template: str, writes: str | None = "pull_requests") -> Callable:
-        """Register a handler. Any method but GET needs write access to `writes`."""
+    """A GET needs read access to the table's permission, and any other method write access."""
+
+    def __init__(self, permission: str | None = "pull_requests") -> None:
+        self._permission = permission
+
+    def on(
+        self, method: str, template: str, permission: str | None = None, jwt: bool = False
+    ) -> Callable:
+        """Register a handler. With `jwt` it is for an App itself, and takes no token."""
 
         def register(handler: Callable) -> Callable:
-            self.append(Route(method, template, handler, None if method == "GET" else writes))
+            self.append(Route(method, template, handler, permission or self._permission, jwt))
             return handler
 
         return register
