@@ -134,6 +134,10 @@ def _load_rest(path: Path) -> dict:
     for name in ("review-comment", "pull-request-review-comment"):
         for field in ("line", "position"):
             description["components"]["schemas"][name]["properties"][field]["nullable"] = True
+    # Described as a user and an enterprise at once, but GitHub sends one or the other.
+    account = description["components"]["schemas"]["installation"]["properties"]["account"]
+    if "allOf" in account:
+        account["anyOf"] = account.pop("allOf")
     # The subset leaves this one out. It answers as the lookup by repository does.
     paths = description["paths"]
     responses = paths["/repos/{owner}/{repo}/installation"]["get"]["responses"]

@@ -1,10 +1,13 @@
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from tests.standin import WRITE, GitHubStandIn
+from tests.standin.server import Server
+from tests.standin.wire import Response
 
-from .support import AFTER, BEFORE, BOT, client_for
+from .support import AFTER, BEFORE, BOT, client_for, jwt_for
 
 
 @pytest.fixture
@@ -41,3 +44,33 @@ def bot(hub, connect):
 def maya(hub, pull):
     """The pull request as a maintainer sees it through PyGithub."""
     return hub.maintainer("maya").get_repo("acme/shop").get_pull(pull.number)
+
+
+@pytest.fixture
+def app(hub):
+    return hub.create_app()
+
+
+@pytest.fixture
+def installation(app, repo):
+    return app.install(repo)
+
+
+@pytest.fixture
+def as_app(app, connect):
+    return connect(jwt_for(app))
+
+
+@pytest.fixture
+def installed(installation, connect):
+    return connect(installation.mint().value)
+
+
+@pytest.fixture
+def receiver(app):
+    """The App's webhook endpoint. It keeps what it `got`, and replies with `answer()`."""
+    state = SimpleNamespace(got=[], answer=lambda: Response(status=202))
+    server = Server(lambda request: state.got.append(request) or state.answer())
+    app.webhook_url = f"{server.url}/webhook"
+    yield state
+    server.stop()

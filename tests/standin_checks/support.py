@@ -1,8 +1,10 @@
 """The pull request that most checks start from, and short ways to talk about it."""
 
 import ssl
+import time
 
 import httpx
+import jwt
 
 BOT = "github-actions[bot]"
 REPO = "/repos/acme/shop"
@@ -36,3 +38,33 @@ def on(line: int, start: int | None = None, **fields) -> dict:
 def post_review(client: httpx.Client, *comments: dict, **fields) -> httpx.Response:
     review = {"event": "COMMENT", "body": "Summary", "comments": list(comments), **fields}
     return client.post(f"{PULL}/reviews", json=review)
+
+
+def jwt_for(app, key: str | None = None, algorithm="RS256", iat=-60, exp=540, iss=None) -> str:
+    """`iat` and `exp` are in seconds from now."""
+    now = int(time.time())
+    claims = {"iss": iss or str(app.id), "iat": now + iat, "exp": now + exp}
+    return jwt.encode(claims, key or app.private_key, algorithm)
+
+
+def tokens_url(installation) -> str:
+    return f"/app/installations/{installation.id}/access_tokens"
+
+
+def git_status(client: httpx.Client, clone_url: str) -> int:
+    """What a fetch with the client's token is answered."""
+    token = client.headers["Authorization"].split()[1]
+    url = f"{clone_url}/info/refs?service=git-upload-pack"
+    return client.get(url, auth=("x-access-token", token)).status_code
+
+
+def manifest(**fields) -> dict:
+    return {
+        "name": "Nitless for Acme",
+        "url": "https://nitless.invalid",
+        "redirect_url": "https://nitless.invalid/done?step=2",
+        "hook_attributes": {"url": "https://nitless.invalid/webhook"},
+        "default_permissions": {"pull_requests": "write", "checks": "write"},
+        "default_events": ["pull_request"],
+        **fields,
+    }
