@@ -23,6 +23,10 @@ class InputError(NitlessError):
     exit_code = ExitCode.BAD_INPUT
 
 
+class UnreviewableError(InputError):
+    """The repository's own settings or the change's size are at fault, so no retry can help."""
+
+
 class ToolError(NitlessError):
     """A program or service that we rely on failed; trying again may help."""
 

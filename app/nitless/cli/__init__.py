@@ -1,26 +1,16 @@
 """The `nitless` command."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from nitless import __version__
 from nitless.cli import demo, doctor, init, review, rules
-from nitless.cli.output import emit, tell
-from nitless.errors import ExitCode, explained, unwind_on_termination
+from nitless.cli.output import emit
+from nitless.cli.running import new_app, run
 
-_app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-_COMMANDS = {
-    command.__name__: command
-    for command in (review.review, demo.demo, rules.rules, init.init, doctor.doctor)
-}
-for _command in _COMMANDS.values():
+_app = new_app()
+for _command in (review.review, demo.demo, rules.rules, init.init, doctor.doctor):
     _app.command()(_command)
 
 
@@ -40,16 +30,4 @@ def _top(
 
 
 def main() -> None:
-    unwind_on_termination()
-    try:
-        code = _app(prog_name="nitless", standalone_mode=False)
-    except typer.TyperException as error:
-        problem = error.format_message().replace("Value error, ", "").rstrip(".")
-        command = [word for word in sys.argv[1:2] if word in _COMMANDS]
-        tell(f"nitless: {problem}. See `{' '.join(['nitless', *command, '--help'])}`.")
-        code = ExitCode.BAD_INPUT
-    except Exception as error:
-        failure = explained(error)
-        tell(f"nitless: {failure}")
-        code = failure.exit_code
-    sys.exit(code)
+    run(_app, "nitless")

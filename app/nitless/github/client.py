@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -36,6 +37,13 @@ class UnconfirmedWriteError(ToolError):
     """The write may or may not be stored. Look before trying again."""
 
 
+class RateLimitError(ToolError):
+    def __init__(self, seconds: float) -> None:
+        minutes = max(1, round(seconds / 60))
+        super().__init__(f"GitHub's rate limit was reached; try again in {minutes} min.")
+        self.seconds = seconds
+
+
 class _Setback(NamedTuple):
     trouble: str
     # How long GitHub asked us to wait, if it did.
@@ -43,6 +51,9 @@ class _Setback(NamedTuple):
 
 
 class Client:
+    # A caller that can come back later need not sit out a rate limit.
+    waits_for_limits = True
+
     def __init__(self, host: Host, sleep: Callable[[float], object] = time.sleep) -> None:
         self.host = host
         self._sleep = sleep
@@ -51,7 +62,6 @@ class Client:
         self._session = ExitStack()
         # githubkit's own retries resend a POST, and its cache makes it ignore the timeout.
         self._github: GitHub[Any] = GitHub(
-            host.token,
             base_url=host.api_url,
             user_agent=f"nitless/{__version__}",
             timeout=_TIMEOUT_SECONDS,
@@ -66,7 +76,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._session.close()
 
-    def get(self, path: str, **params: int) -> Any:
+    def get(self, path: str, **params: int | str) -> Any:
         return _json(self._send("GET", path, params=params))
 
     def pages(self, path: str) -> Iterator[Any]:
@@ -76,6 +86,24 @@ class Client:
             yield from _json(response)
             if "next" not in response.links:
                 return
+
+    def pages_by_cursor(self, path: str) -> Iterator[Any]:
+        """The same, for a list that has no page numbers. Only the cursor is taken from `Link`."""
+        params: dict[str, object] = {"per_page": 100}
+        while True:
+            response = self._send("GET", path, params=params)
+            yield from _json(response)
+            following = httpx.URL(response.links.get("next", {}).get("url", ""))
+            if not (cursor := following.params.get("cursor")):
+                return
+            params["cursor"] = cursor
+
+    def renewed_token(self) -> str | None:
+        """One to try in place of a token that GitHub refused."""
+        return None
+
+    def before_write(self) -> None:
+        """The last chance to raise, and so not to write."""
 
     def query(self, document: str) -> Any:
         answer = _json(self._send("POST", self.host.graphql_url, json={"query": document}))
@@ -89,6 +117,7 @@ class Client:
 
     def write(self, method: str, path: str, body: object = None) -> Any:
         self._sleep(max(0.0, self._next_write - time.monotonic()))
+        self.before_write()
         try:
             response = self._send(method, path, json=body, may_repeat=method != "POST")
         finally:
@@ -102,8 +131,11 @@ class Client:
         while isinstance(result := self._try(method, url, options), _Setback):
             wait = result.seconds or 2.0 ** (attempt - 1)
             self._waited += wait
-            if attempt == _ATTEMPTS or self._waited > _MOST_WAITING_SECONDS:
-                raise ToolError(f"{result.trouble}; try again in {max(1, round(wait / 60))} min.")
+            is_hopeless = attempt == _ATTEMPTS or self._waited > _MOST_WAITING_SECONDS
+            if result.seconds and (is_hopeless or not self.waits_for_limits):
+                raise RateLimitError(result.seconds)
+            if is_hopeless:
+                raise ToolError(f"{result.trouble}; try again in 1 min.")
             self._sleep(wait)
             if not may_repeat:
                 raise UnconfirmedWriteError(f"{result.trouble}; try again later.")
@@ -112,9 +144,10 @@ class Client:
 
     def _try(self, method: str, url: str, options: dict[str, Any]) -> httpx.Response | _Setback:
         try:
-            response = self._github.request(method, url, headers=_HEADERS, **options).raw_response
-        except RequestFailed as error:
-            response = error.response.raw_response
+            response = self._request(method, url, options)
+            if response.status_code == 401 and (token := self.renewed_token()):
+                self.host = replace(self.host, token=token)
+                response = self._request(method, url, options)
         except RequestError as error:
             return _Setback(f"GitHub at {self.host.api_url} did not answer ({error.exc})")
         if seconds := _rate_limit_wait(response):
@@ -122,6 +155,15 @@ class Client:
         if response.is_server_error:
             return _Setback(f"GitHub answered {response.status_code}")
         return _accepted(response)
+
+    def _request(self, method: str, url: str, options: dict[str, Any]) -> httpx.Response:
+        login = {"Authorization": f"Bearer {self.host.token}"} if self.host.token else {}
+        try:
+            return self._github.request(
+                method, url, headers=_HEADERS | login, **options
+            ).raw_response
+        except RequestFailed as error:
+            return error.response.raw_response
 
 
 def _accepted(response: httpx.Response) -> httpx.Response:

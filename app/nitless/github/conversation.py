@@ -17,7 +17,7 @@ from nitless.github.history import read_summary, where_now
 from nitless.github.markers import SummaryMarker, ThreadMarker, without_marker
 from nitless.github.pull_api import PullApi
 from nitless.github.replying import Replier
-from nitless.github.reviewing import Operator, fetch, open_mirror
+from nitless.github.reviewing import Operator, fetch
 from nitless.review.escaping import prose
 
 _FOR_COLLABORATORS = (Verb.REVIEW, Verb.PAUSE, Verb.RESUME)
@@ -102,7 +102,7 @@ class Conversation:
             return self._reply(
                 bodies.rule_explanation(marker.family, _NO_MODEL, bool(command.text))
             )
-        with open_mirror(self._api, self._pull) as mirror:
+        with self._operator.open_mirror(self._api, self._pull) as mirror:
             revisions, loaded = fetch(self._api, mirror, self._pull, self._operator)
             sources = Sources(read_change(revisions, loaded.settings), loaded.settings)
             path, line = where_now(first, mirror, revisions.head)

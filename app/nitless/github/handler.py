@@ -36,6 +36,7 @@ def handle_event(
         return NotReviewed("The pull request is closed.")
     summary = read_summary(api)
     if summary and summary.marker.paused:
+        operator.on_head(pull)
         return NotReviewed("Reviews are paused; a maintainer can comment `/nitless resume`.")
     return review_pull(api, pull, operator, post=True, summary=summary)
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from nitless.errors import InputError
 from nitless.github import models
 from nitless.github.client import Client, RefusedError
-from nitless.github.host import PullRef
+from nitless.github.host import Host, PullRef
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -22,11 +22,15 @@ class ReadOnlyError(InputError):
 
 class PullApi:
     def __init__(self, client: Client, ref: PullRef) -> None:
-        self.host, self.ref = client.host, ref
+        self.ref = ref
         self._client = client
         self._repo = f"/repos/{ref.owner}/{ref.repo}"
         self._pull = f"{self._repo}/pulls/{ref.number}"
         self._conversation = f"{self._repo}/issues/{ref.number}/comments"
+
+    @property
+    def host(self) -> Host:
+        return self._client.host
 
     @cached_property
     def own_logins(self) -> frozenset[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nitless.finding import MODEL, Category, Finding, Suggestion
 from nitless.github.history import History, Remark, Thread
-from nitless.graders.catalog import SYNTAX_ERROR
+from nitless.graders.catalog import PARSE_ERROR, SYNTAX_ERROR
 from nitless.review.report import Report
 from nitless.review.selection import ranked
 
@@ -91,7 +91,7 @@ def is_models(family: str) -> bool:
 def broken_paths(report: Report) -> set[str]:
     """The files that do not parse."""
     findings = (*report.findings, *(held.finding for held in report.withheld))
-    return {finding.path for finding in findings if finding.family == SYNTAX_ERROR}
+    return {finding.path for finding in findings if finding.rule == PARSE_ERROR}
 
 
 def _lines(finding: Finding) -> Iterator[tuple[str, int]]:

@@ -1,17 +1,18 @@
 """Reviewing one pull request, whoever asks: the command, the Action or a comment."""
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nitless.agents.analyzer import Brief
 from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
 from nitless.change.model import Revisions
 from nitless.config import Override
-from nitless.errors import ExitCode, NitlessError, ToolError
+from nitless.errors import ExitCode, InputError, NitlessError, ToolError, UnreviewableError
 from nitless.github.history import Summary
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
@@ -24,7 +25,16 @@ from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
 from nitless.review.settings import LoadedSettings, load_settings
 
+if TYPE_CHECKING:
+    from nitless.store.cache import Cache
+
 _MOST_HEADS = 3
+
+
+@contextmanager
+def _scratch_mirror(api: PullApi, pull: Pull) -> Iterator[Mirror]:
+    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+        yield Mirror(Path(scratch), pull.base.repo, api.host)
 
 
 @dataclass(frozen=True)
@@ -36,8 +46,15 @@ class Operator:
     progress: Progress = lambda _: None
     # Obey a command, but leave any review that it calls for to a run that waits its turn.
     defers_review: bool = False
+    open_mirror: Callable[[PullApi, Pull], AbstractContextManager[Mirror]] = _scratch_mirror
+    # The repository's own. With none, it is in NITLESS_HOME.
+    cache: "Cache | None" = None
+    # Told of each head that is about to be reviewed or skipped.
+    on_head: Callable[[Pull], None] = lambda _: None
 
     def model_for(self, api: PullApi, pull: Pull) -> Model | None:
+        if self.endpoint and self.cache:
+            return Model(self.endpoint, self.cache)
         return Model.open(self.endpoint, f"{api.host.server_url} {pull.base.repo.id}")
 
 
@@ -61,9 +78,11 @@ class PullReview:
 
 
 @contextmanager
-def open_mirror(api: PullApi, pull: Pull) -> Iterator[Mirror]:
-    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        yield Mirror(Path(scratch), pull.base.repo, api.host)
+def _blaming_the_repository() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise UnreviewableError(str(error)) from error
 
 
 def fetch(
@@ -73,7 +92,8 @@ def fetch(
     merge_base = api.merge_base(pull)
     default_tip = mirror.fetch_with_default_tip(merge_base, pull.head.sha)
     branch = pull.base.repo.default_branch
-    loaded = load_settings(mirror.repository, default_tip, branch, operator.override)
+    with _blaming_the_repository():
+        loaded = load_settings(mirror.repository, default_tip, branch, operator.override)
     return Revisions(mirror.repository, merge_base, pull.head.sha), loaded
 
 
@@ -83,10 +103,13 @@ def review_pull(
     """What was found is returned even if it could not be posted."""
     model, subject = operator.model_for(api, pull), f"#{api.ref.number}"
     memory = summary.marker.memory if summary else cached_memory(model, subject)
-    with open_mirror(api, pull) as mirror:
+    with operator.open_mirror(api, pull) as mirror:
         for _ in range(_MOST_HEADS):
+            operator.on_head(pull)
             consulting = Consulting(model, Brief(pull.title, pull.body or ""), memory)
-            report = review(*fetch(api, mirror, pull, operator), operator.progress, consulting)
+            revisions, loaded = fetch(api, mirror, pull, operator)
+            with _blaming_the_repository():
+                report = review(revisions, loaded, operator.progress, consulting)
             cache_memory(model, subject, report)
             if not post:
                 return PullReview(Verdict(report), pull)

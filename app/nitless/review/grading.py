@@ -8,7 +8,6 @@ from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.finding import Finding, Reason, Skipped, Suggestion
 from nitless.fixes.checking import FixChecker
-from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.graders.enabling import catalog_for, is_enabled
 from nitless.graders.examiner import Examination, Examiner, Progress
 from nitless.graders.false_alarms import FalseAlarms
@@ -20,8 +19,6 @@ from nitless.graders.touched import Touched
 from nitless.review.describing import describe_all
 from nitless.review.grouping import group_faults
 from nitless.sandbox.workspace import open_workspace
-
-_PARSE_ERROR = "ruff/invalid-syntax"
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ def _with_reasons(
 
 
 def _too_new(head: Examination) -> Iterator[Skipped]:
-    broken = {fault.path for fault in head.faults if fault.family.name == SYNTAX_ERROR}
+    broken = {fault.path for fault in head.faults if fault.is_parse_error}
     for path in sorted({path for paths in head.unparsed.values() for path in paths} - broken):
         tools = " and ".join(sorted(name for name, paths in head.unparsed.items() if path in paths))
         yield Skipped(path, f"by {tools} only: its syntax is newer than the Python that runs them")
@@ -91,7 +88,7 @@ def _too_new(head: Examination) -> Iterator[Skipped]:
 
 def _still_broken(head: Examination, introduced: Sequence[Fault]) -> Iterator[Skipped]:
     for fault in head.faults:
-        if fault.alert.rule == _PARSE_ERROR and fault not in introduced:
+        if fault.is_parse_error and fault not in introduced:
             yield Skipped(fault.path, "it did not parse before the change either")
 
 

@@ -30,7 +30,7 @@ class Cache:
     """A key is anything that JSON can hold."""
 
     def __init__(self, scope: str, open_database: Callable[[], Engine] = _in_home) -> None:
-        self._scope = _digest(scope)
+        self._scope = scope_key(scope)
         self._open_database = open_database
         # Why the cache cannot be used, once that has been found.
         self.problem: str | None = None
@@ -50,7 +50,7 @@ class Cache:
             scope=self._scope, kind=kind, key=_digest(key), value=value, stored_at=now
         )
         with self._noting_failure(), Session(self._engine) as session, session.begin():
-            session.execute(delete(CacheEntry).where(CacheEntry.stored_at < now - _KEPT_FOR))
+            expire(session)
             session.merge(entry)
 
     @cached_property
@@ -63,6 +63,15 @@ class Cache:
             yield
         except (SQLAlchemyError, OSError, ToolError) as error:
             self.problem = str(getattr(error, "orig", error))
+
+
+def expire(session: Session) -> None:
+    session.execute(delete(CacheEntry).where(CacheEntry.stored_at < datetime.now(UTC) - _KEPT_FOR))
+
+
+def scope_key(scope: str) -> str:
+    """What stands for a repository in the table."""
+    return _digest(scope)
 
 
 def _digest(key: object) -> str:

@@ -1,16 +1,20 @@
 """Opening the database, and bringing it up to date."""
 
+import sqlite3
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 
 from nitless.errors import ToolError
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK_SECONDS = 30
+_CONNECT_SECONDS = 5
 
 
 def open_sqlite(file: Path) -> Engine:
@@ -18,8 +22,12 @@ def open_sqlite(file: Path) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(file)),
         connect_args={"timeout": _LOCK_SECONDS, "isolation_level": None},
-        poolclass=NullPool,
+        hide_parameters=True,
     )
+
+    @event.listens_for(engine, "connect")
+    def erase_what_is_deleted(connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA secure_delete = ON")
 
     # A transaction that reads and then writes would fail at once if another wrote in between.
     @event.listens_for(engine, "begin")
@@ -30,12 +38,35 @@ def open_sqlite(file: Path) -> Engine:
     return engine
 
 
+def open_postgres(url: URL) -> Engine:
+    """It is not migrated: several machines share it, so the operator chooses when."""
+    return create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args={"connect_timeout": _CONNECT_SECONDS},
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+
+def is_current(engine: Engine) -> bool:
+    with engine.connect() as connection:
+        revision = MigrationContext.configure(connection).get_current_revision()
+    return revision == ScriptDirectory.from_config(_config()).get_current_head()
+
+
 def migrate(engine: Engine) -> None:
-    config = Config()
-    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    config = _config()
     with engine.begin() as connection:
+        if engine.name == "postgresql":
+            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('nitless migrate'))"))
         config.attributes["connection"] = connection
         try:
             command.upgrade(config, "head")
         except CommandError as error:
             raise ToolError("a newer Nitless wrote the database; upgrade this one") from error
+
+
+def _config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    return config

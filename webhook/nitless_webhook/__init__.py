@@ -1,0 +1,21 @@
+"""`nitless-server`: the GitHub App. Every submodule is private and may change in any release."""
+
+import sys
+from importlib.util import find_spec
+
+from nitless.errors import ExitCode
+
+__all__ = ["main"]
+
+_NEEDED = ("celery", "fastapi", "jinja2", "jwt", "prometheus_client", "uvicorn")
+
+
+def main() -> None:
+    if not all(map(find_spec, _NEEDED)):
+        remedy = "run `pip install 'nitless[server]'`"
+        print(f"nitless-server: the server extra is not installed; {remedy}.", file=sys.stderr)
+        sys.exit(ExitCode.BAD_INPUT)
+    from nitless.cli.running import run
+    from nitless_webhook.cli import app
+
+    run(app, "nitless-server")

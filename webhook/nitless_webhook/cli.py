@@ -1,0 +1,139 @@
+"""The `nitless-server` command."""
+
+import os
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from nitless.cli.options import EnvFile
+from nitless.cli.output import emit
+from nitless.cli.running import new_app
+from nitless.errors import InputError
+from nitless.review.wording import count
+from nitless_webhook.database import Database
+from nitless_webhook.jobs import Queue
+from nitless_webhook.logs import log, start_logging
+from nitless_webhook.settings import ServerSettings
+
+app = new_app()
+_DRAIN_SECONDS = 10
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to bind.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    env_file: EnvFile = None,
+) -> None:
+    """Take GitHub's webhooks. With no NITLESS_BROKER_URL, run a worker too."""
+    # A worker has no use for the web stack, nor the other way round, and each takes memory.
+    import uvicorn
+
+    from nitless_webhook.credentials import Identity
+    from nitless_webhook.receiver.app import create_app
+    from nitless_webhook.receiver.embedded import EmbeddedWorker
+    from nitless_webhook.receiver.setup import Setup
+
+    start_logging()
+    settings = ServerSettings.from_environment(os.environ)
+    variables = settings.variables
+    database = Database(variables.database_url, migrating=not variables.broker_url)
+    identity = Identity(variables, database)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
+        address = f"http://{name}:{listener.getsockname()[1]}"
+        setup = Setup(database, identity, settings.host, variables.public_url or address)
+        if variables.broker_url:
+            from nitless_webhook.broker import open_broker, wake
+
+            waker: Callable[[int], None] = partial(wake, open_broker(variables.broker_url))
+        else:
+            waker = stack.enter_context(EmbeddedWorker()).wake
+        web = create_app(variables, database, identity, setup, waker)
+        log.info("Listening on %s.", address)
+        if not identity.load():
+            emit(f"No App is set up. Open this link within an hour: {setup.new_link()}")
+        # An access log would hold the set-up link.
+        config = uvicorn.Config(
+            web, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+        )
+        # uvicorn raises the signal again once it has stopped, and that is no failure.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        uvicorn.Server(config).run([listener])
+
+
+@app.command()
+def worker(
+    embedded: Annotated[bool, typer.Option("--embedded", hidden=True)] = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Run jobs from the database."""
+    from nitless_webhook.worker.service import Worker
+
+    start_logging()
+    Worker(ServerSettings.from_environment(os.environ)).run(embedded)
+
+
+@app.command()
+def migrate(env_file: EnvFile = None) -> None:
+    """Bring the database up to this version."""
+    _database(migrating=True)
+    emit("The database is up to date.")
+
+
+@app.command()
+def failed(env_file: EnvFile = None) -> None:
+    """List the jobs that were set aside, each with its reason."""
+    jobs = Queue(_database()).failed()
+    for job, name in jobs:
+        emit(f"{job.id}  {name}#{job.number}  {job.kind}  {job.note}")
+    if not jobs:
+        emit("No job has been set aside.")
+
+
+@app.command()
+def retry(
+    ids: Annotated[
+        list[int] | None, typer.Argument(min=1, max=2**63 - 1, metavar="[JOB]...")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every job that was set aside.")] = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Queue jobs that were set aside again."""
+    if bool(ids) == every:
+        raise InputError(
+            "Name the jobs to retry, or give --all; `nitless-server failed` lists them."
+        )
+    queue = Queue(_database())
+    queued = queue.retry(ids or [job.id for job, _ in queue.failed()])
+    emit(f"Queued {count(len(queued), 'job')} again.")
+    if unknown := sorted(set(ids or ()) - set(queued)):
+        raise InputError(
+            f"Job {unknown[0]} was not set aside; `nitless-server failed` lists those that were."
+        )
+
+
+def _database(migrating: bool = False) -> Database:
+    return Database(ServerSettings.from_environment(os.environ).variables.database_url, migrating)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port} ({error.strerror}); choose another --host or --port."
+        ) from error
+    # Connections inherit it. Without it, each answer waits 40 ms between its headers and body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,70 @@
+"""The record of all work."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Engine, inspect, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
+
+from nitless.errors import InputError, ToolError
+from nitless.store.database import is_current, migrate, open_postgres, open_sqlite
+from nitless.store.home import home
+from nitless.store.tables import Base
+
+
+class Database:
+    def __init__(self, url: str | None, migrating: bool = False) -> None:
+        """SQLite is always brought up to date; PostgreSQL only when `migrating`."""
+        try:
+            self.engine = _open(url)
+            if migrating:
+                migrate(self.engine)
+            elif not is_current(self.engine):
+                raise InputError(
+                    "The database is not at this version; run `nitless-server migrate`."
+                )
+        except DBAPIError as error:
+            reason = str(error.orig).strip().partition("\n")[0]
+            raise ToolError(
+                f"Cannot use the database ({reason}); check NITLESS_DATABASE_URL."
+            ) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def flush_log(self) -> None:
+        """SQLite keeps deleted rows in its log until this is done."""
+        if self.engine.name == "sqlite":
+            _pragma(self.engine, "wal_checkpoint(TRUNCATE)")
+
+
+def insert_new(session: Session, table: type[Base], row: Mapping[str, object]) -> bool:
+    """False if a row has that key already, even one that another process is just adding."""
+    is_sqlite = session.get_bind().dialect.name == "sqlite"
+    insert = (sqlite.insert if is_sqlite else postgresql.insert)(table).values(row)
+    key = inspect(table).primary_key[0]
+    return session.scalar(insert.on_conflict_do_nothing().returning(key)) is not None
+
+
+def _open(url: str | None) -> Engine:
+    try:
+        parsed = make_url(url or "sqlite://")
+    except (ArgumentError, ValueError):
+        raise InputError("NITLESS_DATABASE_URL is not a valid address; correct it.") from None
+    if parsed.get_backend_name() != "sqlite":
+        return open_postgres(parsed)
+    engine = open_sqlite(Path(parsed.database or home() / "nitless.db"))
+    # A commit then takes one write to the disk, not three.
+    _pragma(engine, "journal_mode = WAL")
+    return engine
+
+
+def _pragma(engine: Engine, pragma: str) -> None:
+    """Outside any transaction, as these must be."""
+    with closing(engine.raw_connection()) as connection:
+        connection.cursor().execute(f"PRAGMA {pragma}")

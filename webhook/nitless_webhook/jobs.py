@@ -1,0 +1,158 @@
+"""The queue: which job is next, who holds it, and what becomes of it."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session, aliased
+
+from nitless.store.app_tables import Installation, Job, JobKind, JobState, Repository
+from nitless_webhook.database import Database
+
+LEASE_SECONDS = 30
+# After each failed attempt but the last. A check that is left open blocks a merge, so its job
+# outlasts a long outage.
+_DELAYS = (2, 10, 30, 120, 600)
+_CONCLUDE_DELAYS = (*_DELAYS, *[3600] * 72)
+_LOST = "The worker stopped, or the job ran past its time limit."
+_CLAIM_TRIES = 5
+_MOST_POSTPONED_SECONDS = 86_400
+
+
+def enqueue(session: Session, **fields: object) -> None:
+    now = time.time()
+    session.add(Job(created_at=now, run_at=now, **fields))
+
+
+def _is_claimable(now: float) -> list[ColumnElement[bool]]:
+    other = aliased(Job)
+    is_taken = exists().where(
+        other.state == JobState.RUNNING,
+        other.repository_id == Job.repository_id,
+        other.number == Job.number,
+    )
+    return [
+        Job.state == JobState.QUEUED,
+        Job.run_at <= now,
+        Job.installation_id == Installation.id,
+        Installation.limited_until <= now,
+        ~is_taken,
+    ]
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self._transaction = database.transaction
+
+    def claimable(self, at_most: int) -> int:
+        with self._transaction() as session:
+            query = select(Job.id).where(*_is_claimable(time.time())).limit(at_most)
+            return len(session.scalars(query).all())
+
+    def claim(self) -> Job | None:
+        """The oldest job of the installation that has waited longest for a turn."""
+        for _ in range(_CLAIM_TRIES):
+            # Another worker may take a job of the same pull request at the same moment.
+            with suppress(IntegrityError), self._transaction() as session:
+                now = time.time()
+                query = (
+                    select(Job).where(*_is_claimable(now)).order_by(Installation.served_at, Job.id)
+                )
+                job = session.scalar(query.limit(1).with_for_update(of=Job, skip_locked=True))
+                if job:
+                    _start(session, job, now)
+                return job
+        return None
+
+    def renew(self, job: Job) -> bool:
+        """False if the lease is lost."""
+        return self._update(job, run_at=time.time() + LEASE_SECONDS)
+
+    def finish(self, job: Job, note: str, seconds: float) -> None:
+        ended = {"state": JobState.DONE, "run_at": time.time(), "payload": "{}"}
+        self._update(job, note=note, seconds=seconds, **ended)
+
+    def fail(self, job: Job, note: str) -> None:
+        self._update(job, note=note, **_after_failure(job))
+
+    def postpone(self, job: Job, note: str, seconds: float) -> None:
+        """For a rate limit, which holds the whole installation and is no failure of the job's."""
+        until = time.time() + seconds
+        with self._transaction() as session:
+            installation = update(Installation).where(Installation.id == job.installation_id)
+            session.execute(installation.values(limited_until=until))
+        if time.time() - job.created_at > _MOST_POSTPONED_SECONDS:
+            self.fail(job, note)
+        else:
+            self._update(
+                job, note=note, state=JobState.QUEUED, run_at=until, attempts=job.attempts - 1
+            )
+
+    def requeue_lost(self) -> int:
+        with self._transaction() as session:
+            query = select(Job).where(Job.state == JobState.RUNNING, Job.run_at < time.time())
+            lost = session.scalars(query.with_for_update(skip_locked=True)).all()
+            for job in lost:
+                job.state, job.lease, job.note = _after_failure(job)["state"], None, _LOST
+            return len(lost)
+
+    def failed(self) -> list[tuple[Job, str]]:
+        """Each with its repository's name."""
+        query = select(Job, Repository.full_name).where(
+            Job.state == JobState.FAILED,
+            Repository.installation_id == Job.installation_id,
+            Repository.id == Job.repository_id,
+        )
+        with self._transaction() as session:
+            return [(job, name) for job, name in session.execute(query.order_by(Job.id))]
+
+    def retry(self, ids: Sequence[int]) -> Sequence[int]:
+        """Those of them that had been set aside."""
+        again = update(Job).where(Job.id.in_(ids), Job.state == JobState.FAILED)
+        again = again.values(state=JobState.QUEUED, attempts=0, run_at=time.time())
+        with self._transaction() as session:
+            return session.scalars(again.returning(Job.id)).all()
+
+    def census(self) -> tuple[dict[str, int], float]:
+        """How many jobs are in each state, and for how long the oldest has been due."""
+        now = time.time()
+        with self._transaction() as session:
+            counts = session.execute(select(Job.state, func.count()).group_by(Job.state)).all()
+            oldest = session.scalar(select(func.min(Job.run_at)).filter_by(state=JobState.QUEUED))
+        return dict(counts), max(0.0, now - (oldest or now))
+
+    def _update(self, job: Job, **values: object) -> bool:
+        held = update(Job).filter_by(id=job.id, lease=job.lease, state=JobState.RUNNING)
+        with self._transaction() as session:
+            return session.scalar(held.values(values).returning(Job.id)) is not None
+
+
+def _start(session: Session, job: Job, now: float) -> None:
+    job.state, job.lease = JobState.RUNNING, secrets.token_hex(16)
+    job.attempts, job.run_at = job.attempts + 1, now + LEASE_SECONDS
+    session.flush()
+    if job.kind in (JobKind.REVIEW, JobKind.RERUN):
+        # This job reads the head only from now on, so it does the work of all that wait.
+        waiting = select(Job.id).filter_by(
+            installation_id=job.installation_id,
+            repository_id=job.repository_id,
+            number=job.number,
+            state=JobState.QUEUED,
+        )
+        waiting = waiting.where(Job.kind.in_({JobKind.REVIEW, job.kind}))
+        joined = update(Job).where(Job.id.in_(waiting.with_for_update(skip_locked=True)))
+        session.execute(
+            joined.values(state=JobState.DONE, note=f"Left to job {job.id}.", run_at=now)
+        )
+    session.execute(update(Installation).filter_by(id=job.installation_id).values(served_at=now))
+
+
+def _after_failure(job: Job) -> dict[str, Any]:
+    delays = _CONCLUDE_DELAYS if job.kind == JobKind.CONCLUDE else _DELAYS
+    if job.attempts > len(delays):
+        return {"state": JobState.FAILED, "run_at": time.time()}
+    return {"state": JobState.QUEUED, "run_at": time.time() + delays[job.attempts - 1]}

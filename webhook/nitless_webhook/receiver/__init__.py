@@ -1,0 +1,1 @@
+"""The web process: it takes deliveries, and does no reviewing."""

@@ -1,0 +1,132 @@
+"""What each delivery means: jobs to queue, or a change to what is installed."""
+
+import json
+import time
+from collections.abc import Callable
+
+from sqlalchemy import Update, select, update
+from sqlalchemy.orm import Session
+
+from nitless.github.commands import parse_command
+from nitless.store.app_tables import Check, Delivery, Installation, JobKind, Repository
+from nitless_webhook.database import insert_new
+from nitless_webhook.jobs import enqueue
+from nitless_webhook.receiver.payloads import Incoming, Named, Payload
+
+
+def record(session: Session, incoming: Incoming) -> int | None:
+    """How many jobs it queued; None if the delivery was stored before."""
+    row = {"guid": incoming.guid, "event": incoming.event, "action": incoming.action}
+    if not insert_new(session, Delivery, row | {"received_at": time.time()}):
+        return None
+    if not (payload := incoming.payload) or not payload.installation:
+        return 0
+    insert_new(session, Installation, {"id": payload.installation.id})
+    installation = session.get_one(Installation, payload.installation.id)
+    intake = _Intake(session, incoming, payload, installation)
+    if not installation.is_deleted:
+        HANDLED[incoming.event, incoming.action](intake)
+    return intake.queued
+
+
+class _Intake:
+    def __init__(
+        self, session: Session, incoming: Incoming, payload: Payload, installation: Installation
+    ) -> None:
+        self._session, self._incoming, self._payload = session, incoming, payload
+        self._installation = installation
+        self.queued = 0
+
+    def review(self) -> None:
+        if pull := self._payload.pull_request:
+            self._queue(JobKind.REVIEW, pull.number)
+
+    def comment(self) -> None:
+        comment, issue = self._payload.comment, self._payload.issue
+        subject = issue if issue and issue.pull_request else self._payload.pull_request
+        if subject and comment and not comment.is_from_bot and parse_command(comment.body or ""):
+            payload = {"event": self._incoming.event, "comment": comment.model_dump()}
+            self._queue(JobKind.COMMENT, subject.number, json.dumps(payload))
+
+    def rerun(self) -> None:
+        check, repository = (
+            self._payload.check_run or self._payload.check_suite,
+            self._payload.repository,
+        )
+        if not check or not repository:
+            return
+        known = select(Check.number).filter_by(
+            installation_id=self._installation.id, repository_id=repository.id, head=check.head_sha
+        )
+        for number in {*self._session.scalars(known), *check.numbers}:
+            self._queue(JobKind.RERUN, number)
+
+    def add_repositories(self) -> None:
+        payload = self._payload
+        for each in (
+            *(payload.repositories or ()),
+            *payload.repositories_added,
+            payload.repository,
+        ):
+            if each:
+                self._keep(each)
+
+    def remove_repositories(self) -> None:
+        payload = self._payload
+        gone = [each.id for each in (*payload.repositories_removed, payload.repository) if each]
+        self._session.execute(
+            self._repositories().where(Repository.id.in_(gone)).values(is_removed=True)
+        )
+
+    def uninstall(self) -> None:
+        self._installation.is_deleted = True
+        self._session.execute(self._repositories().values(is_removed=True))
+
+    def set_suspended(self) -> None:
+        self._installation.is_suspended = self._incoming.action == "suspend"
+
+    def _repositories(self) -> Update:
+        return update(Repository).filter_by(installation_id=self._installation.id)
+
+    def _keep(self, repository: Named) -> None:
+        """A late delivery can revive a removed one, until GitHub refuses its next token."""
+        facts = {"full_name": repository.full_name, "is_removed": False}
+        key = {"installation_id": self._installation.id, "id": repository.id}
+        if not insert_new(self._session, Repository, key | facts):
+            self._session.execute(update(Repository).filter_by(**key).values(facts))
+
+    def _queue(self, kind: JobKind, number: int, payload: str = "{}") -> None:
+        if not (repository := self._payload.repository):
+            return
+        self._keep(repository)
+        enqueue(
+            self._session,
+            delivery=self._incoming.guid,
+            installation_id=self._installation.id,
+            repository_id=repository.id,
+            number=number,
+            kind=kind,
+            payload=payload,
+        )
+        self.queued += 1
+
+
+HANDLED: dict[tuple[str, str], Callable[[_Intake], None]] = {
+    ("pull_request", "opened"): _Intake.review,
+    ("pull_request", "synchronize"): _Intake.review,
+    ("pull_request", "reopened"): _Intake.review,
+    ("pull_request", "ready_for_review"): _Intake.review,
+    ("issue_comment", "created"): _Intake.comment,
+    ("pull_request_review_comment", "created"): _Intake.comment,
+    ("check_run", "rerequested"): _Intake.rerun,
+    ("check_suite", "rerequested"): _Intake.rerun,
+    ("installation", "created"): _Intake.add_repositories,
+    ("installation", "deleted"): _Intake.uninstall,
+    ("installation", "suspend"): _Intake.set_suspended,
+    ("installation", "unsuspend"): _Intake.set_suspended,
+    ("installation_repositories", "added"): _Intake.add_repositories,
+    ("installation_repositories", "removed"): _Intake.remove_repositories,
+    ("repository", "renamed"): _Intake.add_repositories,
+    ("repository", "transferred"): _Intake.add_repositories,
+    ("repository", "deleted"): _Intake.remove_repositories,
+}

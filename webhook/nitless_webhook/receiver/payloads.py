@@ -1,0 +1,69 @@
+"""The few fields of a delivery that we use. githubkit's own models reject real ones."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from nitless.github.events import Comment
+from nitless.github.models import Sha
+
+_Id = Annotated[int, Field(ge=1, lt=2**63)]
+_Number = Annotated[int, Field(ge=1, lt=2**31)]
+NAME = r"^[\w.-]{1,100}$"
+
+
+class _Identified(BaseModel):
+    id: _Id
+
+
+class Named(_Identified):
+    full_name: str = Field(pattern=r"^[\w-]{1,99}/[\w.-]{1,100}$")
+
+
+class _Numbered(BaseModel):
+    number: _Number
+
+
+class _Issue(_Numbered):
+    pull_request: dict[str, object] | None = None
+
+
+class _Check(BaseModel):
+    head_sha: Sha
+    # Empty for a fork's branch.
+    pull_requests: list[_Numbered] = []
+    # For a run of ours, its pull request's number.
+    external_id: str | None = None
+
+    @property
+    def numbers(self) -> set[int]:
+        ours = re.fullmatch("[1-9][0-9]{0,8}", self.external_id or "")
+        return {int(ours[0])} if ours else {pull.number for pull in self.pull_requests}
+
+
+class Envelope(BaseModel):
+    action: object = ""
+
+
+class Payload(BaseModel):
+    installation: _Identified | None = None
+    repository: Named | None = None
+    repositories: list[Named] | None = None
+    repositories_added: list[Named] = []
+    repositories_removed: list[_Identified] = []
+    pull_request: _Numbered | None = None
+    issue: _Issue | None = None
+    comment: Comment | None = None
+    check_run: _Check | None = None
+    check_suite: _Check | None = None
+
+
+@dataclass(frozen=True)
+class Incoming:
+    guid: str
+    event: str
+    action: str
+    # None if we do nothing about this event and action.
+    payload: Payload | None

@@ -1,0 +1,1 @@
+"""The worker process: it runs jobs and sweeps up."""

@@ -1,0 +1,157 @@
+"""A check run for each head, which always reaches a conclusion.
+
+A head is recorded before its run is created, and runs are found by asking GitHub, so that whoever
+comes after a crash can conclude them.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from pydantic import BaseModel
+from sqlalchemy import select, update
+
+from nitless.github.client import Client, RefusedError, UnconfirmedWriteError
+from nitless.github.handler import NotReviewed
+from nitless.github.host import PullRef
+from nitless.github.models import Pull, parse
+from nitless.github.reviewing import PullReview
+from nitless.review import markdown, wording
+from nitless.review.escaping import prose
+from nitless.store.app_tables import Check, Job
+from nitless_webhook.database import Database
+
+_NAME = "Nitless"
+# GitHub allows 65,535 bytes, and a character takes up to four.
+_LONGEST_SUMMARY = 16_000
+
+
+class Outcome(NamedTuple):
+    conclusion: str
+    title: str
+    summary: str
+
+
+_SUPERSEDED = Outcome("cancelled", "Not reviewed", "A newer commit took its place.")
+
+
+class _Run(BaseModel):
+    id: int
+    status: str = ""
+    external_id: str | None = None
+
+
+class _Runs(BaseModel):
+    check_runs: list[_Run]
+
+
+def outcome_of(result: PullReview | NotReviewed) -> Outcome:
+    if isinstance(result, NotReviewed):
+        return Outcome("skipped", "Not reviewed", prose(result.reason))
+    report, publication = result.report, result.publication
+    summary = markdown.summary(
+        report,
+        longest=_LONGEST_SUMMARY,
+        links=publication.links if publication else None,
+        fixed=publication.fixed if publication else (),
+        unchecked=result.verdict.unchecked,
+    )
+    is_misconfigured = report.model and report.model.is_misconfigured
+    if result.verdict.blocking or is_misconfigured:
+        conclusion = "failure"
+    elif not report.complete:
+        conclusion = "failure" if report.settings.fail_on_incomplete else "neutral"
+    else:
+        conclusion = "success"
+    return Outcome(conclusion, wording.verdict(report), summary)
+
+
+def could_not_run(reason: str) -> Outcome:
+    return Outcome("failure", "The review could not run", prose(reason[:2000]))
+
+
+class Checks:
+    """Those of one job's pull request."""
+
+    def __init__(
+        self, database: Database, client: Client, job: Job, ref: PullRef, app_id: str
+    ) -> None:
+        self._transaction, self._client, self._app_id = database.transaction, client, app_id
+        self._repo = f"/repos/{ref.owner}/{ref.repo}"
+        self._number = str(job.number)
+        self._key = {
+            "installation_id": job.installation_id,
+            "repository_id": job.repository_id,
+            "number": job.number,
+        }
+        self._runs: dict[str, list[int]] = {}
+        # The head that was last started.
+        self.head: str | None = None
+
+    def is_settled(self, head: Callable[[], str]) -> bool:
+        """Whether the head, and no other since, was reviewed, and no run is left open."""
+        with self._transaction() as session:
+            query = select(Check).filter_by(**self._key).order_by(Check.started_at.desc())
+            checks = session.scalars(query).all()
+        return (
+            bool(checks)
+            and checks[0].was_reviewed
+            and all(check.conclusion for check in checks)
+            and checks[0].head == head()
+        )
+
+    def start(self, pull: Pull) -> None:
+        self.head = head = pull.head.sha
+        with self._transaction() as session:
+            row = Check(
+                **self._key, head=head, conclusion=None, was_reviewed=False, started_at=time.time()
+            )
+            session.merge(row)
+        with suppress(UnconfirmedWriteError):
+            return self._create(head)
+        return self._create(head)
+
+    def conclude(self, outcome: Outcome, was_reviewed: bool = False) -> None:
+        """The started head's run, or with none, every run that is open."""
+        with self._transaction() as session:
+            heads = session.scalars(
+                select(Check.head).filter_by(**self._key, conclusion=None)
+            ).all()
+        for head in sorted(heads, key=lambda each: each != self.head):
+            own = outcome if self.head in (head, None) else _SUPERSEDED
+            output = {"title": own.title, "summary": own.summary}
+            request = {"status": "completed", "conclusion": own.conclusion, "output": output}
+            for run in self._runs.get(head) or self._open_runs(head):
+                self._client.write("PATCH", f"{self._repo}/check-runs/{run}", request)
+            facts = {
+                "conclusion": own.conclusion,
+                "was_reviewed": was_reviewed and head == self.head,
+            }
+            with self._transaction() as session:
+                session.execute(update(Check).filter_by(**self._key, head=head).values(facts))
+
+    def _create(self, head: str) -> None:
+        self._runs[head] = self._open_runs(head)
+        if not self._runs[head]:
+            request = {
+                "name": _NAME,
+                "head_sha": head,
+                "status": "in_progress",
+                "external_id": self._number,
+            }
+            created = self._client.write("POST", f"{self._repo}/check-runs", request)
+            self._runs[head] = [parse(_Run, created).id]
+
+    def _open_runs(self, head: str) -> list[int]:
+        ours = {"app_id": self._app_id} if self._app_id.isdecimal() else {}
+        path = f"{self._repo}/commits/{head}/check-runs"
+        try:
+            answer = self._client.get(path, check_name=_NAME, filter="all", per_page=100, **ours)
+        except RefusedError as error:
+            # After a force-push, the commit may be gone.
+            if error.status not in (404, 422):
+                raise
+            return []
+        runs = parse(_Runs, answer).check_runs
+        return [r.id for r in runs if r.status != "completed" and r.external_id == self._number]

@@ -1,0 +1,41 @@
+"""Holding a job for as long as this worker lives, and writing nothing once it is lost."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Self
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from nitless.store.app_tables import Job
+from nitless_webhook.jobs import LEASE_SECONDS, Queue
+
+_JOB_SECONDS = 900
+
+
+class LeaseLostError(Exception):
+    """Another worker may have the job by now."""
+
+
+class Lease:
+    def __init__(self, queue: Queue, job: Job) -> None:
+        self._queue, self._job = queue, job
+        self._deadline = time.monotonic() + _JOB_SECONDS
+        self._ended = threading.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._keep, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+
+    def hold(self) -> None:
+        if time.monotonic() > self._deadline or not self._queue.renew(self._job):
+            raise LeaseLostError
+
+    def _keep(self) -> None:
+        with suppress(LeaseLostError):
+            while not self._ended.wait(LEASE_SECONDS / 6):
+                with suppress(SQLAlchemyError):
+                    self.hold()

@@ -1,0 +1,154 @@
+"""One job, from its claim to its end."""
+
+import json
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy import select, update
+
+from nitless.errors import NitlessError, UnreviewableError
+from nitless.github.client import RateLimitError
+from nitless.github.handler import NotReviewed, handle_event
+from nitless.github.host import PullRef
+from nitless.github.pull_api import PullApi
+from nitless.github.reviewing import Operator, PullReview
+from nitless.review.wording import printable
+from nitless.store.app_tables import Installation, Job, JobKind, JobState, Repository
+from nitless.store.cache import Cache
+from nitless_webhook.credentials import Credentials
+from nitless_webhook.database import Database
+from nitless_webhook.jobs import Queue
+from nitless_webhook.logs import about, log, without_secrets
+from nitless_webhook.settings import ServerSettings
+from nitless_webhook.worker.access import AppClient, InstallationClient, NoAccessError, Tokens
+from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
+from nitless_webhook.worker.lease import Lease, LeaseLostError
+from nitless_webhook.worker.mirrors import Mirrors
+
+
+def scope_of(installation: int, repository: int) -> str:
+    return f"installation {installation} repository {repository}"
+
+
+@dataclass(frozen=True)
+class Runner:
+    settings: ServerSettings
+    database: Database
+    credentials: Credentials
+    tokens: Tokens
+    mirrors: Mirrors
+
+    def run(self, job: Job) -> None:
+        queue, started = Queue(self.database), time.monotonic()
+        with about(delivery=job.delivery, job=job.id), Lease(queue, job) as lease:
+            try:
+                note = self._attempt(job, lease)
+            except LeaseLostError:
+                log.warning("The lease was lost, so the job is left to another worker.")
+            except NoAccessError as error:
+                self._give_up(job, error)
+                queue.finish(job, str(error), time.monotonic() - started)
+            except RateLimitError as error:
+                log.warning("%s", error)
+                queue.postpone(job, str(error), error.seconds)
+            # This is the job's edge: whatever went wrong, the reason is kept and the worker lives.
+            except Exception as error:
+                is_expected = isinstance(error, NitlessError)
+                reason = str(error) if is_expected else f"Internal error ({type(error).__name__})."
+                log.error("Attempt %s failed: %s", job.attempts, reason, exc_info=not is_expected)
+                self.tokens.forget(job.installation_id, job.repository_id)
+                queue.fail(job, printable(without_secrets(reason)))
+            else:
+                log.info("%s", note)
+                queue.finish(job, printable(note), time.monotonic() - started)
+
+    def _attempt(self, job: Job, lease: Lease) -> str:
+        key = job.installation_id, job.repository_id
+        known_name = self._admit(job)
+        token = self.tokens.get(*key)
+        # A name from a delivery may be old, and by now another repository's. A new token knows.
+        if token.name_of(job.repository_id) not in (known_name, None):
+            token = self.tokens.get(*key, fresh=True)
+        name = token.name_of(job.repository_id) or known_name
+        owner, repo = name.split("/")
+        ref = PullRef(owner, repo, job.number)
+        host = replace(self.settings.host, token=token.token)
+        with InstallationClient(
+            host, lambda: self.tokens.get(*key, fresh=True).token, lease.hold
+        ) as client:
+            checks = Checks(self.database, client, job, ref, self.credentials.app_id)
+            if job.kind == JobKind.CONCLUDE:
+                checks.conclude(could_not_run(self._last_failure(job)))
+                return "The check was concluded."
+            if job.kind == JobKind.REVIEW and checks.is_settled(
+                lambda: PullApi(client, ref).pull().head.sha
+            ):
+                return "The newest commit has its review already."
+            operator = Operator(
+                endpoint=self.settings.endpoint,
+                open_mirror=partial(self.mirrors.open, key),
+                cache=Cache(scope_of(*key), lambda: self.database.engine),
+                on_head=checks.start,
+            )
+            try:
+                result = handle_event(*_event(job, name), client, operator)
+            except UnreviewableError as error:
+                checks.conclude(could_not_run(str(error)))
+                return str(error)
+            if isinstance(result, PullReview) and result.problem:
+                raise result.problem
+            outcome = outcome_of(result)
+            if checks.head or job.kind != JobKind.COMMENT:
+                checks.conclude(outcome, isinstance(result, PullReview) and result.report.complete)
+            return result.reason if isinstance(result, NotReviewed) else outcome.title
+
+    def _admit(self, job: Job) -> str:
+        """The repository's name as we last heard it, if we may work there."""
+        with self.database.transaction() as session:
+            installation = session.get_one(Installation, job.installation_id)
+            repository = session.get(Repository, (job.installation_id, job.repository_id))
+        if not repository or repository.is_removed:
+            raise NoAccessError("The App is no longer installed there.", True)
+        # The events that suspend and unsuspend can arrive in either order.
+        if installation.is_suspended:
+            with AppClient(self.settings.host, self.credentials) as client:
+                if client.is_suspended(installation.id):
+                    raise NoAccessError("The installation is suspended.", False)
+            with self.database.transaction() as session:
+                session.get_one(Installation, installation.id).is_suspended = False
+        return repository.full_name
+
+    def _give_up(self, job: Job, error: NoAccessError) -> None:
+        log.info("%s", error)
+        with self.database.transaction() as session:
+            if error.is_removed:
+                row = update(Repository).filter_by(
+                    installation_id=job.installation_id, id=job.repository_id
+                )
+                session.execute(row.values(is_removed=True))
+            else:
+                session.get_one(Installation, job.installation_id).is_suspended = True
+
+    def _last_failure(self, job: Job) -> str:
+        query = select(Job.note).filter_by(
+            installation_id=job.installation_id,
+            repository_id=job.repository_id,
+            number=job.number,
+            state=JobState.FAILED,
+        )
+        with self.database.transaction() as session:
+            note = session.scalar(query.order_by(Job.id.desc()).limit(1))
+        return f"{note or 'It was interrupted.'} Re-run this check to try again."
+
+
+def _event(job: Job, full_name: str) -> tuple[str, dict[str, object]]:
+    """As much of the event as the shared handler reads."""
+    stored = json.loads(job.payload)
+    payload = {
+        "action": "created" if job.kind == JobKind.COMMENT else "synchronize",
+        "repository": {"full_name": full_name},
+        "pull_request": {"number": job.number},
+        "comment": stored.get("comment"),
+    }
+    return stored.get("event", "pull_request"), payload

@@ -1,0 +1,134 @@
+"""The Celery worker, and the sweep that runs beside it."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from celery import signals
+from sqlalchemy import update
+
+from nitless.store.app_tables import Chore
+from nitless.store.home import home
+from nitless_webhook.broker import WORK, open_broker, wake
+from nitless_webhook.credentials import Identity
+from nitless_webhook.database import Database, insert_new
+from nitless_webhook.jobs import Queue
+from nitless_webhook.logs import log
+from nitless_webhook.settings import ServerSettings
+from nitless_webhook.worker import upkeep
+from nitless_webhook.worker.access import AppClient, Tokens
+from nitless_webhook.worker.mirrors import Mirrors
+from nitless_webhook.worker.redelivery import ask_for_missing
+from nitless_webhook.worker.running import Runner
+
+_REDELIVERY_SECONDS = 120
+# Reviews give way to the web process, which GitHub waits for.
+_NICENESS = 10
+
+
+class Worker:
+    def __init__(self, settings: ServerSettings) -> None:
+        self._settings, variables = settings, settings.variables
+        self._database = Database(variables.database_url)
+        self._identity = Identity(variables, self._database)
+        self._queue = Queue(self._database)
+        self._mirrors = Mirrors(home() / "mirrors", variables.mirror_megabytes)
+        self._celery = open_broker(variables.broker_url)
+        self._runner: Runner | None = None
+        self._stopping = threading.Event()
+        self._busy: set[int] = set()
+
+    def run(self, is_embedded: bool) -> None:
+        """Until SIGTERM or SIGINT, and then until the jobs in hand are done."""
+        os.nice(_NICENESS)
+        self._celery.task(name=WORK)(lambda: self._work())
+        signals.setup_logging.connect(lambda **_: None, weak=False)
+        signals.worker_shutting_down.connect(lambda **_: self._stopping.set(), weak=False)
+        signals.worker_ready.connect(lambda **_: log.info("The worker is ready."), weak=False)
+        days = self._settings.variables.retention_days
+        duties: list[tuple[float, Callable[[], object]]] = [
+            (1, self._wake_for_due_jobs),
+            (3, self._sweep),
+            (10, partial(upkeep.delete_orphaned_mirrors, self._database, self._mirrors)),
+            (60, self._mirrors.shrink),
+            (10, self._redeliver),
+            (3600, partial(upkeep.apply_retention, self._database, days)),
+        ]
+        for seconds, duty in duties:
+            threading.Thread(target=self._repeat, args=(seconds, duty), daemon=True).start()
+        if is_embedded:
+            threading.Thread(target=self._listen_to_parent, daemon=True).start()
+        # Threads, as a job's time goes into subprocesses and waiting. Its lease is its time limit.
+        self._celery.Worker(
+            pool_cls="threads",
+            concurrency=self._settings.variables.concurrency,
+            quiet=True,
+            redirect_stdouts=False,
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
+        ).start()
+
+    def _work(self) -> None:
+        self._busy.add(threading.get_ident())
+        try:
+            runner = self._ready()
+            while runner and not self._stopping.is_set() and (job := self._queue.claim()):
+                runner.run(job)
+        finally:
+            self._busy.discard(threading.get_ident())
+
+    def _ready(self) -> Runner | None:
+        if not self._runner and (credentials := self._identity.load()):
+            tokens = Tokens(self._settings.host, credentials)
+            self._runner = Runner(
+                self._settings, self._database, credentials, tokens, self._mirrors
+            )
+        return self._runner
+
+    def _wake_for_due_jobs(self) -> None:
+        """Retries that have come due, and jobs whose message the broker lost."""
+        idle = self._settings.variables.concurrency - len(self._busy)
+        wake(self._celery, self._queue.claimable(idle) if idle else 0)
+
+    def _sweep(self) -> None:
+        if lost := self._queue.requeue_lost():
+            log.warning("The leases of %s jobs ran out.", lost)
+        upkeep.forget_removed(self._database)
+        upkeep.close_abandoned_checks(self._database)
+
+    def _redeliver(self) -> None:
+        """Whichever worker finds it due does it for all."""
+        if not (runner := self._ready()):
+            return
+        now, chore = time.time(), update(Chore).filter_by(name="redelivery")
+        with self._database.transaction() as session:
+            insert_new(session, Chore, {"name": "redelivery"})
+            taken = chore.where(Chore.due_at <= now).values(due_at=now + _REDELIVERY_SECONDS)
+            since = session.scalar(taken.returning(Chore.done_at))
+        if since is None:
+            return
+        with AppClient(self._settings.host, runner.credentials) as client:
+            if ask_for_missing(client, self._database, since):
+                with self._database.transaction() as session:
+                    session.execute(chore.values(done_at=now))
+
+    def _repeat(self, seconds: float, duty: Callable[[], object]) -> None:
+        while not self._stopping.is_set():
+            try:
+                duty()
+            # This is the thread's edge: an outage must not end the sweep for good.
+            except Exception as error:
+                log.warning("Part of the sweep failed: %s", getattr(error, "orig", error))
+            self._stopping.wait(seconds)
+
+    def _listen_to_parent(self) -> None:
+        while os.read(sys.stdin.fileno(), 4096):
+            self._wake_for_due_jobs()
+        # Ctrl-C has reached us too, and a second signal would drop the jobs in hand.
+        if not self._stopping.is_set():
+            os.kill(os.getpid(), signal.SIGTERM)

@@ -1,0 +1,83 @@
+"""What the sweep does to the database: closing checks, forgetting repositories, and retention."""
+
+import time
+
+from sqlalchemy import delete, exists, select, tuple_
+
+from nitless.store.app_tables import (
+    Check,
+    Delivery,
+    Installation,
+    Job,
+    JobKind,
+    JobState,
+    MissingDelivery,
+    Repository,
+    SetupLink,
+)
+from nitless.store.cache import expire, scope_key
+from nitless.store.tables import CacheEntry
+from nitless_webhook.database import Database
+from nitless_webhook.jobs import enqueue
+from nitless_webhook.logs import log
+from nitless_webhook.worker.mirrors import Mirrors
+from nitless_webhook.worker.running import scope_of
+
+_AT_ONCE = 200
+
+
+def close_abandoned_checks(database: Database) -> None:
+    """Queue a job for each open check that no job will conclude."""
+    is_in_hand = exists().where(
+        Job.repository_id == Check.repository_id,
+        Job.number == Check.number,
+        Job.state.in_([JobState.QUEUED, JobState.RUNNING])
+        | ((Job.kind == JobKind.CONCLUDE) & (Job.state == JobState.FAILED)),
+    )
+    pulls = select(Check.installation_id, Check.repository_id, Check.number).distinct()
+    pulls = pulls.where(Check.conclusion.is_(None), ~is_in_hand)
+    pulls = pulls.where(Installation.id == Check.installation_id, ~Installation.is_suspended)
+    with database.transaction() as session:
+        for row in session.execute(pulls).mappings().all():
+            enqueue(session, delivery="", kind=JobKind.CONCLUDE, **row)
+
+
+def forget_removed(database: Database) -> None:
+    """All that we hold of a repository, once no job of its is still running."""
+    is_busy = exists().where(Job.state == JobState.RUNNING, Job.repository_id == Repository.id)
+    query = select(Repository).where(Repository.is_removed, ~is_busy).limit(_AT_ONCE)
+    with database.transaction() as session:
+        removed = session.scalars(query.with_for_update(skip_locked=True)).all()
+        for each in removed:
+            key = {"installation_id": each.installation_id, "repository_id": each.id}
+            for table in (Job, Check):
+                session.execute(delete(table).filter_by(**key))
+            scope = scope_key(scope_of(each.installation_id, each.id))
+            session.execute(delete(CacheEntry).filter_by(scope=scope))
+            session.delete(each)
+    if removed:
+        database.flush_log()
+        log.info("The data of %s repositories was deleted.", len(removed))
+
+
+def delete_orphaned_mirrors(database: Database, mirrors: Mirrors) -> None:
+    keys = sorted(mirrors.keys())
+    for start in range(0, len(keys), _AT_ONCE):
+        some = keys[start : start + _AT_ONCE]
+        columns = Repository.installation_id, Repository.id
+        with database.transaction() as session:
+            live = session.execute(select(*columns).where(tuple_(*columns).in_(some))).all()
+        mirrors.delete(set(some) - {(installation, id_) for installation, id_ in live})
+
+
+def apply_retention(database: Database, days: int) -> None:
+    now = time.time()
+    oldest = now - days * 86_400
+    with database.transaction() as session:
+        session.execute(delete(Delivery).where(Delivery.received_at < oldest))
+        session.execute(delete(MissingDelivery).where(MissingDelivery.asked_at < oldest))
+        session.execute(delete(Check).where(Check.started_at < oldest))
+        session.execute(delete(SetupLink).where(SetupLink.expires_at < now))
+        has_ended = Job.state.in_([JobState.DONE, JobState.FAILED])
+        session.execute(delete(Job).where(has_ended, Job.run_at < oldest))
+        expire(session)
