@@ -134,7 +134,7 @@ class Setup:
         if not link or link.expires_at < time.time() or self._identity.load():
             raise HTTPException(
                 403,
-                "This link is wrong, used or too old; with no App set up, a restart prints another.",
+                "This link is wrong, used or too old; until set-up, a restart prints another.",
             )
 
     def _page(self, template: str, **values: object) -> HTMLResponse:
