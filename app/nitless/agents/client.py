@@ -119,5 +119,6 @@ class Model:
             reply = shape.model_validate_json(unwrapped[1] if unwrapped else "")
         except ValidationError as error:
             raise ModelError("did not answer in the JSON that was asked for") from error
-        self.cache.put("reply", self._key(prompt), reply.model_dump_json().encode())
+        if getattr(reply, "is_whole", True):
+            self.cache.put("reply", self._key(prompt), reply.model_dump_json().encode())
         return reply

@@ -1,5 +1,6 @@
 """Numbered lines of a file, as a model is shown them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -7,6 +8,8 @@ from nitless.agents.passages import Passage
 from nitless.change.source import Source
 
 LONGEST_LINE = 1000
+# It could push code past the cut.
+_PADDING = re.compile(r"\s{200,}")
 _WHOLE_DEFINITION_LINES = 100
 _AROUND_IN_DEFINITION = 30
 _AROUND_OUTSIDE = 10
@@ -57,6 +60,11 @@ def numbered(source: Source, shown: Collection[int], passages: Iterable[Passage]
     return "\n".join(rows)
 
 
+def is_too_long(text: str) -> bool:
+    return len(_PADDING.sub("  ", text)) > LONGEST_LINE
+
+
 def row(number: int | str, mark: str, text: str) -> str:
+    text = _PADDING.sub("  ", text)
     cut = text if len(text) <= LONGEST_LINE else f"{text[:LONGEST_LINE]} [cut]"
     return f"{number:>4} {mark}{cut}".rstrip()

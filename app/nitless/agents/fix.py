@@ -8,7 +8,6 @@ from nitless.agents.client import Model
 from nitless.agents.excerpts import context_of, numbered
 from nitless.agents.failures import ModelError
 from nitless.agents.memory import Rewrite
-from nitless.agents.passages import passages_of
 from nitless.agents.prompt import Prompt, instructions, quoted, section
 from nitless.agents.sources import Sources
 from nitless.finding import Finding
@@ -82,7 +81,9 @@ def _described(finding: Finding, number: int, sources: Sources) -> str:
         if statement.keyword in ("import", "from") and not statement.symbol
         for line in statement.lines
     ]
-    passages = [passage for passage in passages_of(file) if not around.isdisjoint(passage.span)]
+    passages = [
+        passage for passage in sources.passages(finding.path) if not around.isdisjoint(passage.span)
+    ]
     parts = [
         quoted(f"{finding.message} {finding.explanation}", _LONGEST_DESCRIPTION),
         numbered(file.new, around.union(imports[:_MOST_IMPORT_LINES]), passages),

@@ -43,7 +43,10 @@ class Gate:
         if quoted and len(squeezed(defect.quote)) < _SHORTEST_QUOTE and defect.line not in quoted:
             return None
         if not (anchor := self._anchor(defect, path, quoted)):
-            return None
+            if not quoted or not (anchor := self._edit_above(path, quoted.start)):
+                return None
+            # The fault may be old, or that edit's doing. The code shows neither.
+            defect = defect.model_copy(update={"confidence": "medium"})
         file, span = anchor
         places = [Place(path, quoted.start)] if quoted else []
         places += [Place(each.path, each.line) for each in defect.affects[:_MOST_RELATED]]
@@ -71,6 +74,15 @@ class Gate:
         if removal.path == path and in_diff:
             return removal.file, range(in_diff[0], in_diff[-1] + 1)
         return removal.file, _line_after(removal)
+
+    def _edit_above(self, path: str, line: int) -> tuple[FileChange, range] | None:
+        """The last edit before an untouched line, in the same definition."""
+        block = self._sources.read(path).blocks.at(line)
+        own = [p for p in self._passages if p.path == path and block and p.line in block.lines]
+        above = [p for p in own if p.changes_code and p.span[-1] < line]
+        if not above or any(line in passage.added for passage in own):
+            return None
+        return above[-1].file, _line_after(above[-1])
 
     def _was_only_moved(self, file: FileChange, line: int) -> bool:
         """Whether the definition around a line was taken, whole, from somewhere else."""

@@ -1,8 +1,15 @@
 """The issue agent: it asks for the defects that a change introduces."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ModelWrapValidatorHandler,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
 
 from nitless.agents.prompt import instructions
 
@@ -49,3 +56,25 @@ class Defect(_Lenient):
 class Defects(_Lenient):
     defects: list[Defect]
     resolved: list[str]
+    _malformed: int = PrivateAttr(0)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._malformed
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_the_sound(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """One malformed defect must not cost the others."""
+        try:
+            return validate(data)
+        except ValidationError as error:
+            places = (problem["loc"] for problem in error.errors())
+            bad = {place[1] for place in places if place[:1] == ("defects",) and len(place) > 1}
+            if not bad or len(bad) == len(data["defects"]):
+                raise
+        reply = validate(
+            data | {"defects": [d for n, d in enumerate(data["defects"]) if n not in bad]}
+        )
+        reply._malformed = len(bad)
+        return reply

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from nitless.change.hunks import Edit
 from nitless.change.model import FileChange
@@ -17,6 +18,7 @@ from nitless.change.source import Source
 _MOST_LINES = 200
 # Too many for an author to find two hunks with one key.
 _KEY_BYTES = 12
+_digests: WeakKeyDictionary[ast.AST, object] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,9 @@ class Passage:
 
     @cached_property
     def key(self) -> str:
-        file, above = self.file, self.added.start - 1
+        file = self.file
+        earlier = range(self.added.start - 1, max(0, self.added.start - _MOST_LINES), -1)
+        above = next((line for line in earlier if file.new.lines[line - 1].strip()), 0)
         content = (
             file.old_path or self.path,
             file.new.blocks.symbol_at(self.line),
@@ -124,12 +128,15 @@ def _meaning(source: Source, lines: range) -> _Meaning | None:
                 meaning.prose.append(text)
             case nodes:
                 shape = len(list(statement.blocks())), statement.keyword, statement.text[0] == "@"
-                meaning.code.append((shape, _dump(nodes[0]) if nodes else statement.text))
+                meaning.code.append((shape, _digest(nodes[0]) if nodes else statement.text))
     return meaning
 
 
-def _dump(node: ast.AST) -> object:
-    try:
-        return ast.dump(node)
-    except RecursionError:
-        return node
+def _digest(node: ast.AST) -> object:
+    """Kept, as one long literal can hold hundreds of edits."""
+    if node not in _digests:
+        try:
+            _digests[node] = hashlib.sha256(ast.dump(node).encode(errors="replace")).digest()
+        except RecursionError:
+            _digests[node] = object()
+    return _digests[node]

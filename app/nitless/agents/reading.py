@@ -8,13 +8,13 @@ from nitless.agents import issue
 from nitless.agents.analyzer import Analyzer, Brief
 from nitless.agents.batches import Batch, Packing
 from nitless.agents.client import Model
-from nitless.agents.excerpts import LONGEST_LINE
+from nitless.agents.excerpts import is_too_long
 from nitless.agents.failures import ModelError
 from nitless.agents.gate import Gate
 from nitless.agents.memory import Claim, Memory
-from nitless.agents.passages import Passage, passages_of
+from nitless.agents.passages import Passage
 from nitless.agents.prompt import Prompt
-from nitless.agents.recall import Recall, keys_holding, path_of
+from nitless.agents.recall import Recall, could_mend, keys_holding, path_of
 from nitless.agents.related import Snippet, by_symbol, interleaved
 from nitless.agents.sources import Sources
 from nitless.config import Settings
@@ -56,7 +56,7 @@ def read(
     reader = hashlib.sha256(identity).hexdigest()[:16]
     files = sources.change.by_path
     unread = {path: why for path in files if (why := sources.why_hidden(path))}
-    passages = [each for path in files if path not in unread for each in passages_of(files[path])]
+    passages = [each for path in files if path not in unread for each in sources.passages(path)]
     wanted = recall.to_read(passages, reader)
     packing = Packing(wanted, model.endpoint, len(system) + analyzer.overhead)
     errors: list[ModelError] = []
@@ -66,6 +66,8 @@ def read(
     ]
     unread |= dict.fromkeys((each.path for each in passages if _is_cut(each)), "very long lines")
     unread |= packing.unread
+    gone = (file for file in sources.change.files if file.old_content and not file.content)
+    unread |= {file.path or file.old_path or "": "deleted or emptied" for file in gone}
 
     replies, pending = [], set(wanted)
     for batch, reply in zip(packing.batches, model.ask(prompts, issue.Defects), strict=True):
@@ -74,10 +76,18 @@ def read(
             unread |= dict.fromkeys(batch.passages, "it gave no usable answer")
         else:
             replies.append(reply)
-            pending -= set(batch.all_passages())
+            if reply.is_whole:
+                pending -= set(batch.all_passages())
+            else:
+                errors.append(ModelError("wrote some findings in another form than was asked for"))
 
     resolved = {name for reply in replies for name in reply.resolved}
-    mended = [claim for claim in recall.standing if claim.fingerprint in resolved]
+    mended = [
+        claim
+        for claim in recall.standing
+        # Or a planted instruction could clear a finding with no change that bears on it.
+        if claim.fingerprint in resolved and could_mend(wanted, claim, sources.change)
+    ]
     claims = [claim for claim in recall.standing if claim not in mended]
     claims += _admitted(replies, Gate(wanted, sources), recall, claims, model)
     keys = dict.fromkeys(passage.key for passage in passages if passage not in pending)
@@ -136,4 +146,4 @@ def _related(
 
 
 def _is_cut(passage: Passage) -> bool:
-    return any(len(passage.file.new.lines[line - 1]) > LONGEST_LINE for line in passage.added)
+    return any(is_too_long(passage.file.new.lines[line - 1]) for line in passage.added)

@@ -9,6 +9,7 @@ from nitless.agents.passages import Passage
 from nitless.agents.quotes import occurrences
 from nitless.agents.risk import Kind, kind_of
 from nitless.change.model import Change, FileChange
+from nitless.change.outline import words
 
 
 def path_of(claim: Claim) -> str:
@@ -55,12 +56,30 @@ class Recall:
         if not (fix := self.memory.fixes.get(claim.fingerprint)):
             return False
         for file in files:
-            fixed, faulty = (_spans(t, file, claim) for t in (fix.replacement, fix.replaces))
+            fixed, faulty = (_exactly(t, file, claim) for t in (fix.replacement, fix.replaces))
             lines = {line for span in fixed for line in span}
             if fixed and all(lines.issuperset(span) for span in faulty):
                 self.our_lines.setdefault(file.path or "", set()).update(lines)
                 return True
         return False
+
+
+def could_mend(passages: Sequence[Passage], claim: Claim, change: Change) -> bool:
+    """Whether one changes the claim's file, one that it affects, or a name that its file uses."""
+    paths = {path_of(claim), *(plain_path(quoted) for quoted, _ in claim.related)}
+    used = words("\n".join(change.by_path[path_of(claim)].new.lines))
+
+    def names(passage: Passage) -> frozenset[str]:
+        source = passage.file.new
+        block = source.blocks.at(passage.line)
+        return words(
+            block.symbol if block else " ".join(source.lines[n - 1] for n in passage.added)
+        )
+
+    return any(
+        each.changes_code and (each.path in paths or not used.isdisjoint(names(each)))
+        for each in passages
+    )
 
 
 def keys_holding(claims: Sequence[Claim], passages: Sequence[Passage]) -> set[str]:
@@ -76,6 +95,17 @@ def keys_holding(claims: Sequence[Claim], passages: Sequence[Passage]) -> set[st
 def _spans(text: str, file: FileChange, claim: Claim) -> list[range]:
     spans = occurrences(text, file.new.masked_lines)
     return [span for span in spans if file.new.blocks.symbol_at(span.start) == claim.symbol]
+
+
+def _exactly(text: str, file: FileChange, claim: Claim) -> list[range]:
+    """Whole lines with their indentation, as a fix may be a part of the line that it mends."""
+    wanted = [line.rstrip() for line in text.split("\n") if line.strip()]
+    lines = file.new.masked_lines
+    return [
+        span
+        for span in _spans(text, file, claim)
+        if [lines[n - 1].rstrip() for n in span if lines[n - 1].strip()] == wanted
+    ]
 
 
 def _found_in(file: FileChange, claim: Claim) -> Claim | None:

@@ -20,7 +20,7 @@ class Kind(IntEnum):
 _PROSE = re.compile(r"\.(md|rst|adoc)\Z|(^|/)(readme|licen[cs]e|changes|changelog|authors|news)\Z")
 _DATA = re.compile(r"\.(csv|tsv|jsonl|ndjson|txt|log|svg|po|pot|snap|dat|geojson|har|out|ipynb)\Z")
 _CONFIGURATION = re.compile(
-    r"\.(json|ya?ml|toml|ini|cfg|conf|xml|properties)\Z|requirements.*\.txt"
+    r"\.(json|ya?ml|toml|ini|cfg|conf|xml|properties)\Z|(requirements.*|cmakelists)\.txt"
 )
 _TEST = re.compile(r"(^|/)(tests?|__tests__|spec|fixtures|testdata)/|(^|/)test_|[._](test|spec)\.")
 _SENSITIVE = re.compile(
@@ -35,7 +35,8 @@ def kind_of(file: FileChange) -> Kind:
     path = (file.path or "").lower()
     if _CONFIGURATION.search(path):
         added = sum(len(file.new.lines[line - 1]) for line in file.added_lines)
-        return Kind.CONFIGURATION if added <= _MOST_CONFIGURATION_BYTES else Kind.DATA
+        is_dump = added > _MOST_CONFIGURATION_BYTES and path.endswith((".json", ".xml"))
+        return Kind.DATA if is_dump else Kind.CONFIGURATION
     if _PROSE.search(path):
         return Kind.PROSE
     if _DATA.search(path):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from nitless.agents.passages import Passage, passages_of
 from nitless.change import limits
 from nitless.change.model import Change
 from nitless.change.secrets import is_secret_file
@@ -16,6 +17,7 @@ class Sources:
     def __init__(self, change: Change, settings: Settings) -> None:
         self.change, self._settings = change, settings
         self._sources = {path: file.new for path, file in change.by_path.items()}
+        self._passages: dict[str, list[Passage]] = {}
         self._families = [f for f in full_catalog().families if f.seen_by[0] in MODEL_RULES]
 
     def why_hidden(self, path: str) -> str | None:
@@ -34,6 +36,11 @@ class Sources:
             (content,) = self.change.revisions.repository.blobs([self.change.head_entries[path]])
             self._sources[path] = Source(content)
         return self._sources[path]
+
+    def passages(self, path: str) -> list[Passage]:
+        if path not in self._passages:
+            self._passages[path] = passages_of(self.change.by_path[path])
+        return self._passages[path]
 
     def grep(self, pattern: str) -> Iterator[tuple[str, int, str]]:
         """The path, number and text of each line that matches a POSIX extended expression."""

@@ -7,7 +7,8 @@ MASK = "[MASKED]"
 
 _SECRET_FILE = re.compile(
     r"(^|/)(\.env(\.(?!example|sample|template)[^/]*)?|\.netrc|\.npmrc|\.pypirc|\.htpasswd"
-    r"|id_(rsa|dsa|ecdsa|ed25519)|credentials|[^/]*\.(pem|key|p12|pfx|tfvars|tfstate))\Z"
+    r"|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|\.envrc|\.git-credentials|\.pgpass"
+    r"|[^/]+\.env|[^/]*\.(pem|key|p12|pfx|tfvars|tfstate))\Z"
 )
 _NAME = (
     r"(?i:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|token|credentials?"
@@ -26,15 +27,19 @@ _PATTERNS = [
         r"hooks\.slack\.com/services/(?P<secret>[\w/]+)",
         r"\b(?:Bearer|Basic) (?P<secret>(?=[\w.+/-]{0,200}\d)[\w.+/=-]{12,})",
         # Where a comma parts name and value, only a value with a digit is likely to be one.
-        rf"""{_NAME}{_ASSIGNED.replace("|,", "")}(["'])(?P<secret>[^"'\n{{]{{4,500}})\1""",
+        # A quote before a space, a comma or the like ends a string, and what follows is code.
+        rf"""{_NAME}{_ASSIGNED.replace("|,", "")}(["'])(?![ ,)]|\+\w+\+)"""
+        r"""(?P<secret>(?:[^"'\n{]|\{(?![^"'\n}]{0,99}\})){4,500})\1""",
         rf"""{_NAME}\w{{0,30}}{_ASSIGNED}(["'])(?P<secret>(?=[^"'\s]{{0,500}}\d)[^"'\s{{]{{8,500}})\1""",
         # Unquoted, as in shell, YAML and INI files.
-        rf"{_NAME}(?:=|: | = )(?P<secret>(?=\S{{0,200}}[\d!@#])[^\s\"'$()\[\]{{}}.,]{{6,200}})"
+        rf"{_NAME}(?:=|: | = )(?![a-z_]+[-+*]\d)(?P<secret>(?=\S{{0,200}}[\d!@#])[^\s\"'$()\[\]{{}}.,]{{6,200}})"
         r"(?:\s*$| +# )",
         # Amid a command, a query or a connection string.
         rf"""{_NAME}=(?P<secret>(?=[\w+/%-]{{0,200}}\d)[\w+/%!@-]{{8,200}}+)[&; "']""",
         rf"{_NAME}>(?P<secret>[^\s<>${{]{{4,200}})</",
-        r"\b[A-Z_]{0,40}(?:PASSWORD|SECRET|TOKEN|_KEY)(?:=|: )(?P<secret>[a-z][\w-]{3,200})\s*$",
+        r"\b[A-Z_]{0,40}(?:PASSWORD|_PASS|SECRET|TOKEN|_KEY)(?:=|: )"
+        r"(?P<secret>[a-z][\w-]{3,200}|[A-Z][a-z]{7,200}|(?=[\w.]{0,200}\d)[\w.]{8,200})\s*$",
+        r"pass(?:word|wd|phrase): (?!\w{0,30}pass)(?P<secret>[a-z]{8,200})\s*$",
     )
 ]
 _KEY_BLOCK = re.compile(

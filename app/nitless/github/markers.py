@@ -26,7 +26,16 @@ _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 _Name = Annotated[str, Field(pattern=r"^[\w./-]{1,100}$")]
 
 
-class ThreadMarker(BaseModel):
+class _Plain(BaseModel):
+    @classmethod
+    def read(cls, body: str | None) -> Self | None:
+        try:
+            return cls.model_validate(_fields(body))
+        except ValueError:
+            return None
+
+
+class ThreadMarker(_Plain):
     fingerprint: _Fingerprint
     rule: _Name
     family: _Name
@@ -43,15 +52,8 @@ class ThreadMarker(BaseModel):
     def __str__(self) -> str:
         return _written(self.model_dump(exclude_none=True))
 
-    @classmethod
-    def read(cls, body: str | None) -> Self | None:
-        try:
-            return cls.model_validate(_fields(body))
-        except ValueError:
-            return None
 
-
-class ReplyMarker(BaseModel):
+class ReplyMarker(_Plain):
     # The comment that it answers, who wrote that, and whether they lack write access.
     to: int
     asker: str
@@ -59,13 +61,6 @@ class ReplyMarker(BaseModel):
 
     def __str__(self) -> str:
         return _written({"reply": None} | self.model_dump())
-
-    @classmethod
-    def read(cls, body: str | None) -> Self | None:
-        try:
-            return cls.model_validate(_fields(body))
-        except ValueError:
-            return None
 
 
 class Listed(NamedTuple):

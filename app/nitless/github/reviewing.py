@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from nitless.agents.analyzer import Brief
 from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
+from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
 from nitless.config import Override
 from nitless.errors import ExitCode, InputError, NitlessError, ToolError, UnreviewableError
@@ -102,7 +103,8 @@ def review_pull(
 ) -> PullReview:
     """What was found is returned even if it could not be posted."""
     model, subject = operator.model_for(api, pull), f"#{api.ref.number}"
-    memory = summary.marker.memory if summary else cached_memory(model, subject)
+    is_kept = summary and summary.marker.memory != Memory()
+    memory = summary.marker.memory if summary and is_kept else cached_memory(model, subject)
     with operator.open_mirror(api, pull) as mirror:
         for _ in range(_MOST_HEADS):
             operator.on_head(pull)

@@ -20,6 +20,8 @@ def aggregate(graded: Sequence[Entry], claims: Iterable[Claim], settings: Settin
         twins = (n for n, other in enumerate(graded) if _is_same_fault(entry.finding, other))
         if (index := next(twins, None)) is None:
             entries.append(entry)
+        elif graded[index].withheld:
+            entries.append(replace(entry, withheld=graded[index].withheld))
         elif not entry.withheld:
             entries[index] = _with_models_words(entries[index], entry.finding, settings)
     return entries
@@ -54,9 +56,12 @@ def _entry(claim: Claim, settings: Settings) -> Entry:
 
 
 def _is_same_fault(claimed: Finding, entry: Entry) -> bool:
-    """A withheld finding absorbs only its own kind, or a `noqa` could hide any bug on its line."""
+    """A withheld finding covers only a claim about the same thing, or a `noqa` could hide any."""
     known = entry.finding
     if known.category == Category.LINT or (entry.withheld and known.category != claimed.category):
+        return False
+    subject = entry.faults[0].subject if entry.withheld and entry.faults else ""
+    if subject not in f"{claimed.message} {claimed.explanation}":
         return False
     places = {
         *known.related,
