@@ -45,7 +45,12 @@ class Worker:
     def run(self, is_embedded: bool) -> None:
         """Until SIGTERM or SIGINT, and then until the jobs in hand are done."""
         os.nice(_NICENESS)
-        self._celery.task(name=WORK)(lambda: self._work())
+
+        # Celery compiles a signature from the function's name, which a lambda lacks.
+        def work() -> None:
+            self._work()
+
+        self._celery.task(name=WORK)(work)
         signals.setup_logging.connect(lambda **_: None, weak=False)
         signals.worker_shutting_down.connect(lambda **_: self._stopping.set(), weak=False)
         signals.worker_ready.connect(lambda **_: log.info("The worker is ready."), weak=False)
