@@ -9,9 +9,10 @@ _WAKE_SECONDS = 60
 
 def open_broker(url: str | None) -> Celery:
     """With no address, one inside this process."""
-    celery = Celery("nitless", broker=url or "memory://", set_as_current=False)
+    address = url or "memory://localhost"
+    celery = Celery("nitless", broker=address, set_as_current=False)
     # These would otherwise outrank the address given here.
-    celery.conf.update(broker_read_url=url or "memory://", broker_write_url=url or "memory://")
+    celery.conf.update(broker_read_url=address, broker_write_url=address)
     celery.conf.update(
         task_default_queue="nitless",
         task_ignore_result=True,

@@ -65,10 +65,11 @@ def serve(
         config = uvicorn.Config(
             web, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
         )
+        server = uvicorn.Server(config)
         # uvicorn raises the signal again once it has stopped, and that is no failure.
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: None)
-        uvicorn.Server(config).run([listener])
+            signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+        server.run([listener])
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """The record of all work."""
 
+import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Engine, inspect, make_url
@@ -59,8 +60,10 @@ def _open(url: str | None) -> Engine:
     if parsed.get_backend_name() != "sqlite":
         return open_postgres(parsed)
     engine = open_sqlite(Path(parsed.database or home() / "nitless.db"))
-    # A commit then takes one write to the disk, not three.
-    _pragma(engine, "journal_mode = WAL")
+    # A commit then takes one write to the disk, not three. SQLite does not wait for the lock that
+    # this needs, but the mode is kept in the file, so another start will do as well.
+    with suppress(sqlite3.OperationalError):
+        _pragma(engine, "journal_mode = WAL")
     return engine
 
 

@@ -83,7 +83,9 @@ class Queue:
         """For a rate limit, which holds the whole installation and is no failure of the job's."""
         until = time.time() + seconds
         with self._transaction() as session:
-            installation = update(Installation).where(Installation.id == job.installation_id)
+            installation = update(Installation).where(
+                Installation.id == job.installation_id, Installation.limited_until < until
+            )
             session.execute(installation.values(limited_until=until))
         if time.time() - job.created_at > _MOST_POSTPONED_SECONDS:
             self.fail(job, note)
@@ -113,7 +115,8 @@ class Queue:
     def retry(self, ids: Sequence[int]) -> Sequence[int]:
         """Those of them that had been set aside."""
         again = update(Job).where(Job.id.in_(ids), Job.state == JobState.FAILED)
-        again = again.values(state=JobState.QUEUED, attempts=0, run_at=time.time())
+        now = time.time()
+        again = again.values(state=JobState.QUEUED, attempts=0, created_at=now, run_at=now)
         with self._transaction() as session:
             return session.scalars(again.returning(Job.id)).all()
 
@@ -137,17 +140,18 @@ def _start(session: Session, job: Job, now: float) -> None:
     session.flush()
     if job.kind in (JobKind.REVIEW, JobKind.RERUN):
         # This job reads the head only from now on, so it does the work of all that wait.
-        waiting = select(Job.id).filter_by(
+        waiting = select(Job).filter_by(
             installation_id=job.installation_id,
             repository_id=job.repository_id,
             number=job.number,
             state=JobState.QUEUED,
         )
         waiting = waiting.where(Job.kind.in_({JobKind.REVIEW, job.kind}))
-        joined = update(Job).where(Job.id.in_(waiting.with_for_update(skip_locked=True)))
-        session.execute(
-            joined.values(state=JobState.DONE, note=f"Left to job {job.id}.", run_at=now)
-        )
+        for other in session.scalars(waiting.with_for_update(skip_locked=True)):
+            other.state, other.note, other.run_at = JobState.DONE, f"Left to job {job.id}.", now
+            # A new push is owed its own retries, however often an older one has failed.
+            job.attempts = min(job.attempts, other.attempts + 1)
+            job.created_at = max(job.created_at, other.created_at)
     session.execute(update(Installation).filter_by(id=job.installation_id).values(served_at=now))
 
 

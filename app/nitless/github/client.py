@@ -53,6 +53,7 @@ class _Setback(NamedTuple):
 class Client:
     # A caller that can come back later need not sit out a rate limit.
     waits_for_limits = True
+    token_remedy = "set GITHUB_TOKEN to a valid one"
 
     def __init__(self, host: Host, sleep: Callable[[float], object] = time.sleep) -> None:
         self.host = host
@@ -154,7 +155,7 @@ class Client:
             return _Setback("GitHub's rate limit was reached", seconds)
         if response.is_server_error:
             return _Setback(f"GitHub answered {response.status_code}")
-        return _accepted(response)
+        return _accepted(response, self.token_remedy)
 
     def _request(self, method: str, url: str, options: dict[str, Any]) -> httpx.Response:
         login = {"Authorization": f"Bearer {self.host.token}"} if self.host.token else {}
@@ -166,9 +167,9 @@ class Client:
             return error.response.raw_response
 
 
-def _accepted(response: httpx.Response) -> httpx.Response:
+def _accepted(response: httpx.Response, token_remedy: str) -> httpx.Response:
     if response.status_code == 401:
-        raise InputError("GitHub refused the token (401); set GITHUB_TOKEN to a valid one.")
+        raise InputError(f"GitHub refused the token (401); {token_remedy}.")
     if not response.is_success:
         raise RefusedError(response.status_code, " ".join(response.text.split())[:300])
     return response

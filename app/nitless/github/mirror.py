@@ -16,6 +16,8 @@ _REFUSALS = ("Authentication failed", "could not read Username", "error: 403", "
 
 
 class Mirror:
+    token_name = "GITHUB_TOKEN"
+
     def __init__(self, directory: Path, repo: Repo, host: Host) -> None:
         self.repository = Repository.create(directory)
         self._repo = repo
@@ -37,7 +39,7 @@ class Mirror:
             except GitError as error:
                 if any(refusal in str(error) for refusal in _REFUSALS):
                     raise InputError(
-                        f"Cannot fetch {self._repo.clone_url}; check that GITHUB_TOKEN has"
+                        f"Cannot fetch {self._repo.clone_url}; check that {self.token_name} has"
                         " `contents: read`, and that GITHUB_SERVER_URL names that host."
                     ) from error
                 if not attempts_left:

@@ -21,8 +21,10 @@ def record(session: Session, incoming: Incoming) -> int | None:
         return None
     if not (payload := incoming.payload) or not payload.installation:
         return 0
-    insert_new(session, Installation, {"id": payload.installation.id})
-    installation = session.get_one(Installation, payload.installation.id)
+    # An insert would wait for any worker that is claiming one of its jobs.
+    if not (installation := session.get(Installation, payload.installation.id)):
+        insert_new(session, Installation, {"id": payload.installation.id})
+        installation = session.get_one(Installation, payload.installation.id)
     intake = _Intake(session, incoming, payload, installation)
     if not installation.is_deleted:
         HANDLED[incoming.event, incoming.action](intake)
@@ -40,6 +42,11 @@ class _Intake:
     def review(self) -> None:
         if pull := self._payload.pull_request:
             self._queue(JobKind.REVIEW, pull.number)
+
+    def retarget(self) -> None:
+        """Another base makes another change of the same head."""
+        if (pull := self._payload.pull_request) and "base" in (self._payload.changes or ()):
+            self._queue(JobKind.RERUN, pull.number)
 
     def comment(self) -> None:
         comment, issue = self._payload.comment, self._payload.issue
@@ -78,6 +85,15 @@ class _Intake:
             self._repositories().where(Repository.id.in_(gone)).values(is_removed=True)
         )
 
+    def transfer(self) -> None:
+        """Only the new owner's installation is told."""
+        if repository := self._payload.repository:
+            self._keep(repository)
+            former = update(Repository).where(
+                Repository.id == repository.id, Repository.installation_id != self._installation.id
+            )
+            self._session.execute(former.values(is_removed=True))
+
     def uninstall(self) -> None:
         self._installation.is_deleted = True
         self._session.execute(self._repositories().values(is_removed=True))
@@ -92,8 +108,13 @@ class _Intake:
         """A late delivery can revive a removed one, until GitHub refuses its next token."""
         facts = {"full_name": repository.full_name, "is_removed": False}
         key = {"installation_id": self._installation.id, "id": repository.id}
-        if not insert_new(self._session, Repository, key | facts):
-            self._session.execute(update(Repository).filter_by(**key).values(facts))
+        # Most deliveries change nothing, and locks that they took could deadlock two receivers.
+        if self._session.scalar(select(Repository.id).filter_by(**key, **facts)):
+            return
+        changed = update(Repository).filter_by(**key).values(facts).returning(Repository.id)
+        # In this order, as the sweep may be deleting the row.
+        if not self._session.scalar(changed):
+            insert_new(self._session, Repository, key | facts)
 
     def _queue(self, kind: JobKind, number: int, payload: str = "{}") -> None:
         if not (repository := self._payload.repository):
@@ -116,6 +137,7 @@ HANDLED: dict[tuple[str, str], Callable[[_Intake], None]] = {
     ("pull_request", "synchronize"): _Intake.review,
     ("pull_request", "reopened"): _Intake.review,
     ("pull_request", "ready_for_review"): _Intake.review,
+    ("pull_request", "edited"): _Intake.retarget,
     ("issue_comment", "created"): _Intake.comment,
     ("pull_request_review_comment", "created"): _Intake.comment,
     ("check_run", "rerequested"): _Intake.rerun,
@@ -127,6 +149,6 @@ HANDLED: dict[tuple[str, str], Callable[[_Intake], None]] = {
     ("installation_repositories", "added"): _Intake.add_repositories,
     ("installation_repositories", "removed"): _Intake.remove_repositories,
     ("repository", "renamed"): _Intake.add_repositories,
-    ("repository", "transferred"): _Intake.add_repositories,
+    ("repository", "transferred"): _Intake.transfer,
     ("repository", "deleted"): _Intake.remove_repositories,
 }

@@ -56,6 +56,7 @@ class Payload(BaseModel):
     pull_request: _Numbered | None = None
     issue: _Issue | None = None
     comment: Comment | None = None
+    changes: dict[str, object] | None = None
     check_run: _Check | None = None
     check_suite: _Check | None = None
 

@@ -8,12 +8,13 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from nitless.errors import InputError, NitlessError
+from nitless.errors import NitlessError
 from nitless.github.client import Client, RefusedError
 from nitless.github.host import Host
 from nitless.github.models import parse
 from nitless_webhook.credentials import Credentials
 
+NOT_INSTALLED = "The App is no longer installed there."
 _PERMISSIONS = {"contents": "read", "pull_requests": "write", "checks": "write"}
 # Longer than a job may take, as git cannot be handed another token halfway.
 _LEAST_LIFE_SECONDS = 1200
@@ -41,12 +42,9 @@ class Token(BaseModel):
         return next((each.full_name for each in self.repositories if each.id == repository), None)
 
 
-class _Installation(BaseModel):
-    suspended_at: str | None = None
-
-
 class AppClient(Client):
     waits_for_limits = False
+    token_remedy = "check NITLESS_APP_ID and the App's key"
 
     def __init__(self, host: Host, credentials: Credentials) -> None:
         super().__init__(replace(host, token=credentials.signed_token()))
@@ -54,13 +52,6 @@ class AppClient(Client):
 
     def renewed_token(self) -> str:
         return self._credentials.signed_token()
-
-    def is_suspended(self, installation: int) -> bool:
-        try:
-            answer = self.get(f"/app/installations/{installation}")
-        except RefusedError:
-            return True
-        return parse(_Installation, answer).suspended_at is not None
 
 
 class Tokens:
@@ -91,20 +82,17 @@ class Tokens:
         try:
             with AppClient(self._host, self._credentials) as client:
                 return parse(Token, client.write("POST", path, request))
-        except InputError as error:
-            raise InputError(
-                "GitHub refused the App's key; check NITLESS_APP_ID and the key."
-            ) from error
         except RefusedError as error:
             if error.status == 403:
                 raise NoAccessError("The installation is suspended.", False) from error
             if error.status in (404, 422) and "permission" not in str(error).lower():
-                raise NoAccessError("The App is no longer installed there.", True) from error
+                raise NoAccessError(NOT_INSTALLED, True) from error
             raise
 
 
 class InstallationClient(Client):
     waits_for_limits = False
+    token_remedy = "check that the App is still installed"
 
     def __init__(
         self, host: Host, renew: Callable[[], str], hold_lease: Callable[[], None]

@@ -104,10 +104,16 @@ class Checks:
     def start(self, pull: Pull) -> None:
         self.head = head = pull.head.sha
         with self._transaction() as session:
+            earlier = session.get(Check, self._key | {"head": head})
+            is_resumed = earlier is not None and earlier.conclusion is None
             row = Check(
                 **self._key, head=head, conclusion=None, was_reviewed=False, started_at=time.time()
             )
             session.merge(row)
+        # The last attempt may have concluded its run, and been stopped before it could note that.
+        if is_resumed and (runs := self._listed(head)) and not _open(runs):
+            self._runs[head] = [max(run.id for run in runs)]
+            return None
         with suppress(UnconfirmedWriteError):
             return self._create(head)
         return self._create(head)
@@ -122,7 +128,7 @@ class Checks:
             own = outcome if self.head in (head, None) else _SUPERSEDED
             output = {"title": own.title, "summary": own.summary}
             request = {"status": "completed", "conclusion": own.conclusion, "output": output}
-            for run in self._runs.get(head) or self._open_runs(head):
+            for run in self._runs.get(head) or _open(self._listed(head)):
                 self._client.write("PATCH", f"{self._repo}/check-runs/{run}", request)
             facts = {
                 "conclusion": own.conclusion,
@@ -132,7 +138,7 @@ class Checks:
                 session.execute(update(Check).filter_by(**self._key, head=head).values(facts))
 
     def _create(self, head: str) -> None:
-        self._runs[head] = self._open_runs(head)
+        self._runs[head] = _open(self._listed(head))
         if not self._runs[head]:
             request = {
                 "name": _NAME,
@@ -143,7 +149,7 @@ class Checks:
             created = self._client.write("POST", f"{self._repo}/check-runs", request)
             self._runs[head] = [parse(_Run, created).id]
 
-    def _open_runs(self, head: str) -> list[int]:
+    def _listed(self, head: str) -> list[_Run]:
         ours = {"app_id": self._app_id} if self._app_id.isdecimal() else {}
         path = f"{self._repo}/commits/{head}/check-runs"
         try:
@@ -154,4 +160,8 @@ class Checks:
                 raise
             return []
         runs = parse(_Runs, answer).check_runs
-        return [r.id for r in runs if r.status != "completed" and r.external_id == self._number]
+        return [run for run in runs if run.external_id == self._number]
+
+
+def _open(runs: list[_Run]) -> list[int]:
+    return [run.id for run in runs if run.status != "completed"]

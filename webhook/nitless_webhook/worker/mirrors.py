@@ -27,6 +27,8 @@ def _locked(directory: Path, mode: int) -> Iterator[None]:
 
 
 class _SharedMirror(Mirror):
+    token_name = "the App"
+
     def _fetch(self, *wanted: str) -> None:
         directory = self.repository.directory
         with _locked(directory, fcntl.LOCK_EX):

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from nitless.errors import NitlessError, UnreviewableError
 from nitless.github.client import RateLimitError
@@ -14,14 +14,15 @@ from nitless.github.host import PullRef
 from nitless.github.pull_api import PullApi
 from nitless.github.reviewing import Operator, PullReview
 from nitless.review.wording import printable
-from nitless.store.app_tables import Installation, Job, JobKind, JobState, Repository
+from nitless.store.app_tables import Job, JobKind, JobState
 from nitless.store.cache import Cache
 from nitless_webhook.credentials import Credentials
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue
 from nitless_webhook.logs import about, log, without_secrets
 from nitless_webhook.settings import ServerSettings
-from nitless_webhook.worker.access import AppClient, InstallationClient, NoAccessError, Tokens
+from nitless_webhook.worker.access import InstallationClient, NoAccessError, Tokens
+from nitless_webhook.worker.admission import Admission
 from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
 from nitless_webhook.worker.lease import Lease, LeaseLostError
 from nitless_webhook.worker.mirrors import Mirrors
@@ -39,6 +40,10 @@ class Runner:
     tokens: Tokens
     mirrors: Mirrors
 
+    @property
+    def _admission(self) -> Admission:
+        return Admission(self.database, self.tokens)
+
     def run(self, job: Job) -> None:
         queue, started = Queue(self.database), time.monotonic()
         with about(delivery=job.delivery, job=job.id), Lease(queue, job) as lease:
@@ -47,7 +52,8 @@ class Runner:
             except LeaseLostError:
                 log.warning("The lease was lost, so the job is left to another worker.")
             except NoAccessError as error:
-                self._give_up(job, error)
+                log.info("%s", error)
+                self._admission.note_refusal(job.installation_id, job.repository_id, error)
                 queue.finish(job, str(error), time.monotonic() - started)
             except RateLimitError as error:
                 log.warning("%s", error)
@@ -65,12 +71,7 @@ class Runner:
 
     def _attempt(self, job: Job, lease: Lease) -> str:
         key = job.installation_id, job.repository_id
-        known_name = self._admit(job)
-        token = self.tokens.get(*key)
-        # A name from a delivery may be old, and by now another repository's. A new token knows.
-        if token.name_of(job.repository_id) not in (known_name, None):
-            token = self.tokens.get(*key, fresh=True)
-        name = token.name_of(job.repository_id) or known_name
+        token, name = self._admission.admit(*key)
         owner, repo = name.split("/")
         ref = PullRef(owner, repo, job.number)
         host = replace(self.settings.host, token=token.token)
@@ -102,33 +103,6 @@ class Runner:
             if checks.head or job.kind != JobKind.COMMENT:
                 checks.conclude(outcome, isinstance(result, PullReview) and result.report.complete)
             return result.reason if isinstance(result, NotReviewed) else outcome.title
-
-    def _admit(self, job: Job) -> str:
-        """The repository's name as we last heard it, if we may work there."""
-        with self.database.transaction() as session:
-            installation = session.get_one(Installation, job.installation_id)
-            repository = session.get(Repository, (job.installation_id, job.repository_id))
-        if not repository or repository.is_removed:
-            raise NoAccessError("The App is no longer installed there.", True)
-        # The events that suspend and unsuspend can arrive in either order.
-        if installation.is_suspended:
-            with AppClient(self.settings.host, self.credentials) as client:
-                if client.is_suspended(installation.id):
-                    raise NoAccessError("The installation is suspended.", False)
-            with self.database.transaction() as session:
-                session.get_one(Installation, installation.id).is_suspended = False
-        return repository.full_name
-
-    def _give_up(self, job: Job, error: NoAccessError) -> None:
-        log.info("%s", error)
-        with self.database.transaction() as session:
-            if error.is_removed:
-                row = update(Repository).filter_by(
-                    installation_id=job.installation_id, id=job.repository_id
-                )
-                session.execute(row.values(is_removed=True))
-            else:
-                session.get_one(Installation, job.installation_id).is_suspended = True
 
     def _last_failure(self, job: Job) -> str:
         query = select(Job.note).filter_by(

@@ -11,6 +11,7 @@ from functools import partial
 from celery import signals
 from sqlalchemy import update
 
+from nitless.errors import ToolError
 from nitless.store.app_tables import Chore
 from nitless.store.home import home
 from nitless_webhook.broker import WORK, open_broker, wake
@@ -68,7 +69,7 @@ class Worker:
         if is_embedded:
             threading.Thread(target=self._listen_to_parent, daemon=True).start()
         # Threads, as a job's time goes into subprocesses and waiting. Its lease is its time limit.
-        self._celery.Worker(
+        worker = self._celery.Worker(
             pool_cls="threads",
             concurrency=self._settings.variables.concurrency,
             quiet=True,
@@ -76,7 +77,10 @@ class Worker:
             without_mingle=True,
             without_gossip=True,
             without_heartbeat=True,
-        ).start()
+        )
+        worker.start()
+        if not self._stopping.is_set():
+            raise ToolError("The worker stopped by itself; see the log, and start it again.")
 
     def _work(self) -> None:
         self._busy.add(threading.get_ident())
@@ -124,16 +128,20 @@ class Worker:
 
     def _repeat(self, seconds: float, duty: Callable[[], object]) -> None:
         while not self._stopping.is_set():
-            try:
-                duty()
-            # This is the thread's edge: an outage must not end the sweep for good.
-            except Exception as error:
-                log.warning("Part of the sweep failed: %s", getattr(error, "orig", error))
+            _survive(duty)
             self._stopping.wait(seconds)
 
     def _listen_to_parent(self) -> None:
         while os.read(sys.stdin.fileno(), 4096):
-            self._wake_for_due_jobs()
+            _survive(self._wake_for_due_jobs)
         # Ctrl-C has reached us too, and a second signal would drop the jobs in hand.
         if not self._stopping.is_set():
             os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _survive(duty: Callable[[], object]) -> None:
+    try:
+        duty()
+    # This is the thread's edge: an outage must not end it for good.
+    except Exception as error:
+        log.warning("Part of the sweep failed: %s", getattr(error, "orig", error))

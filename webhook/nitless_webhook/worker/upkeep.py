@@ -29,6 +29,7 @@ _AT_ONCE = 200
 def close_abandoned_checks(database: Database) -> None:
     """Queue a job for each open check that no job will conclude."""
     is_in_hand = exists().where(
+        Job.installation_id == Check.installation_id,
         Job.repository_id == Check.repository_id,
         Job.number == Check.number,
         Job.state.in_([JobState.QUEUED, JobState.RUNNING])
@@ -37,14 +38,28 @@ def close_abandoned_checks(database: Database) -> None:
     pulls = select(Check.installation_id, Check.repository_id, Check.number).distinct()
     pulls = pulls.where(Check.conclusion.is_(None), ~is_in_hand)
     pulls = pulls.where(Installation.id == Check.installation_id, ~Installation.is_suspended)
+    pulls = pulls.where(
+        Repository.installation_id == Check.installation_id,
+        Repository.id == Check.repository_id,
+        ~Repository.is_removed,
+    )
     with database.transaction() as session:
         for row in session.execute(pulls).mappings().all():
             enqueue(session, delivery="", kind=JobKind.CONCLUDE, **row)
 
 
 def forget_removed(database: Database) -> None:
-    """All that we hold of a repository, once no job of its is still running."""
-    is_busy = exists().where(Job.state == JobState.RUNNING, Job.repository_id == Repository.id)
+    """All that we hold of a repository, once no job of its is still running.
+
+    A removal can arrive after the repository was added again, so a queued job gets to ask GitHub.
+    """
+    is_busy = exists().where(
+        Job.installation_id == Repository.installation_id,
+        Job.repository_id == Repository.id,
+        Installation.id == Job.installation_id,
+        (Job.state == JobState.RUNNING)
+        | ((Job.state == JobState.QUEUED) & ~Installation.is_deleted),
+    )
     query = select(Repository).where(Repository.is_removed, ~is_busy).limit(_AT_ONCE)
     with database.transaction() as session:
         removed = session.scalars(query.with_for_update(skip_locked=True)).all()
