@@ -103,7 +103,7 @@ def test_an_edited_line_is_read_again_with_what_was_said_of_it(first, again, mod
 
 def test_a_finding_mended_elsewhere_is_resolved_until_that_is_reverted(first, again, model):
     model.finds(resolved=[first.fingerprint])
-    assert again({"steps.js": EDITED}).findings == ()
+    assert again({"steps.js": f"{STEPS}pages(roundedUp(total), size);\n"}).findings == ()
     model.finds(ROUNDS_DOWN_JS)
     assert again({"steps.js": STEPS}).findings == (first,)
 

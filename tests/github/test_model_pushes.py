@@ -73,7 +73,10 @@ def test_a_finding_mended_elsewhere_is_marked_fixed_if_the_model_says_so(bot, mo
     name = ThreadMarker.read(thread.body).fingerprint
     model.finds(resolved=[name])
 
-    result = bot.on_push(pull, {"rates.py": f"{RATES}\n\ndef pad(n):\n    return n + 99\n"})
+    result = bot.on_push(
+        pull,
+        {"rates.py": f"{RATES}\n\ndef pad(fetch, n):\n    return export(fetch, n + 99, 100)\n"},
+    )
 
     assert name in model.prompts("defects")[0]
     assert (thread.body[:8], result.exit_code) == ("Fixed in", 0)

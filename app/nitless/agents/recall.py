@@ -65,21 +65,17 @@ class Recall:
 
 
 def could_mend(passages: Sequence[Passage], claim: Claim, change: Change) -> bool:
-    """Whether one changes the claim's file, one that it affects, or a name that its file uses."""
+    """Whether one changes the claim's file or one that it affects, or shares a name with it."""
     paths = {path_of(claim), *(plain_path(quoted) for quoted, _ in claim.related)}
     used = words("\n".join(change.by_path[path_of(claim)].new.lines))
 
-    def names(passage: Passage) -> frozenset[str]:
+    def bears_on_it(passage: Passage) -> bool:
         source = passage.file.new
-        block = source.blocks.at(passage.line)
-        return words(
-            block.symbol if block else " ".join(source.lines[n - 1] for n in passage.added)
-        )
+        added = words(" ".join(source.lines[line - 1] for line in passage.added))
+        defined = words(source.blocks.symbol_at(passage.line)) or added
+        return passage.path in paths or bool(defined & used or added & words(claim.symbol))
 
-    return any(
-        each.changes_code and (each.path in paths or not used.isdisjoint(names(each)))
-        for each in passages
-    )
+    return any(passage.changes_code and bears_on_it(passage) for passage in passages)
 
 
 def keys_holding(claims: Sequence[Claim], passages: Sequence[Passage]) -> set[str]:
