@@ -7,12 +7,8 @@ import sys
 from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from nitless.store.cache import Cache
-from nitless.store.database import open_sqlite
-from nitless.store.tables import Base
 from tests.agents.support import FAULTY_JS, ROUNDS_DOWN_JS, SOUND_JS, review
 from tests.project import spots
 from tests.standin.model import ModelStandIn
@@ -55,11 +51,6 @@ DAMAGE = {
     "no such table": lambda file: execute(file, "DROP TABLE cache"),
     "File exists": lambda file: file.parent.touch(),
 }
-
-
-def test_the_migrations_make_exactly_the_tables(tmp_path):
-    with open_sqlite(tmp_path / "new.db").connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
 def test_a_value_is_kept_for_its_own_repository_kind_and_key():

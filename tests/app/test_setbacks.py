@@ -1,0 +1,119 @@
+"""Whatever fails, a head is reviewed once and its check reaches a conclusion."""
+
+import pytest
+
+from nitless_webhook.worker import lease
+from nitless_webhook.worker.access import AppClient, InstallationClient
+from nitless_webhook.worker.redelivery import ask_for_missing
+from tests.app.service import conclusions, let_time_pass, on_both_databases, propose
+
+WRITES = [
+    ("POST", "/check-runs$"),
+    ("POST", "/reviews$"),
+    ("POST", "/issues/1/comments$"),
+    ("PATCH", "/check-runs/"),
+]
+
+
+def posted(pull):
+    return len(pull.reviews), len(pull.issue_comments), conclusions(pull.repo)
+
+
+def test_writes_that_github_stored_but_answered_with_502_are_not_doubled(hub, service, repo):
+    for method, path in [("POST", "/access_tokens$"), *WRITES]:
+        hub.fail(method, path, after_write=True)
+    service.announce(pull := propose(repo))
+    service.settle()
+    assert posted(pull) == (1, 1, ["success"])
+
+
+class Killed(BaseException):
+    """Passes every handler, as SIGKILL does."""
+
+
+@pytest.mark.parametrize("writes", range(1, len(WRITES) + 1))
+def test_a_worker_that_dies_just_after_a_write_doubles_nothing(service, repo, monkeypatch, writes):
+    done, write = [], InstallationClient.write
+
+    def write_and_die(*arguments):
+        done.append(write(*arguments))
+        if len(done) == writes:
+            raise Killed
+        return done[-1]
+
+    monkeypatch.setattr(InstallationClient, "write", write_and_die)
+    pull = propose(repo)
+    with pytest.raises(Killed):
+        service.review(pull)
+    service.settle()
+    assert posted(pull) == (1, 1, ["success"])
+
+
+def test_a_worker_that_lost_its_lease_writes_no_more(hub, service, database, repo):
+    def hand_over():
+        let_time_pass(database)
+        service.queue.requeue_lost()
+        service.queue.claim()
+
+    hub.before("GET", "/compare/", hand_over)
+    assert posted(service.review(propose(repo))) == (0, 0, [None])
+
+
+def test_a_job_past_its_time_limit_writes_nothing(service, repo, monkeypatch):
+    monkeypatch.setattr(lease, "_JOB_SECONDS", -1)
+    assert posted(service.review(propose(repo))) == (0, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "kind"),
+    [
+        ("POST", "/access_tokens$", "secondary"),
+        ("GET", "/pulls/1$", "primary"),
+        ("POST", "/reviews$", "secondary-bare"),
+        ("POST", "/issues/1/comments$", "secondary"),
+    ],
+)
+def test_a_rate_limit_frees_the_worker_until_it_ends(hub, service, repo, method, path, kind):
+    hub.rate_limit(method, path, kind, seconds=60)
+    pull = service.review(propose(repo))
+    [job] = service.jobs
+    assert (job.state, job.attempts, hub.requests[-1].status) == ("queued", 0, 403)
+    assert job.run_at >= job.created_at + 60
+    service.settle()
+    assert posted(pull) == (1, 1, ["success"])
+
+
+@on_both_databases
+def test_a_job_that_keeps_failing_fails_its_check_and_can_be_retried(hub, service, repo):
+    hub.fail("GET", "/compare/", times=6 * 4)
+    service.announce(pull := propose(repo))
+    service.settle()
+    [(job, name)] = service.queue.failed()
+    assert (name, job.attempts, "502" in job.note) == ("acme/shop", 6, True)
+    assert (conclusions(repo), "502" in repo.check_runs()[0].summary) == (["failure"], True)
+    service.queue.retry([job.id])
+    service.work()
+    assert posted(pull) == (1, 1, ["failure", "success"])
+
+
+def test_closing_a_pull_request_concludes_the_check_of_its_failed_attempt(hub, service, repo):
+    hub.fail("GET", "/compare/", times=4)
+    pull = service.review(propose(repo))
+    pull.close()
+    service.settle()
+    assert posted(pull) == (0, 0, ["skipped"])
+
+
+@on_both_databases
+def test_github_is_asked_a_few_times_for_what_never_arrived(app, service, database, repo):
+    arrived, lost = (app.prepare("pull_request", propose(repo).event("opened")) for _ in "12")
+    service.post(arrived)
+    app.deliver(lost, lost=True)
+    # Enough to push it off the first page.
+    for _ in range(101):
+        app.deliver(arrived, lost=True)
+    with AppClient(service.settings.host, service.identity.known) as client:
+        for _ in range(5):
+            ask_for_missing(client, database, since=0)
+            app.webhook.wait()
+    assert [each.guid for each in app.deliveries if each.redelivery] == [lost.guid] * 3
