@@ -1,7 +1,9 @@
 # docker build --tag nitless .
 # docker run --rm --volume "$PWD:/repo:ro" nitless review
+#
+# docker build --target server --tag nitless-server .
 
-FROM python:3.14-slim AS build
+FROM python:3.14-slim AS build-command
 WORKDIR /src
 COPY requirements/runtime.txt requirements/
 RUN python -m venv /opt/nitless \
@@ -10,17 +12,45 @@ RUN python -m venv /opt/nitless \
 COPY . .
 RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation --no-index .
 
-FROM python:3.14-slim
-# A mounted repository belongs to another user, and git refuses those unless told otherwise.
-# Nitless drops git's configuration variables, so the exception goes in the system file.
+FROM python:3.14-slim AS build-server
+WORKDIR /src
+COPY requirements/server.txt requirements/
+RUN python -m venv /opt/nitless \
+    && /opt/nitless/bin/pip install --no-cache-dir --no-deps --only-binary :all: \
+        --require-hashes --requirement requirements/server.txt
+COPY . .
+RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation --no-index .
+
+FROM python:3.14-slim AS base
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
-    && git config --system --add safe.directory '*' \
     && useradd --create-home --uid 10001 nitless
-COPY --from=build /opt/nitless /opt/nitless
+ENV PATH=/opt/nitless/bin:$PATH
+
+FROM base AS server
+# A new volume takes its owner and mode from this folder.
+RUN install --directory --owner 10001 --mode 700 /data
+COPY --from=build-server /opt/nitless /opt/nitless
+ENV NITLESS_HOME=/data
+USER 10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+# The image has no curl, and urllib would follow a proxy setting.
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-I", "-c", \
+    "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/health'); raise SystemExit(c.getresponse().status != 200)"]
+ENTRYPOINT ["nitless-server"]
+CMD ["serve", "--host", "0.0.0.0"]
+
+# Last, so that a build with no --target gives the command.
+FROM base AS command
+# A mounted repository belongs to another user, and git refuses those unless told otherwise.
+# Nitless drops git's configuration variables, so the exception goes in the system file.
+RUN git config --system --add safe.directory '*'
+COPY --from=build-command /opt/nitless /opt/nitless
 # NITLESS_HOME is writable under `--user` too, which `review --fix` needs.
-ENV PATH=/opt/nitless/bin:$PATH NITLESS_HOME=/tmp/nitless
+ENV NITLESS_HOME=/tmp/nitless
 USER 10001
 WORKDIR /repo
 ENTRYPOINT ["nitless"]

@@ -11,6 +11,7 @@ from .support import PROJECT, ROOT
 RUNTIME = PROJECT["project"]["dependencies"] + PROJECT["build-system"]["requires"]
 DECLARED = {
     "runtime": RUNTIME,
+    "server": [*RUNTIME, "nitless[server]"],
     "dev": [*RUNTIME, "nitless[all]", *PROJECT["dependency-groups"]["dev"]],
 }
 each_lock = pytest.mark.parametrize("lock", DECLARED)
@@ -65,8 +66,9 @@ def test_no_address_or_path_is_named(lock):
 
 
 def test_users_get_the_versions_that_are_tested():
-    assert pins("runtime") <= pins("dev")
+    assert pins("runtime") <= pins("server") <= pins("dev")
 
 
-def test_the_runtime_lock_holds_no_test_tools():
-    assert {"pytest", "mypy", "pygithub"}.isdisjoint(name for name, _ in pins("runtime"))
+@pytest.mark.parametrize("lock", ["runtime", "server"])
+def test_a_users_lock_holds_no_test_tools(lock):
+    assert {"pytest", "mypy", "pygithub"}.isdisjoint(name for name, _ in pins(lock))
