@@ -206,6 +206,8 @@ def test_a_run_that_a_stranger_can_start_saves_no_shared_cache(event, saves):
         ("requirements/runtime.txt", True),
         ("pyproject.toml", True),
         ("app/nitless/config.py", True),
+        ("webhook/nitless_webhook/receiver/templates/setup.html", True),
+        ("requirements/server.txt", False),
         ("action/nitless_action/__init__.py", True),
         ("docs/action.md", False),
     ],

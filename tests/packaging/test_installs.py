@@ -47,6 +47,13 @@ def test_the_wheel_holds_every_source_file_and_nothing_else(source, wheel):
     }
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+    # A file that git ignores would be missing from both sides.
+    assert {
+        "nitless/agents/prompts/issue.md",
+        "nitless/store/migrations/env.py",
+        "nitless/store/migrations/versions/0002_app.py",
+        "nitless_webhook/receiver/templates/setup.html",
+    } <= expected
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -64,3 +71,7 @@ def test_the_demo_runs_outside_the_checkout(source, wheel, venv, tmp_path, origi
     # The Action imports its libraries before it finds that there is no event.
     action = run(venv / "bin/nitless-action", cwd=tmp_path, env=home, check=False)
     assert action.returncode == 2, action.stdout + action.stderr
+    server = run(venv / "bin/nitless-server", "serve", "--port=0", env=home, check=False)
+    assert (server.returncode, server.stdout) == (2, "")
+    [line] = server.stderr.splitlines()
+    assert "pip install 'nitless[server]'" in line
