@@ -6,13 +6,7 @@ from tests import services
 from tests.app.service import Service
 from tests.github.fixtures import *  # noqa: F403
 from tests.github.samples import CLEAN
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    services.require()
-    with services.postgres() as server:
-        yield server
+from tests.store.fixtures import postgres  # noqa: F401
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 import secrets
 import uuid
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -44,7 +45,7 @@ class App:
         self.permissions = {"metadata": "read", **permissions}
         implied = {"check_run", "check_suite"} if permissions.get("checks") == "write" else set()
         self.events = sorted({*events, *implied})
-        key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
+        key = _key(len(site.apps))
         self.public_key = key.public_key()
         pem = key.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption())
         self.private_key = pem.decode()
@@ -136,6 +137,12 @@ class App:
             installation = Installation(self, account, repos)
             self.installations[installation.id] = installation
         return installation
+
+
+@cache
+def _key(_position: int) -> rsa.RSAPrivateKey:
+    """Slow to make, so stand-ins share them; no two Apps of one stand-in do."""
+    return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
 def _store(path: Path, secret: bytes) -> Path:

@@ -8,14 +8,6 @@ from sqlalchemy import create_engine, make_url
 
 from nitless.store import app_tables, database
 from nitless.store.cache import Cache
-from tests import services
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    services.require()
-    with services.postgres() as server:
-        yield server
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

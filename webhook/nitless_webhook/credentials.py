@@ -2,8 +2,11 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import jwt
+from jwt.algorithms import RSAAlgorithm
 
 from nitless.errors import InputError
 from nitless.store.app_tables import Registration
@@ -23,7 +26,12 @@ class Credentials:
         # Backdated for clock skew. GitHub allows ten minutes.
         now = int(time.time())
         claims = {"iat": now - 60, "exp": now + 540, "iss": self.app_id}
-        return jwt.encode(claims, self.private_key, "RS256")
+        return jwt.encode(claims, self._key, "RS256")
+
+    @cached_property
+    def _key(self) -> Any:
+        """Reading it takes far longer than signing with it."""
+        return RSAAlgorithm(RSAAlgorithm.SHA256).prepare_key(self.private_key)
 
 
 class Identity:

@@ -1,9 +1,11 @@
 """Requests to GitHub: paced, patient with rate limits, and never repeating a write blindly."""
 
+import ssl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -68,6 +70,7 @@ class Client:
             timeout=_TIMEOUT_SECONDS,
             http_cache=False,
             auto_retry=False,
+            ssl_verify=_trusted_certificates(),
         )
 
     def __enter__(self) -> Self:
@@ -165,6 +168,12 @@ class Client:
             ).raw_response
         except RequestFailed as error:
             return error.response.raw_response
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    """Loading them is slow, and the App makes a client for each job."""
+    return httpx.create_ssl_context()
 
 
 def _accepted(response: httpx.Response, token_remedy: str) -> httpx.Response:

@@ -1,0 +1,1 @@
+from tests.store.fixtures import postgres  # noqa: F401
