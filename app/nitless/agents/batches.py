@@ -10,10 +10,12 @@ from nitless.agents.passages import Passage
 from nitless.agents.risk import Kind, by_risk, kind_of
 
 _BUDGET = "token budget"
+_TINY_BUDGET = "token budget too small for one call"
 _NO_ROOM = "too large for its context window"
 # The reasons to leave code unread that make a review incomplete, each with its remedy.
 SHORTFALLS = {
     _BUDGET: "review again to go on, or raise NITLESS_TOKEN_BUDGET",
+    _TINY_BUDGET: "raise NITLESS_TOKEN_BUDGET",
     _NO_ROOM: "use a larger model, and raise NITLESS_CONTEXT_TOKENS",
 }
 # Of a prompt's room for code. Related code gets the rest.
@@ -81,7 +83,8 @@ class Packing:
         elif not self._pack(passages):
             for passage in passages:
                 if not self._pack([passage]) and not self._pack([passage], _NARROW):
-                    self.unread[path] = _BUDGET if self._room() < self._window else _NO_ROOM
+                    budget = _BUDGET if self.batches else _TINY_BUDGET
+                    self.unread[path] = budget if self._room() < self._window else _NO_ROOM
 
     def _pack(self, passages: list[Passage], reach: int | None = None) -> bool:
         if any(batch.take(passages, reach) for batch in reversed(self.batches)):

@@ -48,9 +48,9 @@ def answer(
     (reply,) = model.ask([Prompt(instructions("answer"), "".join(parts))], Answer)
     if isinstance(reply, ModelError):
         raise reply
-    if not (text := _sentence(reply.answer, _LONGEST_ANSWER)):
+    if not (text := reply.answer.strip()):
         raise ModelError("gave an empty answer")
-    return text
+    return text if len(text) <= _LONGEST_ANSWER else f"{text[:_LONGEST_ANSWER]} …"
 
 
 def _sentence(text: str, longest: int) -> str:

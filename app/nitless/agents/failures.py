@@ -4,7 +4,8 @@ from nitless.errors import ToolError
 
 
 class ModelError(ToolError):
-    pass
+    # The server's own words, for the operator's terminal only.
+    said = ""
 
 
 class OutageError(ModelError):

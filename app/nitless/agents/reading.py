@@ -20,6 +20,7 @@ from nitless.agents.sources import Sources
 from nitless.config import Settings
 from nitless.finding import Finding
 
+FAILED_CALL = "its call failed"
 _MOST_DEFECTS_IN_A_REPLY = 30
 # Two claims this near, on different pushes, are one defect in other words.
 _NEARBY_LINES = 2
@@ -73,7 +74,7 @@ def read(
     for batch, reply in zip(packing.batches, model.ask(prompts, issue.Defects), strict=True):
         if isinstance(reply, ModelError):
             errors.append(reply)
-            unread |= dict.fromkeys(batch.passages, "it gave no usable answer")
+            unread |= dict.fromkeys(batch.passages, FAILED_CALL)
         else:
             replies.append(reply)
             if reply.is_whole:

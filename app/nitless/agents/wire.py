@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from nitless.agents.endpoint import OPENAI, Endpoint
 from nitless.agents.failures import MisconfiguredError, ModelError, OutageError
 from nitless.agents.prompt import Prompt
+from nitless.change.secrets import masked
 
 _RETRIES = 2
 _CONNECT_SECONDS = 10
@@ -87,7 +88,11 @@ class Wire:
         except openai.APIConnectionError as error:
             raise OutageError("could not be reached; check OPENAI_BASE_URL") from error
         except openai.APIStatusError as error:
-            raise _failure(error) from error
+            failure = _failure(error)
+            # A refusal of the key may quote a part of it.
+            if not isinstance(failure, MisconfiguredError):
+                failure.said = masked(error.response.text, self._endpoint.secrets)[:300]
+            raise failure from error
 
     async def _negotiate(self, prompt: Prompt, shape: type[BaseModel]) -> bytes:
         has_swapped_cap = False
@@ -152,5 +157,6 @@ def _failure(error: openai.APIStatusError) -> ModelError:
     if status == 413 or (status != 429 and _TOO_LONG.search(error.response.text)):
         return ModelError("has too small a context window; set NITLESS_CONTEXT_TOKENS to its size")
     if status == 429:
-        return OutageError("is over its rate limit or quota (429); try again later")
-    return ModelError(f"answered {status}; try again later")
+        return OutageError("is over its rate limit or quota (429); check the account, or wait")
+    remedy = "try again later" if status >= 500 else "`nitless doctor` shows what it says"
+    return ModelError(f"answered {status}; {remedy}")

@@ -104,7 +104,7 @@ def _model() -> str:
         (reply,) = Model(endpoint, empty).ask([_TRIAL], Answer)
     if isinstance(reply, ModelError):
         kind = InputError if isinstance(reply, MisconfiguredError) else ToolError
-        raise kind(f"{name} {reply}.")
+        raise kind(f"{name} {reply}." + (f" It said: {reply.said}" if reply.said else ""))
     return (
         f"{name} answered; context of {endpoint.context_tokens:,} tokens, budget of"
         f" {endpoint.token_budget:,}, {endpoint.concurrency} calls at once,"

@@ -13,7 +13,7 @@ from nitless.github.markers import (
 )
 from nitless.graders.catalog import MODEL_RULES, full_catalog
 from nitless.review import markdown, wording
-from nitless.review.escaping import code, fence_for, prose
+from nitless.review.escaping import code, fence_for, prose, verbatim
 
 _LONGEST_BODY = 65_536
 _PAUSED = "**Nitless is paused.** A maintainer can comment `/nitless resume`."
@@ -33,6 +33,7 @@ _LONGEST_PARAGRAPH = 20_000
 _LONGEST_FOLDED = 55_000
 _LONGEST_TITLE = 300
 _SUGGESTION_FENCE = re.compile(r"^(`{3,})suggestion\s*$", re.MULTILINE)
+_FENCE_LINE = re.compile(r"^ {0,3}```+\w* *$", re.MULTILINE)
 _FOLD, _UNFOLD = "<details><summary>The finding</summary>\n\n", "\n\n</details>"
 
 
@@ -84,9 +85,19 @@ def room_for_summary(marker: SummaryMarker) -> int:
 
 
 def answer_body(answer: str) -> str:
-    # Other bots take a line that starts with a slash as a command.
-    text = re.sub("^/", r"\\/", prose(answer))
-    return f"{text}\n\n<sub>Written by a model. No code was run.</sub>"
+    """Paragraphs and code blocks are kept. A block loses its language, so none is a suggestion."""
+    paragraphs = []
+    for index, part in enumerate(_FENCE_LINE.split(answer)):
+        if index % 2:
+            # Other bots take a line that starts with a slash as a command.
+            lines = [re.sub("^/", " /", verbatim(line)) for line in part.strip("\n").split("\n")]
+            fence = fence_for(part)
+            paragraphs.append("\n".join([fence, *lines, fence]))
+        else:
+            paragraphs += [re.sub("^/", r"\\/", prose(each)) for each in part.split("\n\n")]
+    return "\n\n".join(
+        [*filter(None, paragraphs), "<sub>Written by a model. No code was run.</sub>"]
+    )
 
 
 def rule_explanation(family_name: str, apology: str, was_asked: bool) -> str:

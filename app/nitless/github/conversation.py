@@ -48,8 +48,10 @@ class Conversation:
             with suppress(UnconfirmedWriteError):
                 return self._set_paused(verb == Verb.PAUSE)
             return self._set_paused(verb == Verb.PAUSE)
-        if verb == Verb.HELP or not self._finding:
+        if verb == Verb.HELP:
             return self._reply(bodies.HELP)
+        if not self._finding:
+            return self._reply(f"Write that in the thread of a Nitless finding.\n\n{bodies.HELP}")
         if verb == Verb.IGNORE:
             return self._dismiss(*self._finding, command.text)
         return self._answer(*self._finding, command)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nitless import __version__
 from nitless.agents.batches import SHORTFALLS
+from nitless.agents.reading import FAILED_CALL
 from nitless.change.secrets import masked
 from nitless.finding import Category, Finding, Reason, Suggestion
 from nitless.review import wording
@@ -62,7 +63,8 @@ def summary(
         for finding in report.suppressed_security
     ]
     gaps = [f"- **Incomplete:** {prose(f'{gap.what} {gap.reason}')}" for gap in report.failures]
-    if short := [s for s in report.model.unread if s.reason in SHORTFALLS] if report.model else []:
+    unread = report.model.unread if report.model else ()
+    if short := [each for each in unread if each.reason in (*SHORTFALLS, FAILED_CALL)]:
         paths = ", ".join(code(each.what) for each in short[:_MOST_UNREAD])
         rest = " and more" if short[_MOST_UNREAD:] else ""
         gaps.append(f"- Not read by the model: {paths}{rest}. `/nitless review` goes on.")
@@ -72,7 +74,7 @@ def summary(
     while True:
         folded = [_first(rows, each) for each in (mended, list(_withheld(report)), skipped)]
         paragraphs = [
-            _heading(report, len(fixed)),
+            _heading(report, len(fixed), len(unchecked)),
             "\n".join(gaps),
             _first(rows, standing),
             _first(rows, suppressed),
@@ -91,10 +93,10 @@ def _first(limit: int, rows: Sequence[str]) -> str:
     return "\n".join([*rows[:limit], *rest])
 
 
-def _heading(report: Report, fixed: int) -> str:
-    if not report.standing and not fixed:
-        return f"**Nitless:** {wording.verdict(report)}"
-    counts = f"{len(report.standing)} open" + (f", {fixed} fixed" if fixed else "")
+def _heading(report: Report, fixed: int, unchecked: int) -> str:
+    if not report.standing and not fixed and not unchecked:
+        return f"**Nitless:{'' if report.complete else ' incomplete.'}** {wording.verdict(report)}"
+    counts = f"{len(report.standing) + unchecked} open" + (f", {fixed} fixed" if fixed else "")
     where = (
         "in the working tree"
         if report.change.revisions.working_tree
@@ -153,7 +155,7 @@ def _provenance(report: Report) -> list[str]:
     if report.model:
         checked += f" and {len(report.read_by_model):,} by the model"
         facts.append(code(report.model.usage.model))
-        facts.append(wording.count(report.memory.tokens, "token"))
+        facts.append(f"{wording.count(report.memory.tokens, 'token')} in all")
     if others := wording.unchecked_count(report):
         checked += f". No analyzer reads {wording.count(others, 'other file')}"
     return [f"- Checked: {checked}. No code was run.", f"- {' · '.join(facts)} · `/nitless help`"]

@@ -56,4 +56,6 @@ def unchecked_count(report: Report) -> int:
 
 def spending(usage: Usage) -> str:
     cached = f", {count(usage.cached_calls, 'call')} from the cache" if usage.cached_calls else ""
-    return f"{count(usage.tokens, 'token')}{cached}"
+    dropped = count(usage.dropped_findings, "finding")
+    refuted = f"; dropped {dropped} that the code contradicts" if usage.dropped_findings else ""
+    return f"{count(usage.tokens, 'token')}{cached}{refuted}"
