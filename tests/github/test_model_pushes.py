@@ -75,9 +75,7 @@ def test_a_finding_mended_elsewhere_is_marked_fixed_if_the_model_says_so(bot, mo
 
     result = bot.on_push(
         pull,
-        {
-            "rates.py": f"{RATES}\n\ndef pad(export, fetch, n):\n    return export(fetch, n + 99, 100)\n"
-        },
+        {"rates.py": f"{RATES}\n\ndef pad(export, n):\n    export(n + 99)\n"},
     )
 
     assert name in model.prompts("defects")[0]

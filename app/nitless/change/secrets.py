@@ -32,7 +32,8 @@ _PATTERNS = [
         r"""(?P<secret>(?:[^"'\n{]|\{(?![^"'\n}]{0,99}\})){4,500})\1""",
         rf"""{_NAME}\w{{0,30}}{_ASSIGNED}(["'])(?P<secret>(?=[^"'\s]{{0,500}}\d)[^"'\s{{]{{8,500}})\1""",
         # Unquoted, as in shell, YAML and INI files.
-        rf"{_NAME}(?:=|: | = )(?![a-z_]+[-+*]\d)(?P<secret>(?=\S{{0,200}}[\d!@#])[^\s\"'$()\[\]{{}}.,]{{6,200}})"
+        rf"{_NAME}(?:=|: | = )(?![a-z_]+[-+*]\d)"
+        r"(?P<secret>(?=\S{0,200}[\d!@#])[^\s\"'$()\[\]{}.,]{6,200})"
         r"(?:\s*$| +# )",
         # Amid a command, a query or a connection string.
         rf"""{_NAME}=(?P<secret>(?=[\w+/%-]{{0,200}}\d)[\w+/%!@-]{{8,200}}+)[&; "']""",
