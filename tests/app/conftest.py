@@ -1,6 +1,8 @@
 import pytest
+from sqlalchemy import text
 
 from nitless.github import client
+from nitless.store.tables import Base
 from nitless_webhook.database import Database
 from tests import services
 from tests.app.service import Service
@@ -16,12 +18,22 @@ def redis():
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres_url(postgres):  # noqa: F811
+    """One for all tests: a database is hundreds of files to make and delete."""
+    return postgres.fresh_database()
+
+
 @pytest.fixture
 def database(request, tmp_path):
-    url = f"sqlite:///{tmp_path}/nitless.db"
     if getattr(request, "param", "") == "postgres":
-        url = request.getfixturevalue("postgres").fresh_database()
-    database = Database(url, migrating=True)
+        database = Database(request.getfixturevalue("postgres_url"), migrating=True)
+        with database.transaction() as session:
+            for table in Base.metadata.sorted_tables:
+                session.execute(table.delete())
+            session.execute(text("ALTER SEQUENCE jobs_id_seq RESTART"))
+    else:
+        database = Database(f"sqlite:///{tmp_path}/nitless.db")
     yield database
     database.engine.dispose()
 
