@@ -20,7 +20,7 @@ def pull(open_pull):
 @pytest.fixture
 def review(bot, monkeypatch, capsys):
     """The command in this process: its exit code, stdout and stderr."""
-    monkeypatch.setattr(cli, "unwind_on_termination", lambda: None)
+    monkeypatch.setattr("nitless.cli.running.unwind_on_termination", lambda: None)
 
     def review(*arguments, **variables):
         for name, value in (bot.environment | variables).items():

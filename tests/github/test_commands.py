@@ -124,7 +124,7 @@ def test_outside_our_threads_a_dismissal_or_a_question_gets_the_help(bot, pull, 
     bot.on_comment(pull, "maya", "/nitless ignore", theirs)
     bot.on_comment(pull, "maya", "/nitless is this right?")
 
-    assert [reply.startswith("| Comment |") for reply in replies(pull)] == [True, True]
+    assert [reply[:24] for reply in replies(pull)] == ["Write that in the thread"] * 2
     assert theirs.body == thread.body
     assert thread.body.startswith("**")
 

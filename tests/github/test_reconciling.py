@@ -102,7 +102,14 @@ def test_a_fixed_thread_comes_back_only_for_the_very_same_fault():
     [
         {"failures": (Skipped("ruff", "crashed"),)},
         {"skipped": (Skipped("cart.py", "too large"),)},
-        {"withheld": (Withheld(finding(fingerprint=OTHER, family="syntax-error"), Reason.MUTED),)},
+        {
+            "withheld": (
+                Withheld(
+                    finding(fingerprint=OTHER, family="syntax-error", rule="ruff/invalid-syntax"),
+                    Reason.MUTED,
+                ),
+            )
+        },
     ],
     ids=["its grader failed", "its file was skipped", "its file does not parse"],
 )

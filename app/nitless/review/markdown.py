@@ -102,7 +102,7 @@ def _heading(report: Report, fixed: int, unchecked: int) -> str:
         if report.change.revisions.working_tree
         else f"at {code(report.head[:7])}"
     )
-    return f"**Nitless: {counts}** {where}"
+    return f"**Nitless: {counts}** {where}{'' if report.complete else ', and incomplete'}"
 
 
 def _title(message: str) -> str:
