@@ -12,7 +12,7 @@ def _own_environment(tmp_path_factory):
     """No test may depend on, or use, the developer's tokens and git settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(_OURS) and name != "NITLESS_CORPUS":
+            if name.startswith(_OURS) and name not in ("NITLESS_CORPUS", "GITHUB_SPECS_DIR"):
                 patch.delenv(name)
         patch.setenv("NITLESS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

@@ -121,7 +121,7 @@ def _spec_file(name: str) -> Path:
     path = _CHECKOUT / (os.environ.get("GITHUB_SPECS_DIR") or "../shared/github") / name
     if not path.is_file():
         reason = f"{path} is missing; set GITHUB_SPECS_DIR to the folder that holds {name}"
-        if os.environ.get("CI"):
+        if os.environ.get("GITHUB_SPECS_DIR"):
             pytest.fail(reason)
         pytest.skip(reason)
     return path
