@@ -144,10 +144,10 @@ def test_check_requests_names_the_fault(hub, bot, method, url, body, problem):
         spec.check_requests(hub.requests)
 
 
-@pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip), ("true", pytest.fail)])
-def test_missing_descriptions_skip_except_in_ci(tmp_path, monkeypatch, ci, outcome):
-    monkeypatch.setenv("GITHUB_SPECS_DIR", str(tmp_path))
-    monkeypatch.setenv("CI", ci)
+@pytest.mark.parametrize(("named", "outcome"), [("", pytest.skip), ("specs", pytest.fail)])
+def test_missing_descriptions_skip_unless_a_folder_is_named(tmp_path, monkeypatch, named, outcome):
+    monkeypatch.setattr(spec, "_CHECKOUT", tmp_path)
+    monkeypatch.setenv("GITHUB_SPECS_DIR", named)
     with pytest.raises((pytest.skip.Exception, pytest.fail.Exception)) as raised:
         spec.check_requests([])
     assert raised.type is outcome.Exception
