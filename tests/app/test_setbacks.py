@@ -1,10 +1,13 @@
 """Whatever fails, a head is reviewed once and its check reaches a conclusion."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
-from nitless_webhook.worker import lease
+from nitless_webhook.worker import lease, redelivery
 from nitless_webhook.worker.access import AppClient, InstallationClient
-from nitless_webhook.worker.redelivery import ask_for_missing
+from nitless_webhook.worker.redelivery import ask_for_missing, note_missing
 from tests.app.service import conclusions, let_time_pass, on_both_databases, propose
 
 WRITES = [
@@ -105,7 +108,9 @@ def test_closing_a_pull_request_concludes_the_check_of_its_failed_attempt(hub, s
 
 
 @on_both_databases
-def test_github_is_asked_a_few_times_for_what_never_arrived(app, service, database, repo):
+def test_github_is_asked_less_and_less_often_for_what_never_arrived(
+    app, service, database, repo, monkeypatch
+):
     arrived, lost = (app.prepare("pull_request", propose(repo).event("opened")) for _ in "12")
     service.post(arrived)
     app.deliver(lost, lost=True)
@@ -113,7 +118,31 @@ def test_github_is_asked_a_few_times_for_what_never_arrived(app, service, databa
     for _ in range(101):
         app.deliver(arrived, lost=True)
     with AppClient(service.settings.host, service.identity.known) as client:
-        for _ in range(5):
-            ask_for_missing(client, database, since=0)
+        note_missing(client, database, since=0)
+        start, asked = time.time(), []
+        for minutes in (0, 1, 2, 4, 6, 2 * 1440, 4 * 1440):
+            clock = SimpleNamespace(time=lambda minutes=minutes: start + 60 * minutes)
+            monkeypatch.setattr(redelivery, "time", clock)
+            ask_for_missing(client, database)
             app.webhook.wait()
-    assert [each.guid for each in app.deliveries if each.redelivery] == [lost.guid] * 3
+            asked.append(sum(each.redelivery for each in app.deliveries))
+    assert asked == [1, 1, 2, 2, 3, 4, 4]
+    assert {each.guid for each in app.deliveries if each.redelivery} == {lost.guid}
+
+
+def test_a_job_that_never_created_its_check_still_ends_in_a_failed_one(hub, service, repo):
+    hub.fail("GET", "/pulls/1$", status=451, times=6)
+    service.announce(pull := propose(repo))
+    service.settle()
+    assert (conclusions(repo), pull.reviews) == (["failure"], [])
+
+
+def test_a_head_that_github_does_not_show_yet_is_looked_for_again(service, repo):
+    pull = service.review(propose(repo))
+    early = pull.event("synchronize")
+    early["pull_request"]["head"]["sha"] = "f" * 40
+    service.send("pull_request", early)
+    service.work()
+    head = repo.commit(pull.branch, {"more.py": "x = 1\n"})
+    service.settle()
+    assert conclusions(repo, head) == ["success"]

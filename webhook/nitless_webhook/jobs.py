@@ -4,7 +4,6 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from sqlalchemy import ColumnElement, exists, func, select, update
 from sqlalchemy.exc import IntegrityError
@@ -20,12 +19,18 @@ _DELAYS = (2, 10, 30, 120, 600)
 _CONCLUDE_DELAYS = (*_DELAYS, *[3600] * 72)
 _LOST = "The worker stopped, or the job ran past its time limit."
 _CLAIM_TRIES = 5
+_REVIEWING = (JobKind.REVIEW, JobKind.RERUN)
 _MOST_POSTPONED_SECONDS = 86_400
 
 
-def enqueue(session: Session, **fields: object) -> None:
+def enqueue(session: Session, delay: float = 0, **fields: object) -> None:
     now = time.time()
-    session.add(Job(created_at=now, run_at=now, **fields))
+    session.add(Job(created_at=now, run_at=now + delay, **fields))
+
+
+def _follow(session: Session, job: Job, kind: JobKind, delay: float = 0) -> None:
+    pull = {name: getattr(job, name) for name in ("installation_id", "repository_id", "number")}
+    enqueue(session, delay, delivery=job.delivery, kind=kind, **pull)
 
 
 def _is_claimable(now: float) -> list[ColumnElement[bool]]:
@@ -77,7 +82,14 @@ class Queue:
         self._update(job, note=note, seconds=seconds, **ended)
 
     def fail(self, job: Job, note: str) -> None:
-        self._update(job, note=note, **_after_failure(job))
+        with self._transaction() as session:
+            held = select(Job).filter_by(id=job.id, lease=job.lease, state=JobState.RUNNING)
+            if row := session.scalar(held.with_for_update()):
+                _note_failure(session, row, note)
+
+    def follow_up(self, job: Job, kind: JobKind, delay: float) -> None:
+        with self._transaction() as session:
+            _follow(session, job, kind, delay)
 
     def postpone(self, job: Job, note: str, seconds: float) -> None:
         """For a rate limit, which holds the whole installation and is no failure of the job's."""
@@ -99,7 +111,8 @@ class Queue:
             query = select(Job).where(Job.state == JobState.RUNNING, Job.run_at < time.time())
             lost = session.scalars(query.with_for_update(skip_locked=True)).all()
             for job in lost:
-                job.state, job.lease, job.note = _after_failure(job)["state"], None, _LOST
+                _note_failure(session, job, _LOST)
+                job.run_at = time.time()
             return len(lost)
 
     def failed(self) -> list[tuple[Job, str]]:
@@ -138,7 +151,7 @@ def _start(session: Session, job: Job, now: float) -> None:
     job.state, job.lease = JobState.RUNNING, secrets.token_hex(16)
     job.attempts, job.run_at = job.attempts + 1, now + LEASE_SECONDS
     session.flush()
-    if job.kind in (JobKind.REVIEW, JobKind.RERUN):
+    if job.kind in _REVIEWING:
         # This job reads the head only from now on, so it does the work of all that wait.
         waiting = select(Job).filter_by(
             installation_id=job.installation_id,
@@ -147,7 +160,8 @@ def _start(session: Session, job: Job, now: float) -> None:
             state=JobState.QUEUED,
         )
         waiting = waiting.where(Job.kind.in_({JobKind.REVIEW, job.kind}))
-        for other in session.scalars(waiting.with_for_update(skip_locked=True)):
+        for other in session.scalars(waiting.order_by(Job.id).with_for_update(skip_locked=True)):
+            job.payload = other.payload if other.id > job.id else job.payload
             other.state, other.note, other.run_at = JobState.DONE, f"Left to job {job.id}.", now
             # A new push is owed its own retries, however often an older one has failed.
             job.attempts = min(job.attempts, other.attempts + 1)
@@ -155,8 +169,12 @@ def _start(session: Session, job: Job, now: float) -> None:
     session.execute(update(Installation).filter_by(id=job.installation_id).values(served_at=now))
 
 
-def _after_failure(job: Job) -> dict[str, Any]:
+def _note_failure(session: Session, job: Job, note: str) -> None:
     delays = _CONCLUDE_DELAYS if job.kind == JobKind.CONCLUDE else _DELAYS
-    if job.attempts > len(delays):
-        return {"state": JobState.FAILED, "run_at": time.time()}
-    return {"state": JobState.QUEUED, "run_at": time.time() + delays[job.attempts - 1]}
+    job.lease, job.note = None, note
+    if job.attempts <= len(delays):
+        job.state, job.run_at = JobState.QUEUED, time.time() + delays[job.attempts - 1]
+        return
+    job.state, job.run_at = JobState.FAILED, time.time()
+    if job.kind in _REVIEWING:
+        _follow(session, job, JobKind.CONCLUDE)

@@ -41,8 +41,8 @@ class UnconfirmedWriteError(ToolError):
 
 class RateLimitError(ToolError):
     def __init__(self, seconds: float) -> None:
-        minutes = max(1, round(seconds / 60))
-        super().__init__(f"GitHub's rate limit was reached; try again in {minutes} min.")
+        wait = f"{seconds:.0f} s" if seconds < 60 else f"{seconds / 60:.0f} min"
+        super().__init__(f"GitHub's rate limit was reached; try again in {wait}.")
         self.seconds = seconds
 
 

@@ -16,7 +16,7 @@ class JobKind(StrEnum):
     # The same, even if it has.
     RERUN = "rerun"
     COMMENT = "comment"
-    # Give a conclusion to check runs that a failed job left open.
+    # Conclude the check runs that a failed job left open, or never created.
     CONCLUDE = "conclude"
 
 
@@ -43,8 +43,11 @@ class MissingDelivery(Base):
     __tablename__ = "missing_deliveries"
 
     guid: Mapped[str] = mapped_column(String(100), primary_key=True)
-    asks: Mapped[int]
-    asked_at: Mapped[float] = mapped_column(Double)
+    id: Mapped[int] = mapped_column(BigInteger)
+    sent_at: Mapped[float] = mapped_column(Double)
+    asks: Mapped[int] = mapped_column(default=0)
+    # When to ask for it next.
+    due_at: Mapped[float] = mapped_column(Double, default=0)
 
 
 class Installation(Base):
@@ -91,7 +94,7 @@ class Job(Base):
     repository_id: Mapped[int] = mapped_column(BigInteger)
     number: Mapped[int]
     kind: Mapped[str] = mapped_column(String(20))
-    # For a comment, the event's name and the comment, as JSON.
+    # JSON. For a comment, the event's name and the comment; for a push, the head that it named.
     payload: Mapped[str] = mapped_column(Text, default="{}")
     state: Mapped[str] = mapped_column(String(20), default=JobState.QUEUED)
     attempts: Mapped[int] = mapped_column(default=0)

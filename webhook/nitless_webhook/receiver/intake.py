@@ -41,7 +41,9 @@ class _Intake:
 
     def review(self) -> None:
         if pull := self._payload.pull_request:
-            self._queue(JobKind.REVIEW, pull.number)
+            self._queue(
+                JobKind.REVIEW, pull.number, json.dumps({"head": pull.head and pull.head.sha})
+            )
 
     def retarget(self) -> None:
         """Another base makes another change of the same head."""

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from nitless.github.events import Comment
-from nitless.github.models import Sha
+from nitless.github.models import Commit, Sha
 
 _Id = Annotated[int, Field(ge=1, lt=2**63)]
 _Number = Annotated[int, Field(ge=1, lt=2**31)]
@@ -24,6 +24,10 @@ class Named(_Identified):
 
 class _Numbered(BaseModel):
     number: _Number
+
+
+class _Pull(_Numbered):
+    head: Commit | None = None
 
 
 class _Issue(_Numbered):
@@ -53,7 +57,7 @@ class Payload(BaseModel):
     repositories: list[Named] | None = None
     repositories_added: list[Named] = []
     repositories_removed: list[_Identified] = []
-    pull_request: _Numbered | None = None
+    pull_request: _Pull | None = None
     issue: _Issue | None = None
     comment: Comment | None = None
     changes: dict[str, object] | None = None

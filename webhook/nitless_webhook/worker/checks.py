@@ -89,6 +89,10 @@ class Checks:
         # The head that was last started.
         self.head: str | None = None
 
+    def has_seen(self, head: str) -> bool:
+        with self._transaction() as session:
+            return session.get(Check, self._key | {"head": head}) is not None
+
     def is_settled(self, head: Callable[[], str]) -> bool:
         """Whether the head, and no other since, was reviewed, and no run is left open."""
         with self._transaction() as session:

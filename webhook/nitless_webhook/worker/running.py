@@ -8,7 +8,7 @@ from functools import partial
 from sqlalchemy import select
 
 from nitless.errors import NitlessError, UnreviewableError
-from nitless.github.client import RateLimitError
+from nitless.github.client import Client, RateLimitError
 from nitless.github.handler import NotReviewed, handle_event
 from nitless.github.host import PullRef
 from nitless.github.pull_api import PullApi
@@ -26,6 +26,8 @@ from nitless_webhook.worker.admission import Admission
 from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
 from nitless_webhook.worker.lease import Lease, LeaseLostError
 from nitless_webhook.worker.mirrors import Mirrors
+
+_LAG_SECONDS = 5
 
 
 def scope_of(installation: int, repository: int) -> str:
@@ -79,30 +81,45 @@ class Runner:
             host, lambda: self.tokens.get(*key, fresh=True).token, lease.hold
         ) as client:
             checks = Checks(self.database, client, job, ref, self.credentials.app_id)
+            api = PullApi(client, ref)
             if job.kind == JobKind.CONCLUDE:
-                checks.conclude(could_not_run(self._last_failure(job)))
-                return "The check was concluded."
-            if job.kind == JobKind.REVIEW and checks.is_settled(
-                lambda: PullApi(client, ref).pull().head.sha
-            ):
-                return "The newest commit has its review already."
-            operator = Operator(
-                endpoint=self.settings.endpoint,
-                open_mirror=partial(self.mirrors.open, key),
-                cache=Cache(scope_of(*key), lambda: self.database.engine),
-                on_head=checks.start,
-            )
-            try:
-                result = handle_event(*_event(job, name), client, operator)
-            except UnreviewableError as error:
-                checks.conclude(could_not_run(str(error)))
-                return str(error)
-            if isinstance(result, PullReview) and result.problem:
-                raise result.problem
-            outcome = outcome_of(result)
-            if checks.head or job.kind != JobKind.COMMENT:
-                checks.conclude(outcome, isinstance(result, PullReview) and result.report.complete)
-            return result.reason if isinstance(result, NotReviewed) else outcome.title
+                return self._conclude(job, api, checks)
+            if job.kind == JobKind.REVIEW and checks.is_settled(lambda: api.pull().head.sha):
+                note = "The newest commit has its review already."
+            else:
+                note = self._handle(job, name, client, checks)
+            # GitHub's API can lag behind its webhooks.
+            if (named := json.loads(job.payload).get("head")) and not checks.has_seen(named):
+                Queue(self.database).follow_up(job, JobKind.REVIEW, _LAG_SECONDS)
+            return note
+
+    def _handle(self, job: Job, full_name: str, client: Client, checks: Checks) -> str:
+        key = job.installation_id, job.repository_id
+        operator = Operator(
+            endpoint=self.settings.endpoint,
+            open_mirror=partial(self.mirrors.open, key),
+            cache=Cache(scope_of(*key), lambda: self.database.engine),
+            on_head=checks.start,
+        )
+        try:
+            result = handle_event(*_event(job, full_name), client, operator)
+        except UnreviewableError as error:
+            checks.conclude(could_not_run(str(error)))
+            return str(error)
+        if isinstance(result, PullReview) and result.problem:
+            raise result.problem
+        outcome = outcome_of(result)
+        if checks.head or job.kind != JobKind.COMMENT:
+            checks.conclude(outcome, isinstance(result, PullReview) and result.report.complete)
+        return result.reason if isinstance(result, NotReviewed) else outcome.title
+
+    def _conclude(self, job: Job, api: PullApi, checks: Checks) -> str:
+        outcome = could_not_run(self._last_failure(job))
+        checks.conclude(outcome)
+        if (pull := api.pull()).state == "open" and not checks.has_seen(pull.head.sha):
+            checks.start(pull)
+            checks.conclude(outcome)
+        return "The check was concluded."
 
     def _last_failure(self, job: Job) -> str:
         query = select(Job.note).filter_by(

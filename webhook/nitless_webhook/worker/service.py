@@ -23,7 +23,7 @@ from nitless_webhook.settings import ServerSettings
 from nitless_webhook.worker import upkeep
 from nitless_webhook.worker.access import AppClient, Tokens
 from nitless_webhook.worker.mirrors import Mirrors
-from nitless_webhook.worker.redelivery import ask_for_missing
+from nitless_webhook.worker.redelivery import ask_for_missing, note_missing
 from nitless_webhook.worker.running import Runner
 
 _REDELIVERY_SECONDS = 120
@@ -122,9 +122,10 @@ class Worker:
         if since is None:
             return
         with AppClient(self._settings.host, runner.credentials) as client:
-            if ask_for_missing(client, self._database, since):
-                with self._database.transaction() as session:
-                    session.execute(chore.values(done_at=now))
+            note_missing(client, self._database, since)
+            with self._database.transaction() as session:
+                session.execute(chore.values(done_at=now))
+            ask_for_missing(client, self._database)
 
     def _repeat(self, seconds: float, duty: Callable[[], object]) -> None:
         while not self._stopping.is_set():

@@ -90,7 +90,7 @@ def apply_retention(database: Database, days: int) -> None:
     oldest = now - days * 86_400
     with database.transaction() as session:
         session.execute(delete(Delivery).where(Delivery.received_at < oldest))
-        session.execute(delete(MissingDelivery).where(MissingDelivery.asked_at < oldest))
+        session.execute(delete(MissingDelivery).where(MissingDelivery.sent_at < oldest))
         session.execute(delete(Check).where(Check.started_at < oldest))
         session.execute(delete(SetupLink).where(SetupLink.expires_at < now))
         has_ended = Job.state.in_([JobState.DONE, JobState.FAILED])

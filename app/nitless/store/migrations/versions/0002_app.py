@@ -77,8 +77,10 @@ def upgrade() -> None:
     op.create_table(
         "missing_deliveries",
         sa.Column("guid", sa.String(length=100), nullable=False),
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("sent_at", sa.Double(), nullable=False),
         sa.Column("asks", sa.Integer(), nullable=False),
-        sa.Column("asked_at", sa.Double(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("guid"),
     )
     op.create_table(
