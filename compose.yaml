@@ -50,6 +50,8 @@ services:
     healthcheck: {disable: true}
     # Time to finish the jobs in hand. One that takes longer goes to the next worker.
     stop_grace_period: 2m
+    # Reviews give way to the web process, which GitHub waits for.
+    cpu_shares: 128
     volumes: ["mirrors:/data"]
 
   migrate:

@@ -32,7 +32,9 @@ def main() -> None:
     deliveries = json.loads(sys.stdin.readline())
     print("ready", flush=True)
     sys.stdin.read()
-    print(json.dumps([post(int(sys.argv[1]), *delivery) for delivery in deliveries]))
+    print(json.dumps([post(int(sys.argv[1]), *delivery) for delivery in deliveries]), flush=True)
+    # An interpreter that exits takes the processor from those still being timed.
+    time.sleep(_SECONDS)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def send(port: int, messages: list[Message]) -> tuple[list[tuple[int, float]], f
         started = time.monotonic()
         for client in clients:
             client.stdin.close()
-        answers = [answer for client in clients for answer in json.load(client.stdout)]
+        answers = [answer for client in clients for answer in json.loads(client.stdout.readline())]
         return answers, time.monotonic() - started
 
 

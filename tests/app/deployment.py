@@ -59,7 +59,8 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
+                # Not a session of its own, across which Linux ignores niceness.
+                process_group=0,
             )
 
     def wait_for(self, pattern):

@@ -80,7 +80,8 @@ def test_a_job_that_keeps_killing_its_worker_is_set_aside_until_retried(database
         assert queue.claim()
         let_time_pass(database)
         queue.requeue_lost()
-    assert (concluding := queue.claim()).kind == "conclude"
+    concluding = queue.claim()
+    assert concluding.kind == "conclude"
     queue.finish(concluding, "", 0)
     assert (queue.claim(), states(database)) == (None, ["failed", "done"])
     assert queue.retry([1, 2]) == [1]

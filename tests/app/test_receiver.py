@@ -48,10 +48,10 @@ def test_a_push_waits_for_no_other_receiver_and_no_worker(service, database, mes
     service.post(message)
     payload = Payload.model_validate(message.payload)
     with database.transaction() as others, database.transaction() as session:
-        record(others, Incoming("theirs", "pull_request", "opened", payload))
+        record(others, [Incoming("theirs", "pull_request", "opened", payload)])
         others.execute(text("UPDATE installations SET served_at = 1"))
         session.execute(text("SET LOCAL lock_timeout = '1s'"))
-        assert record(session, Incoming("ours", "pull_request", "opened", payload)) == 1
+        assert record(session, [Incoming("ours", "pull_request", "opened", payload)]) == [1]
 
 
 def test_a_broken_broker_loses_no_delivery(app, database, message):

@@ -1,10 +1,11 @@
 """The `nitless-server` command."""
 
+import gc
 import os
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Annotated
 
@@ -52,9 +53,14 @@ def serve(
         address = f"http://{name}:{listener.getsockname()[1]}"
         setup = Setup(database, identity, settings.host, variables.public_url or address)
         if variables.broker_url:
+            from kombu.exceptions import OperationalError
+
             from nitless_webhook.broker import open_broker, wake
 
             waker: Callable[[int], None] = partial(wake, open_broker(variables.broker_url))
+            # The first message loads the transport, which would stall the first deliveries.
+            with suppress(OperationalError):
+                waker(1)
         else:
             waker = stack.enter_context(EmbeddedWorker()).wake
         web = create_app(variables, database, identity, setup, waker)
@@ -69,6 +75,8 @@ def serve(
         # uvicorn raises the signal again once it has stopped, and that is no failure.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+        # A full collection over all that was imported would stall every answer in hand.
+        gc.freeze()
         server.run([listener])
 
 

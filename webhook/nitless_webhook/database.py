@@ -3,15 +3,16 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
-from sqlalchemy import Engine, inspect, make_url
+from sqlalchemy import Engine, Insert, inspect, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
 from nitless.errors import InputError, ToolError
-from nitless.store.database import is_current, migrate, open_postgres, open_sqlite
+from nitless.store.database import for_reading, is_current, migrate, open_postgres, open_sqlite
 from nitless.store.home import home
 from nitless.store.tables import Base
 
@@ -21,6 +22,7 @@ class Database:
         """SQLite is always brought up to date; PostgreSQL only when `migrating`."""
         try:
             self.engine = _open(url)
+            self._reader = for_reading(self.engine)
             if migrating:
                 migrate(self.engine)
             elif not is_current(self.engine):
@@ -38,18 +40,25 @@ class Database:
         with Session(self.engine, expire_on_commit=False) as session, session.begin():
             yield session
 
+    def reading(self) -> Session:
+        return Session(self._reader)
+
     def flush_log(self) -> None:
         """SQLite keeps deleted rows in its log until this is done."""
         if self.engine.name == "sqlite":
             _pragma(self.engine, "wal_checkpoint(TRUNCATE)")
 
 
-def insert_new(session: Session, table: type[Base], row: Mapping[str, object]) -> bool:
-    """False if a row has that key already, even one that another process is just adding."""
-    is_sqlite = session.get_bind().dialect.name == "sqlite"
-    insert = (sqlite.insert if is_sqlite else postgresql.insert)(table).values(row)
-    key = inspect(table).primary_key[0]
-    return session.scalar(insert.on_conflict_do_nothing().returning(key)) is not None
+def insert_new(session: Session, table: type[Base], *rows: Mapping[str, object]) -> set[object]:
+    """Skips a row whose key is taken, even by another process. Gives the others' first columns."""
+    statement = _skipping_insert(session.get_bind().dialect.name, table)
+    return set(session.scalars(statement, list(rows)))
+
+
+@cache
+def _skipping_insert(dialect: str, table: type[Base]) -> Insert:
+    insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
+    return insert(table).on_conflict_do_nothing().returning(inspect(table).primary_key[0])
 
 
 def _open(url: str | None) -> Engine:

@@ -51,10 +51,10 @@ def _is_claimable(now: float) -> list[ColumnElement[bool]]:
 
 class Queue:
     def __init__(self, database: Database) -> None:
-        self._transaction = database.transaction
+        self._transaction, self._reading = database.transaction, database.reading
 
     def claimable(self, at_most: int) -> int:
-        with self._transaction() as session:
+        with self._reading() as session:
             query = select(Job.id).where(*_is_claimable(time.time())).limit(at_most)
             return len(session.scalars(query).all())
 
@@ -122,7 +122,7 @@ class Queue:
             Repository.installation_id == Job.installation_id,
             Repository.id == Job.repository_id,
         )
-        with self._transaction() as session:
+        with self._reading() as session:
             return [(job, name) for job, name in session.execute(query.order_by(Job.id))]
 
     def retry(self, ids: Sequence[int]) -> Sequence[int]:
@@ -136,7 +136,7 @@ class Queue:
     def census(self) -> tuple[dict[str, int], float]:
         """How many jobs are in each state, and for how long the oldest has been due."""
         now = time.time()
-        with self._transaction() as session:
+        with self._reading() as session:
             counts = session.execute(select(Job.state, func.count()).group_by(Job.state)).all()
             oldest = session.scalar(select(func.min(Job.run_at)).filter_by(state=JobState.QUEUED))
         return dict(counts), max(0.0, now - (oldest or now))

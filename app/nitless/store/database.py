@@ -32,10 +32,16 @@ def open_sqlite(file: Path) -> Engine:
     # A transaction that reads and then writes would fail at once if another wrote in between.
     @event.listens_for(engine, "begin")
     def take_the_lock(connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        only_reads = connection.get_execution_options().get("only_reads")
+        connection.exec_driver_sql("BEGIN" if only_reads else "BEGIN IMMEDIATE")
 
     migrate(engine)
     return engine
+
+
+def for_reading(engine: Engine) -> Engine:
+    """Its transactions make no writer wait."""
+    return engine.execution_options(only_reads=True)
 
 
 def open_postgres(url: URL) -> Engine:

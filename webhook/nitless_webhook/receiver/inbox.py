@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
@@ -11,6 +12,8 @@ from nitless_webhook.receiver.intake import record
 from nitless_webhook.receiver.payloads import Incoming
 
 _MOST_IN_A_COMMIT = 50
+# In a burst the workers are awake already, and each message takes time from an answer.
+_SECONDS_BETWEEN_WAKES = 0.5
 
 _Waiting = tuple[Incoming, Future[int | None]]
 
@@ -25,7 +28,7 @@ class Inbox:
             threading.Thread(target=loop, daemon=True).start()
 
     def store(self, incoming: Incoming) -> Future[int | None]:
-        """As `record`, once it is committed."""
+        """What `record` says of it, once it is committed."""
         result: Future[int | None] = Future()
         # It is stored even if the sender hangs up.
         result.set_running_or_notify_cancel()
@@ -42,7 +45,7 @@ class Inbox:
     def _commit(self, batch: Sequence[_Waiting]) -> None:
         try:
             with self._database.transaction() as session:
-                jobs = [record(session, incoming) for incoming, _ in batch]
+                jobs = record(session, [incoming for incoming, _ in batch])
         # This is the thread's edge. One delivery, or a deadlock, must not cost the others.
         except Exception as error:
             if len(batch) == 1:
@@ -63,3 +66,4 @@ class Inbox:
                 self._wake(jobs)
             except Exception as error:
                 log.warning("No worker could be woken, so the sweep will find the job: %s", error)
+            time.sleep(_SECONDS_BETWEEN_WAKES)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Update, select, update
 from sqlalchemy.orm import Session
@@ -14,11 +14,32 @@ from nitless_webhook.jobs import enqueue
 from nitless_webhook.receiver.payloads import Incoming, Named, Payload
 
 
-def record(session: Session, incoming: Incoming) -> int | None:
-    """How many jobs it queued; None if the delivery was stored before."""
-    row = {"guid": incoming.guid, "event": incoming.event, "action": incoming.action}
-    if not insert_new(session, Delivery, row | {"received_at": time.time()}):
-        return None
+def record(session: Session, batch: Sequence[Incoming]) -> list[int | None]:
+    """For each, how many jobs it queued; None if the delivery was stored before."""
+    now = time.time()
+    rows = (
+        {"guid": i.guid, "event": i.event, "action": i.action, "received_at": now} for i in batch
+    )
+    new = insert_new(session, Delivery, *rows)
+    # While the session holds these rows, it need not read them for each delivery.
+    session.info["held"] = _rows_about(session, [each.payload for each in batch if each.payload])
+    jobs: list[int | None] = []
+    for incoming in batch:
+        jobs.append(_act_on(session, incoming) if incoming.guid in new else None)
+        new.discard(incoming.guid)
+    return jobs
+
+
+def _rows_about(session: Session, payloads: Sequence[Payload]) -> Sequence[object]:
+    query = select(Installation, Repository).where(
+        Installation.id == Repository.installation_id,
+        Installation.id.in_({each.installation.id for each in payloads if each.installation}),
+        Repository.id.in_({each.repository.id for each in payloads if each.repository}),
+    )
+    return session.execute(query).all()
+
+
+def _act_on(session: Session, incoming: Incoming) -> int:
     if not (payload := incoming.payload) or not payload.installation:
         return 0
     # An insert would wait for any worker that is claiming one of its jobs.
@@ -111,7 +132,8 @@ class _Intake:
         facts = {"full_name": repository.full_name, "is_removed": False}
         key = {"installation_id": self._installation.id, "id": repository.id}
         # Most deliveries change nothing, and locks that they took could deadlock two receivers.
-        if self._session.scalar(select(Repository.id).filter_by(**key, **facts)):
+        known = self._session.get(Repository, key)
+        if known and known.full_name == repository.full_name and not known.is_removed:
             return
         changed = update(Repository).filter_by(**key).values(facts).returning(Repository.id)
         # In this order, as the sweep may be deleting the row.

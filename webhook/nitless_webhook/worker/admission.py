@@ -9,12 +9,13 @@ from nitless_webhook.worker.access import NOT_INSTALLED, NoAccessError, Token, T
 
 class Admission:
     def __init__(self, database: Database, tokens: Tokens) -> None:
-        self._transaction, self._tokens = database.transaction, tokens
+        self._transaction, self._reading = database.transaction, database.reading
+        self._tokens = tokens
 
     def admit(self, installation_id: int, repository_id: int) -> tuple[Token, str]:
         """A token, and the repository's name."""
         key = installation_id, repository_id
-        with self._transaction() as session:
+        with self._reading() as session:
             installation = session.get_one(Installation, installation_id)
             repository = session.get(Repository, key)
         if installation.is_deleted:

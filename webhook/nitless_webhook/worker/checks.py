@@ -78,6 +78,7 @@ class Checks:
         self, database: Database, client: Client, job: Job, ref: PullRef, app_id: str
     ) -> None:
         self._transaction, self._client, self._app_id = database.transaction, client, app_id
+        self._reading = database.reading
         self._repo = f"/repos/{ref.owner}/{ref.repo}"
         self._number = str(job.number)
         self._key = {
@@ -90,12 +91,12 @@ class Checks:
         self.head: str | None = None
 
     def has_seen(self, head: str) -> bool:
-        with self._transaction() as session:
+        with self._reading() as session:
             return session.get(Check, self._key | {"head": head}) is not None
 
     def is_settled(self, head: Callable[[], str]) -> bool:
         """Whether the head, and no other since, was reviewed, and no run is left open."""
-        with self._transaction() as session:
+        with self._reading() as session:
             query = select(Check).filter_by(**self._key).order_by(Check.started_at.desc())
             checks = session.scalars(query).all()
         return (
@@ -124,7 +125,7 @@ class Checks:
 
     def conclude(self, outcome: Outcome, was_reviewed: bool = False) -> None:
         """The started head's run, or with none, every run that is open."""
-        with self._transaction() as session:
+        with self._reading() as session:
             heads = session.scalars(
                 select(Check.head).filter_by(**self._key, conclusion=None)
             ).all()

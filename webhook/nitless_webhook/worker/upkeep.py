@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import delete, exists, select, tuple_
+from sqlalchemy import Executable, delete, exists, select, tuple_
 
 from nitless.store.app_tables import (
     Check,
@@ -43,6 +43,8 @@ def close_abandoned_checks(database: Database) -> None:
         Repository.id == Check.repository_id,
         ~Repository.is_removed,
     )
+    if not _has_rows(database, pulls):
+        return
     with database.transaction() as session:
         for row in session.execute(pulls).mappings().all():
             enqueue(session, delivery="", kind=JobKind.CONCLUDE, **row)
@@ -61,6 +63,8 @@ def forget_removed(database: Database) -> None:
         | ((Job.state == JobState.QUEUED) & ~Installation.is_deleted),
     )
     query = select(Repository).where(Repository.is_removed, ~is_busy).limit(_AT_ONCE)
+    if not _has_rows(database, query):
+        return
     with database.transaction() as session:
         removed = session.scalars(query.with_for_update(skip_locked=True)).all()
         for each in removed:
@@ -80,9 +84,15 @@ def delete_orphaned_mirrors(database: Database, mirrors: Mirrors) -> None:
     for start in range(0, len(keys), _AT_ONCE):
         some = keys[start : start + _AT_ONCE]
         columns = Repository.installation_id, Repository.id
-        with database.transaction() as session:
+        with database.reading() as session:
             live = session.execute(select(*columns).where(tuple_(*columns).in_(some))).all()
         mirrors.delete(set(some) - {(installation, id_) for installation, id_ in live})
+
+
+def _has_rows(database: Database, query: Executable) -> bool:
+    """Most sweeps find nothing to do, and need not hold up deliveries to learn that."""
+    with database.reading() as session:
+        return session.execute(query).first() is not None
 
 
 def apply_retention(database: Database, days: int) -> None:
