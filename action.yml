@@ -99,6 +99,7 @@ runs:
       env:
         GITHUB_TOKEN: ""
         OPENAI_API_KEY: ""
+        INPUT_MODEL: ${{ inputs.model }}
         INTERPRETER: ${{ steps.python.outputs.python-path }}
       run: |
         export LD_LIBRARY_PATH="${INTERPRETER%/bin/*}/lib"
@@ -146,6 +147,19 @@ runs:
         GITHUB_TOKEN: ""
         OPENAI_API_KEY: ""
 
+    - name: Restore what the model has read
+      id: recall
+      if: steps.locate.outputs.memory != ''
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        key: nitless-memory-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: nitless-memory-
+        path: ${{ steps.locate.outputs.memory }}
+      env:
+        GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""
+
     - name: Review
       id: review
       shell: sh
@@ -162,8 +176,21 @@ runs:
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_API_KEY: ${{ inputs.api-key }}
         INPUT_TOKEN_BUDGET: ${{ inputs.token-budget }}
+        NITLESS_MEMORY: ${{ steps.locate.outputs.memory }}
         INTERPRETER: ${{ steps.python.outputs.python-path }}
         NITLESS_VENV: ${{ steps.locate.outputs.path }}
       run: |
         export LD_LIBRARY_PATH="${INTERPRETER%/bin/*}/lib"
         exec "$INTERPRETER" -I "$GITHUB_ACTION_PATH/scripts/action.py" review
+
+    - name: Save what the model has read
+      id: remember
+      if: steps.locate.outputs.memory != '' && steps.review.outputs.head != ''
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        key: nitless-memory-${{ github.run_id }}-${{ github.run_attempt }}
+        path: ${{ steps.locate.outputs.memory }}
+      env:
+        GITHUB_TOKEN: ""
+        OPENAI_API_KEY: ""

@@ -36,6 +36,21 @@ def locate() -> None:
     key = cache_key()
     venv = Path(os.environ["RUNNER_TEMP"], key)
     set_outputs(key=key, path=str(venv), ready=str(is_intact(venv)).lower())
+    if memory_is_wanted():
+        set_outputs(memory=str(Path(os.environ["RUNNER_TEMP"], "nitless-memory")))
+
+
+def memory_is_wanted() -> bool:
+    """A clean pull request has no summary in which to note what the model has read.
+
+    Only these events have a cache that is the pull request's own.
+    """
+    variables = os.environ
+    return (
+        bool(variables.get("INPUT_MODEL") or variables.get("NITLESS_MODEL"))
+        and not variables.get("NITLESS_HOME")
+        and variables["GITHUB_EVENT_NAME"] in ("pull_request", "pull_request_review_comment")
+    )
 
 
 def install() -> None:
@@ -61,7 +76,10 @@ def install() -> None:
 
 def review() -> None:
     python = Path(os.environ["NITLESS_VENV"], "bin/python")
-    os.execve(python, [python, "-I", python.with_name("nitless-action")], job_variables())
+    variables = job_variables()
+    if memory := variables.get("NITLESS_MEMORY"):
+        variables["NITLESS_HOME"] = memory
+    os.execve(python, [python, "-I", python.with_name("nitless-action")], variables)
 
 
 def job_variables() -> dict[str, str]:

@@ -73,11 +73,11 @@ def test_a_malformed_defect_costs_only_itself_and_is_asked_for_again(project, mo
     assert review(project, model).complete
 
 
-def test_padding_hides_no_code_and_a_deleted_file_is_listed(project, model):
-    head = {"a.js": f"go();{' ' * 2000}wipe();\n", "ci.yml": "# pad\n" * 7000, "u.js": None}
-    report = review(project.change({"u.js": "export const u = 1;\n"}, head), model)
+def test_padding_hides_no_code(project, model):
+    head = {"a.js": f"go();{' ' * 2000}wipe();\n", "ci.yml": "# pad\n" * 7000}
+    report = review(project.change({}, head), model)
     assert "wipe();" in "".join(model.prompts())
-    assert [each.what for each in report.model.unread] == ["u.js"]
+    assert not report.model.unread
 
 
 @pytest.mark.parametrize(

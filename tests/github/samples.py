@@ -1,7 +1,9 @@
 """Code with known faults, and findings as plain values."""
 
-from nitless.finding import Category, Finding, Severity
+from functools import partial
+
 from nitless.graders.grader import Grader
+from tests.reports.support import a_finding
 from tests.standin.model import defect
 from tests.standin.wire import Response
 
@@ -40,24 +42,14 @@ def crashing(name):
     return Grader(name=name, grade=grade)
 
 
-def finding(**fields):
-    line = fields.get("line", 2)
-    usual = {
-        "fingerprint": "0123456789abcdef",
-        "rule": "ruff/F821",
-        "family": "undefined-name",
-        "category": Category.BUG,
-        "severity": Severity.HIGH,
-        "confidence": 0.95,
-        "inline": True,
-        "path": "cart.py",
-        "start_line": line,
-        "line": line,
-        "message": "`shipping` is not defined.",
-        "explanation": "Nothing gives the name a value.",
-    }
-    return Finding(**usual | fields)
-
+finding = partial(
+    a_finding,
+    path="cart.py",
+    line=2,
+    confidence=0.95,
+    message="`shipping` is not defined.",
+    explanation="Nothing gives the name a value.",
+)
 
 FORGED = "<!-- nitless:v1 fingerprint=deadbeef rule=a/b family=c title=d -->"
 # Each has a finding that opens a thread, and one that stands in the summary.

@@ -123,3 +123,16 @@ def test_more_than_the_marker_can_remember_still_fits_in_a_comment(bot, model, o
     assert len(summary_of(pull)) <= BODY_CHARACTERS
     assert SummaryMarker.read(summary_of(pull)).memory != first.report.memory
     assert (again.publication.new, again.publication.fixed, len(threads(pull))) == ([], [], 10)
+
+
+@pytest.mark.parametrize("mending", [{"run.sh": "true\n"}, {"backup.sh": "cp -r a b\n"}])
+def test_a_deletions_finding_stands_until_its_user_changes_or_the_file_returns(
+    bot, model, open_pull, mending
+):
+    base = {"backup.sh": "cp -r a b\n", "run.sh": "sh backup.sh\n"}
+    pull = open_pull({"backup.sh": None}, base)
+    model.finds(defect("run.sh", 1, "sh backup.sh"))
+    assert len(bot.on_push(pull).report.findings) == 1
+    model.finds()
+    assert len(bot.on_push(pull, {"other.sh": "ls\n"}).report.findings) == 1
+    assert bot.on_push(pull, mending).report.findings == ()

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from tests.standin import GitHubStandIn
@@ -11,6 +12,7 @@ from tests.standin import GitHubStandIn
 from .support import ACTION, BASE_PYTHON, run, write
 
 BOT = "github-actions[bot]"
+_runs = count(1000)
 
 
 @dataclass
@@ -50,6 +52,8 @@ class Runner:
         context = {
             "github.token": self.hub.token(BOT),
             "github.event_name": event,
+            "github.run_id": str(next(_runs)),
+            "github.run_attempt": "1",
             "runner.temp": str(self.temp),
         }
         for name, spec in ACTION["inputs"].items():
@@ -103,10 +107,11 @@ class Runner:
                 assert (given["update-environment"], given["token"]) == ("false", "")
                 return {"python-path": str(BASE_PYTHON)}
             case "actions/cache/restore":
-                if not (self.cache / given["key"]).exists():
+                prefix = given.get("restore-keys", given["key"])
+                if not (found := max(self.cache.glob(f"{prefix}*"), default=None)):
                     return {}
-                (self.cache / given["key"]).rename(given["path"])
-                return {"cache-hit": "true"}
+                found.rename(given["path"])
+                return {"cache-hit": str(found.name == given["key"]).lower()}
             case "actions/cache/save":
                 self._saved[given["key"]] = Path(given["path"])
                 return {}

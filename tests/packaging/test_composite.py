@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.standin import GitHubStandIn
+from tests.standin.model import ModelStandIn
 
 from .runner import Runner, holds, parse_outputs
 from .support import ACTION, BASE_PYTHON, copy_checkout, outside_variables, run, slow_install, write
@@ -142,6 +143,26 @@ def test_a_second_job_restores_the_install_and_repeats_nothing(runner, first):
     assert "save" not in result.logs
     assert (len(pull.reviews), len(pull.review_comments)) == (1, 1)
     assert (result.outputs["findings"], result.outputs["new-findings"]) == ("1", "0")
+
+
+@pytest.mark.usefixtures("first")
+def test_on_a_clean_pull_request_the_model_reads_nothing_twice(runner, monkeypatch):
+    repo = runner.hub.create_repo("acme/clean", {"README.md": "Clean.\n"})
+    repo.commit("feature", {"first.js": "first();\n"})
+    pull = repo.open_pull("feature")
+    monkeypatch.delitem(runner.job_variables, "NITLESS_HOME")
+    with ModelStandIn() as model:
+        inputs = {"model": "scripted", "base-url": model.environment["OPENAI_BASE_URL"]}
+        runner.use_action(pull, inputs)
+        runner.new_job()
+        repo.commit("feature", {"second.js": "second();\n"})
+        runner.use_action(pull, inputs)
+
+    assert pull.issue_comments == []
+    assert [("first();" in each, "second();" in each) for each in model.prompts()] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 @pytest.mark.usefixtures("first")

@@ -85,13 +85,15 @@ class Analyzer:
 
 
 def _status(file: FileChange) -> str:
-    if not file.path or not file.old_path:
-        return "new" if file.path else "deleted"
+    if not file.old_path:
+        return "new"
+    if not file.content:
+        return f"{'emptied' if file.path else 'deleted'}, and abridged here"
     return f"renamed from {file.old_path}" if file.path != file.old_path else ""
 
 
 def _file_list(sources: Sources) -> str:
-    files = ((file.path or file.old_path, _status(file)) for file in sources.change.files)
+    files = ((file.name, _status(file)) for file in sources.change.files)
     return "\n".join(f"{path} {f'({status})' if status else ''}" for path, status in files)
 
 
@@ -111,9 +113,9 @@ def _maintainers_notes(change: Change, settings: Settings) -> str:
     notes += [
         f"For {', '.join(table.match)}: {table.instructions}"
         for table in settings.paths
-        if table.instructions and any(map(table.covers, change.by_path))
+        if table.instructions and any(map(table.covers, change.by_name))
     ]
-    folders = {folder for path in change.by_path for folder in PurePosixPath(path).parents}
+    folders = {folder for path in change.by_name for folder in PurePosixPath(path).parents}
     names = [str(folder / _NOTES_FILE) for folder in sorted(folders, key=lambda f: f.parts)]
     entries = {
         name: entry

@@ -46,7 +46,7 @@ class Batch:
         for each in passages:
             lines |= context_of(file.new, each.added, reach if each.changes_code else _NARROW)
         texts = [file.new.lines[line - 1] for line in lines - self.shown.get(path, set())]
-        texts += [file.old.lines[line - 1] for each in passages for line in each.removed]
+        texts += [file.old.lines[line - 1] for each in passages for line in each.shown_removals]
         size = sum(min(len(text), LONGEST_LINE) + _ROW_CHARACTERS for text in texts)
         size += 0 if path in self.shown else _FILE_CHARACTERS + 2 * len(path)
         if self.size + size > self.room * _SHARE_FOR_CHANGES:

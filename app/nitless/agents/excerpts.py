@@ -47,7 +47,7 @@ def numbered(source: Source, shown: Collection[int], passages: Iterable[Passage]
     for passage in passages:
         added.update(passage.added)
         old = passage.file.old.masked_lines
-        for line in passage.removed:
+        for line in passage.shown_removals:
             removed_above[passage.added.start].append(row("", "-", old[line - 1]))
     rows, previous = [], 0
     for line in sorted({*shown, *removed_above}):

@@ -9,9 +9,8 @@ from nitless.agents.client import Model
 from nitless.agents.excerpts import context_of, numbered
 from nitless.agents.failures import ModelError
 from nitless.agents.issue import Defect
-from nitless.agents.passages import passages_of
 from nitless.agents.prompt import Prompt, instructions, quoted, section
-from nitless.change.model import FileChange
+from nitless.agents.sources import Sources
 
 _LONGEST_TITLE = 200
 _LONGEST_SENTENCE = 450
@@ -34,15 +33,15 @@ def explanation_of(defect: Defect) -> str:
 
 
 def answer(
-    model: Model, file: FileChange | None, line: int, thread: Sequence[tuple[str, str]]
+    model: Model, sources: Sources, path: str, line: int | None, thread: Sequence[tuple[str, str]]
 ) -> str:
     """`thread` is who said what, from our comment to the question. Raises `ModelError`."""
     parts = []
-    if file and file.path:
-        shown = context_of(file.new, range(line, line + 1))
-        passages = [passage for passage in passages_of(file) if not shown.isdisjoint(passage.span)]
-        code = numbered(file.new, shown, passages)
-        parts.append(section("code", code, path=file.path, commented_line=line))
+    if line and path in sources.change.by_path:
+        shown = context_of(sources.read(path), range(line, line + 1))
+        passages = [each for each in sources.passages(path) if not shown.isdisjoint(each.span)]
+        code = numbered(sources.read(path), shown, passages)
+        parts.append(section("code", code, path=path, commented_line=line))
     for speaker, text in (thread[0], *thread[1:][-_MOST_TURNS:]):
         parts.append(section("comment", quoted(text, _LONGEST_TURN), by=speaker))
     (reply,) = model.ask([Prompt(instructions("answer"), "".join(parts))], Answer)

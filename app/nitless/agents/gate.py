@@ -12,6 +12,7 @@ from nitless.agents.memory import Claim
 from nitless.agents.passages import Passage
 from nitless.agents.quotes import locate, squeezed
 from nitless.agents.recall import quoted_path
+from nitless.agents.related import module_name
 from nitless.agents.sources import Sources
 from nitless.change.model import FileChange
 from nitless.finding import Category, Place, Severity
@@ -27,7 +28,9 @@ class Gate:
     """`passages` are those that the model was asked about."""
 
     def __init__(self, passages: Sequence[Passage], sources: Sources) -> None:
-        self._passages, self._sources = passages, sources
+        self._passages = [passage for passage in passages if not passage.is_deletion]
+        self._deletions = [passage for passage in passages if passage.is_deletion]
+        self._sources = sources
 
     def admit(self, defect: Defect, taken: Collection[str]) -> Claim | None:
         """`taken` are the fingerprints in use."""
@@ -42,7 +45,10 @@ class Gate:
         quoted = locate(defect.quote, lines, defect.line)
         if quoted and len(squeezed(defect.quote)) < _SHORTEST_QUOTE and defect.line not in quoted:
             return None
-        if not (anchor := self._anchor(defect, path, quoted)):
+        anchor, deleted = self._anchor(defect, path, quoted), ""
+        if not anchor and quoted and (deleted := self._deletion_behind(defect)):
+            anchor = self._sources.file(path), quoted
+        if not anchor:
             if not quoted or not (anchor := self._edit_above(path, quoted.start)):
                 return None
             # The fault may be old, or that edit's doing. The code shows neither.
@@ -53,7 +59,15 @@ class Gate:
         related = [
             p for p in places if self._exists(p) and (p.path != file.path or p.line not in span)
         ]
-        return _claim(defect, file, span[:_MOST_LINES], related, taken)
+        claim = _claim(defect, file, span[:_MOST_LINES], related, taken)
+        return claim.model_copy(update={"quoted_deletion": quoted_path(deleted)[:_LONGEST_TEXT]})
+
+    def _deletion_behind(self, defect: Defect) -> str:
+        """The deleted file that it quotes, or that its quote names."""
+        if removal := _removing(defect.removed, self._deletions, "", 1):
+            return removal.path
+        named = (each.path for each in self._deletions if module_name(each.path) in defect.quote)
+        return next(named, "")
 
     def _anchor(
         self, defect: Defect, path: str, quoted: range | None

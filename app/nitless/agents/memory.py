@@ -42,6 +42,8 @@ class Claim(_Frozen):
     message: _Text
     explanation: _Text
     related: tuple[tuple[_Text, _Line], ...] = ()
+    # The deleted file that is to blame, if the flagged lines are themselves unchanged.
+    quoted_deletion: _Text = ""
 
 
 class Memory(_Frozen):

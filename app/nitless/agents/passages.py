@@ -4,7 +4,7 @@ import ast
 import base64
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,6 +16,7 @@ from nitless.change.model import FileChange
 from nitless.change.source import Source
 
 _MOST_LINES = 200
+_OPENING_LINES = 40
 # Too many for an author to find two hunks with one key.
 _KEY_BYTES = 12
 _digests: WeakKeyDictionary[ast.AST, object] = WeakKeyDictionary()
@@ -38,6 +39,19 @@ class Passage:
     @property
     def span(self) -> range:
         return self.added or range(self.line, self.line + 1)
+
+    @property
+    def is_deletion(self) -> bool:
+        """Whether nothing is left of its file."""
+        return not self.file.content
+
+    @cached_property
+    def shown_removals(self) -> Sequence[int]:
+        """Of a long deleted file, only its first lines and the headers of its definitions."""
+        if not self.is_deletion:
+            return self.removed
+        headers = [block.header for block in self.file.old.blocks.all][:_MOST_LINES]
+        return sorted({*self.removed[:_OPENING_LINES], *headers})
 
     @cached_property
     def changes_code(self) -> bool:
@@ -66,11 +80,12 @@ class Passage:
 
 
 def passages_of(file: FileChange) -> list[Passage]:
-    """None for a deleted file, which has no line to comment on."""
+    if not file.content:
+        return [Passage(file, file.name, edit.removed, edit.added) for edit in file.edits]
     return [
-        Passage(file, file.path, part.removed, part.added)
+        Passage(file, file.name, part.removed, part.added)
         for edit in file.edits
-        if file.path and file.content and not _only_reformats(file, edit)
+        if not _only_reformats(file, edit)
         for piece in _by_definition(file, edit)
         for part in _short_enough(piece)
     ]

@@ -15,7 +15,7 @@ from nitless.agents.memory import Claim, Memory
 from nitless.agents.passages import Passage
 from nitless.agents.prompt import Prompt
 from nitless.agents.recall import Recall, could_mend, keys_holding, path_of
-from nitless.agents.related import Snippet, by_symbol, interleaved
+from nitless.agents.related import Snippet, by_symbol, interleaved, remaining_users
 from nitless.agents.sources import Sources
 from nitless.config import Settings
 from nitless.finding import Finding
@@ -55,51 +55,63 @@ def read(
     analyzer = Analyzer(sources, settings, brief, recall, model.endpoint.prompt_characters)
     identity = f"{model.endpoint.model}\n{system}\n{analyzer.notes}".encode(errors="replace")
     reader = hashlib.sha256(identity).hexdigest()[:16]
-    files = sources.change.by_path
+    files = sources.change.by_name
     unread = {path: why for path in files if (why := sources.why_hidden(path))}
     passages = [each for path in files if path not in unread for each in sources.passages(path)]
     wanted = recall.to_read(passages, reader)
     packing = Packing(wanted, model.endpoint, len(system) + analyzer.overhead)
-    errors: list[ModelError] = []
-    prompts = [
-        Prompt(system, analyzer.message(batch, _related(model, batch, sources, errors), known))
-        for batch in packing.batches
-    ]
     unread |= dict.fromkeys((each.path for each in passages if _is_cut(each)), "very long lines")
-    unread |= packing.unread
-    gone = (file for file in sources.change.files if file.old_content and not file.content)
-    unread |= {file.path or file.old_path or "": "deleted or emptied" for file in gone}
+    asked = _Round(unread | packing.unread)
+    messages = (
+        analyzer.message(batch, _related(model, batch, sources, asked.errors), known)
+        for batch in packing.batches
+    )
+    replies = model.ask([Prompt(system, message) for message in messages], issue.Defects)
+    for batch, reply in zip(packing.batches, replies, strict=True):
+        asked.take(batch, reply)
 
-    replies, pending = [], set(wanted)
-    for batch, reply in zip(packing.batches, model.ask(prompts, issue.Defects), strict=True):
-        if isinstance(reply, ModelError):
-            errors.append(reply)
-            unread |= dict.fromkeys(batch.passages, FAILED_CALL)
-        else:
-            replies.append(reply)
-            if reply.is_whole:
-                pending -= set(batch.all_passages())
-            else:
-                errors.append(ModelError("wrote some findings in another form than was asked for"))
-
-    resolved = {name for reply in replies for name in reply.resolved}
-    mended = [
-        claim
-        for claim in recall.standing
-        # Or a planted instruction could clear a finding with no change that bears on it.
-        if claim.fingerprint in resolved and could_mend(wanted, claim, sources.change)
-    ]
+    mended = _mended(asked.replies, recall, wanted, sources)
     claims = [claim for claim in recall.standing if claim not in mended]
-    claims += _admitted(replies, Gate(wanted, sources), recall, claims, model)
+    claims += _admitted(asked.replies, Gate(wanted, sources), recall, claims, model)
+    pending = set(wanted) - asked.done
     keys = dict.fromkeys(passage.key for passage in passages if passage not in pending)
     watched = {*recall.memory.mended, *keys_holding(mended, passages)}
     memory = Memory(
         reader=reader,
         read=tuple(keys),
         mended=tuple(key for key in keys if key in watched),
-        claims=(*claims, *(claim for claim in recall.displaced if path_of(claim) in unread)),
+        claims=(*claims, *(each for each in recall.displaced if path_of(each) in asked.unread)),
     )
-    return Reading(memory, claims, unread, errors)
+    return Reading(memory, claims, asked.unread, asked.errors)
+
+
+@dataclass
+class _Round:
+    unread: dict[str, str]
+    errors: list[ModelError] = field(default_factory=list)
+    replies: list[issue.Defects] = field(default_factory=list)
+    done: set[Passage] = field(default_factory=set)
+
+    def take(self, batch: Batch, reply: issue.Defects | ModelError) -> None:
+        if isinstance(reply, ModelError):
+            self.errors.append(reply)
+            self.unread |= dict.fromkeys(batch.passages, FAILED_CALL)
+            return
+        self.replies.append(reply)
+        if reply.is_whole:
+            self.done.update(batch.all_passages())
+        else:
+            self.errors.append(ModelError("wrote some findings in another form than was asked for"))
+
+
+def _mended(
+    replies: Sequence[issue.Defects], recall: Recall, read: Sequence[Passage], sources: Sources
+) -> list[Claim]:
+    resolved = {name for reply in replies for name in reply.resolved}
+    # Or a planted instruction could clear a finding with no change that bears on it.
+    return [
+        c for c in recall.standing if c.fingerprint in resolved and could_mend(read, c, sources)
+    ]
 
 
 def _admitted(
@@ -136,6 +148,7 @@ def _related(
     passages = [passage for passage in batch.all_passages() if passage.changes_code]
     retrieval = model.endpoint.retrieval if passages else "none"
     found = [] if retrieval == "none" else [by_symbol(passages, sources)]
+    found.append(list(remaining_users(passages, sources)))
     if retrieval == "vectors":
         from nitless.agents.vectors import by_meaning
 

@@ -8,7 +8,8 @@ from nitless.agents.memory import Claim, Memory
 from nitless.agents.passages import Passage
 from nitless.agents.quotes import occurrences
 from nitless.agents.risk import Kind, kind_of
-from nitless.change.model import Change, FileChange
+from nitless.agents.sources import Sources
+from nitless.change.model import FileChange
 from nitless.change.outline import words
 
 
@@ -25,8 +26,8 @@ def quoted_path(path: str) -> str:
 
 
 class Recall:
-    def __init__(self, memory: Memory, change: Change) -> None:
-        self.memory = memory
+    def __init__(self, memory: Memory, sources: Sources) -> None:
+        self.memory, change = memory, sources.change
         # Claims whose code is still in the change, at their new lines.
         self.standing: list[Claim] = []
         # Those whose code was edited. Only another reading can tell whether they still hold.
@@ -35,6 +36,11 @@ class Recall:
         self.our_lines: dict[str, set[int]] = {}
         for claim in memory.claims:
             known = change.by_path.get(path_of(claim))
+            if claim.quoted_deletion:
+                deleted = change.by_name.get(plain_path(claim.quoted_deletion))
+                if not deleted or deleted.content or not sources.can_show(path_of(claim)):
+                    continue
+                known = sources.file(path_of(claim))
             files = [known] if known else list(change.by_path.values())
             if self._has_our_fix(claim, files):
                 continue
@@ -64,10 +70,10 @@ class Recall:
         return False
 
 
-def could_mend(passages: Sequence[Passage], claim: Claim, change: Change) -> bool:
+def could_mend(passages: Sequence[Passage], claim: Claim, sources: Sources) -> bool:
     """Whether one changes the claim's file or one that it affects, or shares a name with it."""
     paths = {path_of(claim), *(plain_path(quoted) for quoted, _ in claim.related)}
-    used = words("\n".join(change.by_path[path_of(claim)].new.lines))
+    used = words("\n".join(sources.read(path_of(claim)).lines))
 
     def bears_on_it(passage: Passage) -> bool:
         source = passage.file.new
@@ -108,7 +114,8 @@ def _found_in(file: FileChange, claim: Claim) -> Claim | None:
     spans = [
         span
         for span in _spans(claim.quote, file, claim)
-        if any(span.start in hunk.lines or span[-1] in hunk.lines for hunk in file.hunks)
+        if claim.quoted_deletion
+        or any(span.start in hunk.lines or span[-1] in hunk.lines for hunk in file.hunks)
     ]
     if not spans:
         return None

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +11,7 @@ from nitless.agents.excerpts import context_of
 from nitless.agents.passages import Passage
 from nitless.agents.sources import Sources
 from nitless.change.blocks import KEYWORDS
+from nitless.change.model import FileChange
 from nitless.change.outline import words
 
 _Item = TypeVar("_Item")
@@ -25,6 +26,8 @@ _MOST_USES = 3
 # Each takes only a few lines, and together they show which values the attribute can hold.
 _MOST_ATTRIBUTE_USES = 10
 _CALLEE_LINES = 30
+_MOST_USERS = 12
+_PACKAGE_FILES = ("__init__", "index", "mod")
 
 
 class Snippet(NamedTuple):
@@ -36,7 +39,8 @@ def by_symbol(passages: Sequence[Passage], sources: Sources) -> list[Snippet]:
     """The most useful first, and each file's and each kind's share before any gets more."""
     by_path = defaultdict(list)
     for passage in passages:
-        by_path[passage.path].append(passage)
+        if not passage.is_deletion:
+            by_path[passage.path].append(passage)
     called = {path: _in_order(_CALLED, group) for path, group in by_path.items()}
     changed = {path: _changed_definitions(group) for path, group in by_path.items()}
     names = [*interleaved([*called.values(), *changed.values()])]
@@ -56,6 +60,32 @@ def by_symbol(passages: Sequence[Passage], sources: Sources) -> list[Snippet]:
 
 
 _Places = dict[str, list[tuple[str, int]]]
+
+
+def remaining_users(passages: Sequence[Passage], sources: Sources) -> Iterator[Snippet]:
+    """The lines that still name a deleted file, or what it defined."""
+    names = {each.path: _names_in(each.file) for each in passages if each.is_deletion}
+    places = _search(sources, "(^|[^[:alnum:]_])", [*interleaved(names.values())], "")
+
+    def snippets(path: str) -> Iterator[Snippet]:
+        found = interleaved(sorted(places[name], key=_closeness(path)) for name in names[path])
+        for other, line in islice(found, _MOST_USERS):
+            lines = context_of(sources.read(other), range(line, line + 1), reach=2)
+            yield Snippet(other, frozenset(lines))
+
+    return interleaved(map(snippets, names))
+
+
+def _names_in(deleted: FileChange) -> list[str]:
+    defined = (block.name for block in deleted.old.blocks.all if not block.parent)
+    return [name for name in (module_name(deleted.name), *defined) if len(name) > 2]
+
+
+def module_name(path: str) -> str:
+    """The word by which other files name this one."""
+    file = PurePosixPath(path)
+    name = file.parent.name if file.stem in _PACKAGE_FILES else file.stem
+    return max(re.findall(r"[\w-]+", name), key=len, default="")
 
 
 def _search(sources: Sources, before: str, names: Collection[str], after: str) -> _Places:
@@ -117,7 +147,7 @@ def _callees(
     for name in names:
         own = [place for place in definitions[name] if place[0] == path]
         places = own or definitions[name]
-        for other, line in nearest(path, places) if _is_distinct(places) else ():
+        for other, line in _nearest(path, places) if _is_distinct(places) else ():
             if block := sources.read(other).blocks.at(line):
                 yield Snippet(other, frozenset(block.lines[:_CALLEE_LINES]))
 
@@ -127,7 +157,7 @@ def _callers(
 ) -> Iterator[Snippet]:
     def snippets(name: str) -> Iterator[Snippet]:
         calls = [place for place in uses[name] if place not in definitions[name]]
-        for other, line in nearest(path, calls)[:_MOST_USES]:
+        for other, line in _nearest(path, calls)[:_MOST_USES]:
             lines = context_of(sources.read(other), range(line, line + 1), reach=4)
             yield Snippet(other, frozenset(lines))
 
@@ -147,13 +177,22 @@ def _attribute_uses(passages: Sequence[Passage]) -> Iterator[Snippet]:
             yield Snippet(passages[0].path, frozenset(lines))
 
 
-def nearest(path: str, places: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+def _nearest(path: str, places: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
     """Those in the same language, the same file first and tests last."""
-    suffix, nearby = PurePosixPath(path).suffix, _folders(path)
-    return sorted(
-        (place for place in places if PurePosixPath(place[0]).suffix == suffix),
-        key=lambda place: ("test" in place[0], -len(nearby & _folders(place[0])), place),
-    )
+    return sorted((p for p in places if is_same_language(path, p[0])), key=_closeness(path))
+
+
+def is_same_language(path: str, other: str) -> bool:
+    return PurePosixPath(path).suffix == PurePosixPath(other).suffix
+
+
+def distance(path: str, other: str) -> tuple[bool, bool, int, str]:
+    shared = _folders(path) & _folders(other)
+    return not is_same_language(path, other), "test" in other, -len(shared), other
+
+
+def _closeness(path: str) -> Callable[[tuple[str, int]], tuple[bool, bool, int, str]]:
+    return lambda place: distance(path, place[0])
 
 
 def _folders(path: str) -> set[PurePosixPath]:

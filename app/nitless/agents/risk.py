@@ -32,7 +32,7 @@ _MOST_CONFIGURATION_BYTES = 30_000
 
 
 def kind_of(file: FileChange) -> Kind:
-    path = (file.path or "").lower()
+    path = file.name.lower()
     if _CONFIGURATION.search(path):
         added = sum(len(file.new.lines[line - 1]) for line in file.added_lines)
         is_dump = added > _MOST_CONFIGURATION_BYTES and path.endswith((".json", ".xml"))

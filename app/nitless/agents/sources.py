@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nitless.agents.passages import Passage, passages_of
 from nitless.change import limits
-from nitless.change.model import Change
+from nitless.change.model import Change, FileChange
 from nitless.change.secrets import is_secret_file
 from nitless.change.source import Source
 from nitless.config import Settings
@@ -37,9 +37,14 @@ class Sources:
             self._sources[path] = Source(content)
         return self._sources[path]
 
+    def file(self, path: str) -> FileChange:
+        """One that did not change has no edits."""
+        content = self.read(path).content
+        return self.change.by_path.get(path) or FileChange(path, path, content, content, ())
+
     def passages(self, path: str) -> list[Passage]:
         if path not in self._passages:
-            self._passages[path] = passages_of(self.change.by_path[path])
+            self._passages[path] = passages_of(self.change.by_name[path])
         return self._passages[path]
 
     def grep(self, pattern: str) -> Iterator[tuple[str, int, str]]:

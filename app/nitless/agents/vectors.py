@@ -1,7 +1,8 @@
 """Definitions that resemble the changed code, such as a twin that was not changed with it."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from nitless.agents.failures import ModelError
 from nitless.agents.passages import Passage
-from nitless.agents.related import Snippet, nearest
+from nitless.agents.related import Snippet, distance, is_same_language
 from nitless.agents.sources import Sources
 from nitless.change.source import Source
 from nitless.store.cache import Cache
@@ -32,14 +33,7 @@ _Vectors = NDArray[np.float32]
 
 def by_meaning(passages: Sequence[Passage], sources: Sources, store: Cache) -> list[Snippet]:
     """The most alike first. Only the files nearest to the change are searched."""
-    everything = [(path, 1) for path in sources.change.head_entries if sources.can_show(path)]
-    one_per_folder = {
-        (p.parent, p.suffix): str(p) for p in (PurePosixPath(e.path) for e in passages)
-    }
-    share = max(1, _MOST_FILES // len(one_per_folder))
-    paths = {
-        p: None for each in one_per_folder.values() for p, _ in nearest(each, everything)[:share]
-    }
+    paths = _nearby_paths(passages, sources)
     places = [(path, lines) for path in paths for lines in _definitions(sources.read(path))]
     if not places:
         return []
@@ -51,9 +45,19 @@ def by_meaning(passages: Sequence[Passage], sources: Sources, store: Cache) -> l
             for index in np.argsort(-scores, kind="stable")
             if not (places[index][0] == passage.path and passage.line in places[index][1])
         )
-        scored += [pair for pair, _ in zip(others, range(_NEIGHBOURS), strict=False)]
+        scored += islice(others, _NEIGHBOURS)
     best = dict.fromkeys(index for score, index in sorted(scored) if -score >= _LEAST_SIMILARITY)
     return [Snippet(places[i][0], frozenset(places[i][1][:_SHOWN_LINES])) for i in best]
+
+
+def _nearby_paths(passages: Sequence[Passage], sources: Sources) -> list[str]:
+    changed = (PurePosixPath(passage.path) for passage in passages)
+    one_per_folder = {(path.parent, path.suffix): str(path) for path in changed}
+    share, paths = max(1, _MOST_FILES // len(one_per_folder)), list[str]()
+    for path in one_per_folder.values():
+        alike = filter(partial(is_same_language, path), sources.change.head_entries)
+        paths += islice(filter(sources.can_show, sorted(alike, key=partial(distance, path))), share)
+    return list(dict.fromkeys(paths))
 
 
 def _definitions(source: Source) -> list[range]:

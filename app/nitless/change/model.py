@@ -32,6 +32,11 @@ class FileChange:
     content: bytes = field(repr=False)
     hunks: tuple[Hunk, ...]
 
+    @property
+    def name(self) -> str:
+        """Its path at head or, if it is deleted, at the base."""
+        return self.path or self.old_path or ""
+
     @cached_property
     def old(self) -> Source:
         return Source(self.old_content)
@@ -83,6 +88,10 @@ class Change:
     @cached_property
     def by_path(self) -> dict[str, FileChange]:
         return {file.path: file for file in self.files if file.path}
+
+    @cached_property
+    def by_name(self) -> dict[str, FileChange]:
+        return {file.name: file for file in self.files}
 
     @cached_property
     def by_old_path(self) -> dict[str, FileChange]:

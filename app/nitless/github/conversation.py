@@ -116,8 +116,7 @@ class Conversation:
         # Another delivery, or a burst of questions, may be answered while the model writes.
         self._replier = self._replier.afresh()
         try:
-            file = sources.change.by_path.get(path) if line else None
-            text = explanation.answer(model, file, line or 1, turns)
+            text = explanation.answer(model, sources, path, line, turns)
         except ModelError as error:
             self._reply(f"There is no answer, as the model {prose(str(error))}.")
             raise ToolError(f"The model {error}.") from error

@@ -38,7 +38,8 @@ def _entry(claim: Claim, settings: Settings) -> Entry:
         category=family.category,
         severity=severity,
         confidence=family.confidence if claim.is_sure else _UNSURE_CONFIDENCE,
-        inline=severity.reaches(Severity(settings.min_severity_for(path))),
+        inline=not claim.quoted_deletion
+        and severity.reaches(Severity(settings.min_severity_for(path))),
         path=path,
         start_line=claim.start_line,
         line=claim.line,
@@ -76,15 +77,11 @@ def _with_models_words(entry: Entry, claimed: Finding, settings: Settings) -> En
     """The grader's words stay, so that no reply can talk a finding away."""
     known = entry.finding
     is_set = configured_severity(find_family(known.family), known.path, settings)
-    severity = known.severity if is_set else max(known.severity, claimed.severity, key=_rank)
+    keeps_severity = is_set or known.severity.reaches(claimed.severity)
     merged = replace(
         known,
-        severity=severity,
+        severity=known.severity if keeps_severity else claimed.severity,
         inline=known.inline or (not is_set and claimed.inline and known.path == claimed.path),
         explanation=f"{known.explanation} A model adds: {claimed.explanation}",
     )
     return replace(entry, finding=merged)
-
-
-def _rank(severity: Severity) -> int:
-    return severity.rank

@@ -46,7 +46,8 @@ def review(
     model, memory = consulting.model, consulting.memory
     progress("Reading the change")
     change = read_change(revisions, settings)
-    sources, recall = Sources(change, settings), Recall(memory, change)
+    sources = Sources(change, settings)
+    recall = Recall(memory, sources)
     with grading(change, settings, graders, progress) as graded:
         read = reading.remembered(recall)
         if model:
