@@ -64,8 +64,9 @@ class Storm:
         deployment.wait_until_idle(_PATIENCE)
 
     def _changes(self) -> list[Message]:
-        """A new pull request with a burst of pushes, and a push to the last; twice, shuffled."""
-        messages = [self._push(pull) for pull in self.pulls[-1:]]
+        """A new pull request with a burst of pushes, perhaps one to the last; twice, shuffled."""
+        # Only every other one, as a push would mend a review that the last round lost.
+        messages = [self._push(self.pulls[-1])] if len(self.pulls) % 2 else []
         self.pulls.append(pull := self._rig.propose(len(self.pulls)))
         messages.append(self._rig.message(pull, "opened"))
         messages += [self._push(pull) for _ in range(self._random.randint(1, 3))]

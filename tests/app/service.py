@@ -89,10 +89,8 @@ class Service(Receiver):
         return pull
 
     def sweep(self):
-        self.queue.requeue_lost()
-        upkeep.forget_removed(self.database)
-        upkeep.close_abandoned_checks(self.database)
-        upkeep.delete_orphaned_mirrors(self.database, self.mirrors)
+        for _, duty in upkeep.duties(self.database, self.mirrors, retention_days=30):
+            duty()
 
     def settle(self):
         """Work through every retry, with no waiting."""

@@ -1,5 +1,6 @@
 """What `POST /webhook` takes and refuses."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from nitless.store.app_tables import Delivery, Job
 from nitless_webhook.receiver.intake import record
 from nitless_webhook.receiver.payloads import Incoming, Payload
 from tests.app.service import Receiver, on_both_databases, propose, rows
+from tests.standin.spec import example_webhooks
 from tests.standin.webhooks import sign
 
 
@@ -121,3 +123,10 @@ def test_an_edit_queues_a_review_only_if_it_changes_the_base(service, repo):
     assert service.send("pull_request", edited | {"changes": {"title": {"from": "a"}}}) == "stored"
     assert service.send("pull_request", edited | {"changes": {"base": {"ref": {}}}}) == "queued"
     assert [job.kind for job in service.jobs] == ["rerun"]
+
+
+def test_every_example_of_githubs_own_is_accepted(service, database):
+    examples = example_webhooks()
+    for file in examples:
+        service.send(file.name.partition(".")[0], json.loads(file.read_bytes()))
+    assert len(rows(database, Delivery)) == len(examples) > 0

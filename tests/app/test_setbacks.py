@@ -1,5 +1,6 @@
 """Whatever fails, a head is reviewed once and its check reaches a conclusion."""
 
+import tempfile
 import time
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 from nitless_webhook.worker import lease, redelivery
 from nitless_webhook.worker.access import AppClient, InstallationClient
 from nitless_webhook.worker.redelivery import ask_for_missing, note_missing
+from nitless_webhook.worker.scratch import claim_scratch, delete_unclaimed
 from tests.app.service import conclusions, let_time_pass, on_both_databases, propose
 
 WRITES = [
@@ -130,8 +132,14 @@ def test_github_is_asked_less_and_less_often_for_what_never_arrived(
     assert {each.guid for each in app.deliveries if each.redelivery} == {lost.guid}
 
 
-def test_a_job_that_never_created_its_check_still_ends_in_a_failed_one(hub, service, repo):
-    hub.fail("GET", "/pulls/1$", status=451, times=6)
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [("GET", "/pulls/1$", 451), ("POST", "/check-runs$", 451), ("POST", "/access_tokens$", 403)],
+)
+def test_a_job_that_never_created_its_check_still_ends_in_a_failed_one(
+    hub, service, repo, method, path, status
+):
+    hub.fail(method, path, status=status, times=6)
     service.announce(pull := propose(repo))
     service.settle()
     assert (conclusions(repo), pull.reviews) == (["failure"], [])
@@ -142,7 +150,37 @@ def test_a_head_that_github_does_not_show_yet_is_looked_for_again(service, repo)
     early = pull.event("synchronize")
     early["pull_request"]["head"]["sha"] = "f" * 40
     service.send("pull_request", early)
+    # A late delivery joins it, and GitHub lags for longer than the first wait.
+    service.announce(pull)
+    service.work()
+    let_time_pass(service.database)
     service.work()
     head = repo.commit(pull.branch, {"more.py": "x = 1\n"})
     service.settle()
     assert conclusions(repo, head) == ["success"]
+
+
+def test_a_wrong_address_is_not_taken_for_an_uninstall(hub, service, repo):
+    hub.fail("POST", "/access_tokens$", status=404)
+    hub.fail("GET", "/app$", status=404)
+    service.announce(pull := propose(repo))
+    service.settle()
+    assert len(pull.reviews) == 1
+
+
+def test_a_command_waits_for_an_earlier_one_that_is_being_retried(hub, service, repo):
+    pull = service.review(propose(repo))
+    hub.fail("GET", "/pulls/1$", status=451)
+    for command in ("pause", "resume"):
+        service.send(*pull.comment_event(pull.add_issue_comment("maya", f"/nitless {command}")))
+        service.work()
+    service.settle()
+    assert "paused" not in pull.issue_comments[0].body
+
+
+def test_the_scratch_copies_of_a_dead_worker_are_deleted(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    (root := tmp_path / "scratch").joinpath("dead", "tree").mkdir(parents=True)
+    claim_scratch(root)
+    delete_unclaimed(root)
+    assert [str(folder) for folder in root.iterdir()] == [tempfile.gettempdir()]

@@ -27,6 +27,10 @@ def rest_description() -> dict:
     return _load_rest(_spec_file("rest-subset.json"))
 
 
+def example_webhooks() -> list[Path]:
+    return sorted(_spec_file("rest-subset.json").with_name("webhooks").glob("*.json"))
+
+
 def graphql_schema() -> graphql.GraphQLSchema:
     return _load_graphql(_spec_file("schema.graphql"))
 

@@ -4,19 +4,22 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import or_
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import ColumnElement, Select, exists, func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, aliased
 
 from nitless.store.app_tables import Installation, Job, JobKind, JobState, Repository
 from nitless_webhook.database import Database
+from nitless_webhook.heads import Heads
 
 LEASE_SECONDS = 30
 # After each failed attempt but the last. A check that is left open blocks a merge, so its job
 # outlasts a long outage.
 _DELAYS = (2, 10, 30, 120, 600)
 _CONCLUDE_DELAYS = (*_DELAYS, *[3600] * 72)
+_LAG_DELAYS = (5, 30)
 _LOST = "The worker stopped, or the job ran past its time limit."
 _CLAIM_TRIES = 5
 _REVIEWING = (JobKind.REVIEW, JobKind.RERUN)
@@ -28,15 +31,24 @@ def enqueue(session: Session, delay: float = 0, **fields: object) -> None:
     session.add(Job(created_at=now, run_at=now + delay, **fields))
 
 
-def _follow(session: Session, job: Job, kind: JobKind, delay: float = 0) -> None:
+def _follow(
+    session: Session, job: Job, kind: JobKind, delay: float = 0, payload: str = "{}"
+) -> None:
     pull = {name: getattr(job, name) for name in ("installation_id", "repository_id", "number")}
-    enqueue(session, delay, delivery=job.delivery, kind=kind, **pull)
+    enqueue(session, delay, delivery=job.delivery, kind=kind, payload=payload, **pull)
 
 
 def _is_claimable(now: float) -> list[ColumnElement[bool]]:
     other = aliased(Job)
+    # A `resume` must not overtake a `pause` that waits for its retry.
+    is_earlier_command = (
+        (other.state == JobState.QUEUED)
+        & (other.kind == JobKind.COMMENT)
+        & (Job.kind == JobKind.COMMENT)
+        & (other.id < Job.id)
+    )
     is_taken = exists().where(
-        other.state == JobState.RUNNING,
+        (other.state == JobState.RUNNING) | is_earlier_command,
         other.repository_id == Job.repository_id,
         other.number == Job.number,
     )
@@ -87,9 +99,15 @@ class Queue:
             if row := session.scalar(held.with_for_update()):
                 _note_failure(session, row, note)
 
-    def follow_up(self, job: Job, kind: JobKind, delay: float) -> None:
-        with self._transaction() as session:
-            _follow(session, job, kind, delay)
+    def look_again(self, job: Job, unseen: Heads) -> None:
+        if unseen.named and unseen.looks < len(_LAG_DELAYS):
+            payload = unseen.model_copy(update={"looks": unseen.looks + 1}).model_dump_json()
+            with self._transaction() as session:
+                _follow(session, job, JobKind.REVIEW, _LAG_DELAYS[unseen.looks], payload)
+
+    def has_review_waiting(self, job: Job) -> bool:
+        with self._reading() as session:
+            return session.scalar(_waiting_beside(job).where(Job.kind.in_(_REVIEWING))) is not None
 
     def postpone(self, job: Job, note: str, seconds: float) -> None:
         """For a rate limit, which holds the whole installation and is no failure of the job's."""
@@ -147,21 +165,25 @@ class Queue:
             return session.scalar(held.values(values).returning(Job.id)) is not None
 
 
+def _waiting_beside(job: Job) -> Select[Job]:
+    return select(Job).filter_by(
+        installation_id=job.installation_id,
+        repository_id=job.repository_id,
+        number=job.number,
+        state=JobState.QUEUED,
+    )
+
+
 def _start(session: Session, job: Job, now: float) -> None:
     job.state, job.lease = JobState.RUNNING, secrets.token_hex(16)
     job.attempts, job.run_at = job.attempts + 1, now + LEASE_SECONDS
     session.flush()
     if job.kind in _REVIEWING:
         # This job reads the head only from now on, so it does the work of all that wait.
-        waiting = select(Job).filter_by(
-            installation_id=job.installation_id,
-            repository_id=job.repository_id,
-            number=job.number,
-            state=JobState.QUEUED,
-        )
-        waiting = waiting.where(Job.kind.in_({JobKind.REVIEW, job.kind}))
+        waiting = _waiting_beside(job).where(Job.kind.in_({JobKind.REVIEW, job.kind}))
         for other in session.scalars(waiting.order_by(Job.id).with_for_update(skip_locked=True)):
-            job.payload = other.payload if other.id > job.id else job.payload
+            heads = (Heads.model_validate_json(each.payload) for each in (job, other))
+            job.payload = or_(*heads).model_dump_json()
             other.state, other.note, other.run_at = JobState.DONE, f"Left to job {job.id}.", now
             # A new push is owed its own retries, however often an older one has failed.
             job.attempts = min(job.attempts, other.attempts + 1)

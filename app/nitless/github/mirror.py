@@ -12,6 +12,7 @@ from nitless.github.models import Repo
 
 _DEFAULT_TIP = "refs/nitless/default"
 _ATTEMPTS = 3
+_STALLED_SECONDS = 60
 _REFUSALS = ("Authentication failed", "could not read Username", "error: 403", "not found")
 
 
@@ -23,6 +24,7 @@ class Mirror:
         self._repo = repo
         # A redirect would carry the header along.
         config = {"http.followRedirects": "false", "credential.helper": ""}
+        config |= {"http.lowSpeedLimit": "1", "http.lowSpeedTime": str(_STALLED_SECONDS)}
         if host.token:
             login = base64.b64encode(f"x-access-token:{host.token}".encode()).decode()
             # Git sends it only to URLs with this scheme, host and port.

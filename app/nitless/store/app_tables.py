@@ -94,7 +94,7 @@ class Job(Base):
     repository_id: Mapped[int] = mapped_column(BigInteger)
     number: Mapped[int]
     kind: Mapped[str] = mapped_column(String(20))
-    # JSON. For a comment, the event's name and the comment; for a push, the head that it named.
+    # JSON. For a comment, the event's name and the comment; for a review, the heads named.
     payload: Mapped[str] = mapped_column(Text, default="{}")
     state: Mapped[str] = mapped_column(String(20), default=JobState.QUEUED)
     attempts: Mapped[int] = mapped_column(default=0)

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from nitless.github.commands import parse_command
 from nitless.store.app_tables import Check, Delivery, Installation, JobKind, Repository
 from nitless_webhook.database import insert_new
+from nitless_webhook.heads import Heads
 from nitless_webhook.jobs import enqueue
 from nitless_webhook.receiver.payloads import Incoming, Named, Payload
 
@@ -62,9 +63,11 @@ class _Intake:
 
     def review(self) -> None:
         if pull := self._payload.pull_request:
-            self._queue(
-                JobKind.REVIEW, pull.number, json.dumps({"head": pull.head and pull.head.sha})
+            heads = Heads(
+                named=[pull.head.sha] if pull.head else [],
+                replaced=[self._payload.before] if self._payload.before else [],
             )
+            self._queue(JobKind.REVIEW, pull.number, heads.model_dump_json())
 
     def retarget(self) -> None:
         """Another base makes another change of the same head."""

@@ -58,6 +58,7 @@ class Payload(BaseModel):
     repositories_added: list[Named] = []
     repositories_removed: list[_Identified] = []
     pull_request: _Pull | None = None
+    before: Sha | None = None
     issue: _Issue | None = None
     comment: Comment | None = None
     changes: dict[str, object] | None = None

@@ -79,15 +79,17 @@ class Tokens:
     def _mint(self, installation: int, repository: int) -> Token:
         request = {"repository_ids": [repository], "permissions": _PERMISSIONS}
         path = f"/app/installations/{installation}/access_tokens"
-        try:
-            with AppClient(self._host, self._credentials) as client:
+        with AppClient(self._host, self._credentials) as client:
+            try:
                 return parse(Token, client.write("POST", path, request))
-        except RefusedError as error:
-            if error.status == 403:
-                raise NoAccessError("The installation is suspended.", False) from error
-            if error.status in (404, 422) and "permission" not in str(error).lower():
-                raise NoAccessError(NOT_INSTALLED, True) from error
-            raise
+            except RefusedError as error:
+                if error.status == 403 and "suspended" in str(error).lower():
+                    raise NoAccessError("The installation is suspended.", False) from error
+                if error.status in (404, 422) and "permission" not in str(error).lower():
+                    # A wrong address answers 404 to this too, and must not cost any data.
+                    client.get("/app")
+                    raise NoAccessError(NOT_INSTALLED, True) from error
+                raise
 
 
 class InstallationClient(Client):

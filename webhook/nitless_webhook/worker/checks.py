@@ -5,7 +5,7 @@ comes after a crash can conclude them.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from nitless_webhook.database import Database
 _NAME = "Nitless"
 # GitHub allows 65,535 bytes, and a character takes up to four.
 _LONGEST_SUMMARY = 16_000
+# As it may be after a force-push.
+_COMMIT_IS_GONE = (404, 422)
 
 
 class Outcome(NamedTuple):
@@ -133,8 +135,11 @@ class Checks:
             own = outcome if self.head in (head, None) else _SUPERSEDED
             output = {"title": own.title, "summary": own.summary}
             request = {"status": "completed", "conclusion": own.conclusion, "output": output}
-            for run in self._runs.get(head) or _open(self._listed(head)):
+            listed = [] if self._runs.get(head) else self._listed(head)
+            for run in self._runs.get(head) or _open(listed):
                 self._client.write("PATCH", f"{self._repo}/check-runs/{run}", request)
+            if not (self._runs.get(head) or listed or own is _SUPERSEDED):
+                self._post_concluded(head, request)
             facts = {
                 "conclusion": own.conclusion,
                 "was_reviewed": was_reviewed and head == self.head,
@@ -142,17 +147,21 @@ class Checks:
             with self._transaction() as session:
                 session.execute(update(Check).filter_by(**self._key, head=head).values(facts))
 
+    def _post_concluded(self, head: str, request: Mapping[str, object]) -> None:
+        """For a head whose run could never be created."""
+        try:
+            self._post(head, request)
+        except RefusedError as error:
+            if error.status not in _COMMIT_IS_GONE:
+                raise
+
+    def _post(self, head: str, request: Mapping[str, object]) -> int:
+        run = {"name": _NAME, "head_sha": head, "external_id": self._number, **request}
+        return parse(_Run, self._client.write("POST", f"{self._repo}/check-runs", run)).id
+
     def _create(self, head: str) -> None:
-        self._runs[head] = _open(self._listed(head))
-        if not self._runs[head]:
-            request = {
-                "name": _NAME,
-                "head_sha": head,
-                "status": "in_progress",
-                "external_id": self._number,
-            }
-            created = self._client.write("POST", f"{self._repo}/check-runs", request)
-            self._runs[head] = [parse(_Run, created).id]
+        runs = _open(self._listed(head))
+        self._runs[head] = runs or [self._post(head, {"status": "in_progress"})]
 
     def _listed(self, head: str) -> list[_Run]:
         ours = {"app_id": self._app_id} if self._app_id.isdecimal() else {}
@@ -160,8 +169,7 @@ class Checks:
         try:
             answer = self._client.get(path, check_name=_NAME, filter="all", per_page=100, **ours)
         except RefusedError as error:
-            # After a force-push, the commit may be gone.
-            if error.status not in (404, 422):
+            if error.status not in _COMMIT_IS_GONE:
                 raise
             return []
         runs = parse(_Runs, answer).check_runs

@@ -30,8 +30,13 @@ class Lease:
     def __exit__(self, *_: object) -> None:
         self._ended.set()
 
+    def check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise LeaseLostError
+
     def hold(self) -> None:
-        if time.monotonic() > self._deadline or not self._queue.renew(self._job):
+        self.check_time()
+        if not self._queue.renew(self._job):
             raise LeaseLostError
 
     def _keep(self) -> None:

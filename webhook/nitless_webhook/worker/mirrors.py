@@ -11,19 +11,9 @@ from nitless.change.git import GitError
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
 from nitless.github.pull_api import PullApi
+from nitless_webhook.worker.locks import locked
 
 _SPOILT = "nitless-spoilt"
-
-
-@contextmanager
-def _locked(directory: Path, mode: int) -> Iterator[None]:
-    """The kernel frees the lock however its holder ends."""
-    handle = os.open(directory, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, mode)
-        yield
-    finally:
-        os.close(handle)
 
 
 class _SharedMirror(Mirror):
@@ -31,7 +21,7 @@ class _SharedMirror(Mirror):
 
     def _fetch(self, *wanted: str) -> None:
         directory = self.repository.directory
-        with _locked(directory, fcntl.LOCK_EX):
+        with locked(directory, fcntl.LOCK_EX):
             _clear_stale_locks(directory)
             super()._fetch(*wanted)
 
@@ -49,12 +39,12 @@ class Mirrors:
         self._delete(folder, only_if_spoilt=True)
         with ExitStack() as in_use:
             # So that it is not deleted between being made and being locked.
-            with _locked(self._root, fcntl.LOCK_SH):
+            with locked(self._root, fcntl.LOCK_SH):
                 (folder / "git").mkdir(parents=True, exist_ok=True)
-                in_use.enter_context(_locked(folder, fcntl.LOCK_SH))
+                in_use.enter_context(locked(folder, fcntl.LOCK_SH))
             os.utime(folder)
             try:
-                with _locked(folder / "git", fcntl.LOCK_EX):
+                with locked(folder / "git", fcntl.LOCK_EX):
                     _clear_stale_locks(folder / "git")
                     mirror = _SharedMirror(folder / "git", pull.base.repo, api.host)
                 yield mirror
@@ -87,8 +77,8 @@ class Mirrors:
             return False
         with (
             suppress(BlockingIOError, FileNotFoundError),
-            _locked(self._root, fcntl.LOCK_EX),
-            _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB),
+            locked(self._root, fcntl.LOCK_EX),
+            locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB),
         ):
             shutil.rmtree(folder)
             return True

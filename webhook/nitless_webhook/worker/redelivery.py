@@ -12,6 +12,7 @@ from nitless.github.models import parse
 from nitless.store.app_tables import Delivery, MissingDelivery
 from nitless_webhook.database import Database, insert_new
 from nitless_webhook.logs import about, log
+from nitless_webhook.receiver.intake import HANDLED
 
 # As long as GitHub keeps a delivery; an Enterprise Server keeps it for seven days.
 _KEPT_SECONDS = 3 * 86_400
@@ -28,6 +29,8 @@ class _Listed(BaseModel):
     id: int
     guid: str = Field(max_length=100)
     delivered_at: datetime
+    event: str
+    action: str | None = None
 
 
 def note_missing(client: Client, database: Database, since: float) -> None:
@@ -35,7 +38,8 @@ def note_missing(client: Client, database: Database, since: float) -> None:
     oldest = max(since - _OVERLAP_SECONDS, time.time() - _KEPT_SECONDS)
     listed = (parse(_Listed, each) for each in client.pages_by_cursor("/app/hook/deliveries"))
     recent = takewhile(lambda each: each.delivered_at.timestamp() > oldest, listed)
-    while page := {each.guid: each for each in islice(recent, _PAGE)}:
+    wanted = (each for each in recent if (each.event, each.action) in HANDLED)
+    while page := {each.guid: each for each in islice(wanted, _PAGE)}:
         with database.transaction() as session:
             stored = session.scalars(select(Delivery.guid).where(Delivery.guid.in_(page)))
             for guid in page.keys() - set(stored):

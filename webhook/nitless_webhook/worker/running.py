@@ -18,6 +18,7 @@ from nitless.store.app_tables import Job, JobKind, JobState
 from nitless.store.cache import Cache
 from nitless_webhook.credentials import Credentials
 from nitless_webhook.database import Database
+from nitless_webhook.heads import Heads
 from nitless_webhook.jobs import Queue
 from nitless_webhook.logs import about, log, without_secrets
 from nitless_webhook.settings import ServerSettings
@@ -26,8 +27,6 @@ from nitless_webhook.worker.admission import Admission
 from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
 from nitless_webhook.worker.lease import Lease, LeaseLostError
 from nitless_webhook.worker.mirrors import Mirrors
-
-_LAG_SECONDS = 5
 
 
 def scope_of(installation: int, repository: int) -> str:
@@ -87,18 +86,21 @@ class Runner:
             if job.kind == JobKind.REVIEW and checks.is_settled(lambda: api.pull().head.sha):
                 note = "The newest commit has its review already."
             else:
-                note = self._handle(job, name, client, checks)
-            # GitHub's API can lag behind its webhooks.
-            if (named := json.loads(job.payload).get("head")) and not checks.has_seen(named):
-                Queue(self.database).follow_up(job, JobKind.REVIEW, _LAG_SECONDS)
+                note = self._handle(job, name, client, checks, lease)
+            heads = Heads.model_validate_json(job.payload)
+            heads.named = [head for head in heads.named if not checks.has_seen(head)]
+            Queue(self.database).look_again(job, heads)
             return note
 
-    def _handle(self, job: Job, full_name: str, client: Client, checks: Checks) -> str:
+    def _handle(
+        self, job: Job, full_name: str, client: Client, checks: Checks, lease: Lease
+    ) -> str:
         key = job.installation_id, job.repository_id
         operator = Operator(
             endpoint=self.settings.endpoint,
             open_mirror=partial(self.mirrors.open, key),
             cache=Cache(scope_of(*key), lambda: self.database.engine),
+            progress=lambda _: lease.check_time(),
             on_head=checks.start,
         )
         try:
@@ -116,7 +118,8 @@ class Runner:
     def _conclude(self, job: Job, api: PullApi, checks: Checks) -> str:
         outcome = could_not_run(self._last_failure(job))
         checks.conclude(outcome)
-        if (pull := api.pull()).state == "open" and not checks.has_seen(pull.head.sha):
+        pull, is_next = api.pull(), Queue(self.database).has_review_waiting(job)
+        if pull.state == "open" and not is_next and not checks.has_seen(pull.head.sha):
             checks.start(pull)
             checks.conclude(outcome)
         return "The check was concluded."

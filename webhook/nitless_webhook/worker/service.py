@@ -25,6 +25,7 @@ from nitless_webhook.worker.access import AppClient, Tokens
 from nitless_webhook.worker.mirrors import Mirrors
 from nitless_webhook.worker.redelivery import ask_for_missing, note_missing
 from nitless_webhook.worker.running import Runner
+from nitless_webhook.worker.scratch import claim_scratch, delete_unclaimed
 
 _REDELIVERY_SECONDS = 120
 # Reviews give way to the web process, which GitHub waits for.
@@ -55,14 +56,12 @@ class Worker:
         signals.setup_logging.connect(lambda **_: None, weak=False)
         signals.worker_shutting_down.connect(lambda **_: self._stopping.set(), weak=False)
         signals.worker_ready.connect(lambda **_: log.info("The worker is ready."), weak=False)
-        days = self._settings.variables.retention_days
+        claim_scratch(scratch := home() / "scratch")
         duties: list[tuple[float, Callable[[], object]]] = [
             (1, self._wake_for_due_jobs),
-            (3, self._sweep),
-            (10, partial(upkeep.delete_orphaned_mirrors, self._database, self._mirrors)),
-            (60, self._mirrors.shrink),
             (10, self._redeliver),
-            (3600, partial(upkeep.apply_retention, self._database, days)),
+            (10, partial(delete_unclaimed, scratch)),
+            *upkeep.duties(self._database, self._mirrors, self._settings.variables.retention_days),
         ]
         for seconds, duty in duties:
             threading.Thread(target=self._repeat, args=(seconds, duty), daemon=True).start()
@@ -103,12 +102,6 @@ class Worker:
         """Retries that have come due, and jobs whose message the broker lost."""
         idle = self._settings.variables.concurrency - len(self._busy)
         wake(self._celery, self._queue.claimable(idle) if idle else 0)
-
-    def _sweep(self) -> None:
-        if lost := self._queue.requeue_lost():
-            log.warning("The leases of %s jobs ran out.", lost)
-        upkeep.forget_removed(self._database)
-        upkeep.close_abandoned_checks(self._database)
 
     def _redeliver(self) -> None:
         """Whichever worker finds it due does it for all."""

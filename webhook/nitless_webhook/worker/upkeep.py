@@ -1,6 +1,8 @@
 """What the sweep does to the database: closing checks, forgetting repositories, and retention."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import Executable, delete, exists, select, tuple_
 
@@ -18,12 +20,31 @@ from nitless.store.app_tables import (
 from nitless.store.cache import expire, scope_key
 from nitless.store.tables import CacheEntry
 from nitless_webhook.database import Database
-from nitless_webhook.jobs import enqueue
+from nitless_webhook.jobs import Queue, enqueue
 from nitless_webhook.logs import log
 from nitless_webhook.worker.mirrors import Mirrors
 from nitless_webhook.worker.running import scope_of
 
 _AT_ONCE = 200
+
+
+def duties(
+    database: Database, mirrors: Mirrors, retention_days: int
+) -> list[tuple[float, Callable[[], object]]]:
+    """Each with the seconds between its runs."""
+    return [
+        (3, partial(_requeue_lost, database)),
+        (3, partial(forget_removed, database)),
+        (3, partial(close_abandoned_checks, database)),
+        (10, partial(delete_orphaned_mirrors, database, mirrors)),
+        (60, mirrors.shrink),
+        (3600, partial(apply_retention, database, retention_days)),
+    ]
+
+
+def _requeue_lost(database: Database) -> None:
+    if lost := Queue(database).requeue_lost():
+        log.warning("The leases of %s jobs ran out.", lost)
 
 
 def close_abandoned_checks(database: Database) -> None:
