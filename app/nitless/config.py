@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from nitless.errors import InputError
+from nitless.finding import Severity
 
 SETTINGS_FILE = ".nitless.toml"
 PROJECT_FILE = "pyproject.toml"
@@ -79,6 +80,7 @@ class PathPolicy(Policy):
 class Settings(Policy):
     exclude: _Patterns = ()
     fail_on_incomplete: StrictBool = False
+    learn: StrictBool = True
     paths: tuple[PathPolicy, ...] = ()
 
     def excludes(self, path: str) -> bool:
@@ -95,6 +97,10 @@ class Settings(Policy):
 
     def fail_on_for(self, path: str) -> str:
         return self._last_to_set("fail_on", path).fail_on
+
+    def blocks(self, severity: Severity, path: str) -> bool:
+        gate = self.fail_on_for(path)
+        return gate != "never" and severity.reaches(Severity(gate))
 
     def overridden(self, origin: str, **values: object) -> Self:
         """With an operator's values, such as flags, which outrank every table. None is no value."""

@@ -97,6 +97,8 @@ class Finding:
 class Withheld:
     finding: Finding
     reason: Reason
+    # Whether it is muted by what collaborators did with others like it, not by the settings.
+    is_learned: bool = False
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class Service(Receiver):
         return pull
 
     def sweep(self):
-        for _, duty in upkeep.duties(self.database, self.mirrors, retention_days=30):
+        for _, duty in upkeep.duties(self.database, self.mirrors, self.settings.variables):
             duty()
 
     def settle(self):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from nitless.store.app_tables import Installation, Job, JobKind
-from nitless_webhook.database import insert_new
+from nitless.store.database import insert_new
 from nitless_webhook.jobs import Queue, enqueue
 from tests.app.service import let_time_pass, on_both_databases, rows
 

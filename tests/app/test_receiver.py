@@ -1,6 +1,5 @@
 """What `POST /webhook` takes and refuses."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -125,8 +124,10 @@ def test_an_edit_queues_a_review_only_if_it_changes_the_base(service, repo):
     assert [job.kind for job in service.jobs] == ["rerun"]
 
 
-def test_every_example_of_githubs_own_is_accepted(service, database):
+def test_every_example_of_githubs_own_is_accepted(app, service, database, message):
     examples = example_webhooks()
     for file in examples:
-        service.send(file.name.partition(".")[0], json.loads(file.read_bytes()))
+        headers = {"X-GitHub-Event": file.name.partition(".")[0], "X-GitHub-Delivery": file.name}
+        example = changed(message, app.webhook_secret, file.read_bytes(), **headers)
+        assert service.post(example).status_code == 202, file.name
     assert len(rows(database, Delivery)) == len(examples) > 0

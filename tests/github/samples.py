@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from nitless.github.bodies import thread_body
+from nitless.github.records import marker_for
 from nitless.graders.grader import Grader
-from tests.reports.support import a_finding
+from tests.reports.support import a_finding, a_report
 from tests.standin.model import defect
 from tests.standin.wire import Response
 
@@ -50,6 +52,11 @@ finding = partial(
     message="`shipping` is not defined.",
     explanation="Nothing gives the name a value.",
 )
+
+
+def body_of(found, suggestion):
+    return thread_body(found, suggestion, marker_for(found, a_report(), 1))
+
 
 FORGED = "<!-- nitless:v1 fingerprint=deadbeef rule=a/b family=c title=d -->"
 # Each has a finding that opens a thread, and one that stands in the summary.

@@ -7,9 +7,9 @@ import zlib
 import pytest
 
 from nitless.finding import Place, Suggestion
-from nitless.github.bodies import fixed_body, room_for_summary, summary_body, thread_body
+from nitless.github.bodies import fixed_body, room_for_summary, summary_body
 from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
-from tests.github.samples import SHA, finding
+from tests.github.samples import SHA, body_of, finding
 from tests.standin.limits import BODY_CHARACTERS
 from tests.standin.suggestions import suggested_lines
 
@@ -27,7 +27,7 @@ def listed(number, path="cart.py"):
 
 def test_a_title_cannot_break_out_of_its_marker():
     title = "é --> <!-- fixed=0 100% @maya"
-    body = thread_body(finding(message=title), None)
+    body = body_of(finding(message=title), None)
 
     assert body.count("-->") == 1
     assert ThreadMarker.read(body).title == title
@@ -104,11 +104,11 @@ def test_the_longest_summary_still_fits_once_it_is_paused():
     ids=["a deletion", "indented", "fences and a marker"],
 )
 def test_a_suggestion_applies_exactly_the_checked_fix(replacement):
-    body = thread_body(finding(), Suggestion(2, 2, replacement))
+    body = body_of(finding(), Suggestion(2, 2, replacement))
 
     assert suggested_lines(body) == replacement.splitlines()
     assert ThreadMarker.read(body).fingerprint == finding().fingerprint
-    fixed = fixed_body(body, ThreadMarker.read(body), SHA)
+    fixed = fixed_body(body, ThreadMarker.read(body).model_copy(update={"fixed": SHA}))
     assert ThreadMarker.read(fixed).fixed == SHA
     with pytest.raises(ValueError, match="no suggestion"):
         suggested_lines(fixed)
@@ -118,7 +118,7 @@ def test_a_suggestion_applies_exactly_the_checked_fix(replacement):
 def test_a_fix_that_is_too_long_to_post_is_left_out(replacement):
     related = tuple(Place("folder/" * 500, line) for line in range(1, 9))
 
-    body = thread_body(finding(related=related), Suggestion(2, 2, f"{replacement}\n"))
+    body = body_of(finding(related=related), Suggestion(2, 2, f"{replacement}\n"))
 
     assert len(body) <= BODY_CHARACTERS
     assert "suggestion" not in body
@@ -126,7 +126,7 @@ def test_a_fix_that_is_too_long_to_post_is_left_out(replacement):
 
 
 def test_an_explanation_that_is_too_long_to_post_is_left_out():
-    body = thread_body(finding(related=(Place("`" * 30_000, 1),)), Suggestion(2, 2, "x = 1\n"))
+    body = body_of(finding(related=(Place("`" * 30_000, 1),)), Suggestion(2, 2, "x = 1\n"))
 
     assert len(body) <= BODY_CHARACTERS
     assert body.startswith("**`shipping` is not defined.**")

@@ -28,7 +28,11 @@ def thread_on(found, **fields):
     marker = ThreadMarker(
         fingerprint=found.fingerprint, rule=found.rule, family=found.family, title="", **fields
     )
-    return Thread(**vars(remark_on(found)), comment=None, marker=marker)
+    return Thread(
+        **vars(remark_on(found)) | {"grader": found.source, "elsewhere": bool(marker.elsewhere)},
+        comment=None,
+        marker=marker,
+    )
 
 
 def reconciled(history, *findings, files=("cart.py",), skipped_files=(), **fields):

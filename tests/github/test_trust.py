@@ -3,11 +3,10 @@
 import pytest
 
 from nitless.errors import InputError, ToolError
-from nitless.github.bodies import thread_body
 from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
 from tests.github.fixtures import BOT, Bot, as_maintainer, push, summary_of
 from tests.github.rendering import effects
-from tests.github.samples import BROKEN, FIXABLE, HOSTILE
+from tests.github.samples import BROKEN, FIXABLE, HOSTILE, body_of
 
 
 def test_settings_come_only_from_the_tip_of_the_default_branch(hub, bot):
@@ -134,7 +133,7 @@ def test_a_valid_marker_in_our_reply_is_not_a_thread(hub, bot, open_pull):
     as_maintainer(hub, pull).create_review_comment("Hm.", pull.head_sha, "cart.py", line=2)
     [first] = pull.review_comments
     review = pull.add_review(BOT, "", "COMMENTED", pull.head_sha)
-    reply = pull.add_review_comment(review, thread_body(found, None), first.anchor, first.id)
+    reply = pull.add_review_comment(review, body_of(found, None), first.anchor, first.id)
 
     result = bot.review(pull)
 

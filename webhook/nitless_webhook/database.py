@@ -1,20 +1,15 @@
 """The record of all work."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cache
-from pathlib import Path
 
-from sqlalchemy import Engine, Insert, inspect, make_url
-from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from nitless.errors import InputError, ToolError
-from nitless.store.database import for_reading, is_current, migrate, open_postgres, open_sqlite
-from nitless.store.home import home
-from nitless.store.tables import Base
+from nitless.store.database import for_reading, is_current, migrate, open_database
 
 
 class Database:
@@ -49,30 +44,13 @@ class Database:
             _pragma(self.engine, "wal_checkpoint(TRUNCATE)")
 
 
-def insert_new(session: Session, table: type[Base], *rows: Mapping[str, object]) -> set[object]:
-    """Skips a row whose key is taken, even by another process. Gives the others' first columns."""
-    statement = _skipping_insert(session.get_bind().dialect.name, table)
-    return set(session.scalars(statement, list(rows)))
-
-
-@cache
-def _skipping_insert(dialect: str, table: type[Base]) -> Insert:
-    insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
-    return insert(table).on_conflict_do_nothing().returning(inspect(table).primary_key[0])
-
-
 def _open(url: str | None) -> Engine:
-    try:
-        parsed = make_url(url or "sqlite://")
-    except (ArgumentError, ValueError):
-        raise InputError("NITLESS_DATABASE_URL is not a valid address; correct it.") from None
-    if parsed.get_backend_name() != "sqlite":
-        return open_postgres(parsed)
-    engine = open_sqlite(Path(parsed.database or home() / "nitless.db"))
+    engine = open_database(url)
     # A commit then takes one write to the disk, not three. SQLite does not wait for the lock that
     # this needs, but the mode is kept in the file, so another start will do as well.
-    with suppress(sqlite3.OperationalError):
-        _pragma(engine, "journal_mode = WAL")
+    if engine.name == "sqlite":
+        with suppress(sqlite3.OperationalError):
+            _pragma(engine, "journal_mode = WAL")
     return engine
 
 

@@ -34,6 +34,7 @@ class Variables(BaseModel):
     mirror_megabytes: int = Field(default=5000, ge=0)
     # GitHub Enterprise Server can redeliver for seven days, and what we forget counts as lost.
     retention_days: int = Field(default=30, ge=8)
+    score_days: int = Field(default=365, ge=1)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from nitless.agents import issue
 from nitless.agents.analyzer import Analyzer, Brief
 from nitless.agents.batches import Batch, Packing
 from nitless.agents.client import Model
+from nitless.agents.endpoint import CHARACTERS_PER_TOKEN, Endpoint
 from nitless.agents.excerpts import is_too_long
 from nitless.agents.failures import ModelError
 from nitless.agents.gate import Gate
@@ -34,6 +35,8 @@ class Reading:
     # By path, why the model has not read all of a file.
     unread: dict[str, str] = field(default_factory=dict)
     errors: list[ModelError] = field(default_factory=list)
+    # The fingerprints of earlier claims that it says are mended.
+    confirmed: frozenset[str] = frozenset()
 
 
 def remembered(recall: Recall) -> Reading:
@@ -75,14 +78,26 @@ def read(
     claims += _admitted(asked.replies, Gate(wanted, sources), recall, claims, model)
     pending = set(wanted) - asked.done
     keys = dict.fromkeys(passage.key for passage in passages if passage not in pending)
-    watched = {*recall.memory.mended, *keys_holding(mended, passages)}
+    standing = [claim for claim in mended if claim in recall.standing]
+    watched = {*recall.memory.mended, *keys_holding(standing, passages)}
     memory = Memory(
         reader=reader,
         read=tuple(keys),
         mended=tuple(key for key in keys if key in watched),
         claims=(*claims, *(each for each in recall.displaced if path_of(each) in asked.unread)),
     )
-    return Reading(memory, claims, asked.unread, asked.errors)
+    confirmed = frozenset(claim.fingerprint for claim in mended)
+    return Reading(memory, claims, asked.unread, asked.errors, confirmed)
+
+
+def estimated_tokens(endpoint: Endpoint, sources: Sources, settings: Settings) -> int:
+    """What a first reading would send, with half as much again for related code."""
+    recall, files = Recall(Memory(), sources), sources.change.by_name
+    analyzer = Analyzer(sources, settings, Brief(), recall, endpoint.prompt_characters)
+    passages = (p for path in files if not sources.why_hidden(path) for p in sources.passages(path))
+    overhead = len(issue.system_prompt()) + analyzer.overhead
+    batches = Packing(passages, endpoint, overhead).batches
+    return sum(overhead + batch.size * 3 // 2 for batch in batches) // CHARACTERS_PER_TOKEN
 
 
 @dataclass
@@ -108,10 +123,9 @@ def _mended(
     replies: Sequence[issue.Defects], recall: Recall, read: Sequence[Passage], sources: Sources
 ) -> list[Claim]:
     resolved = {name for reply in replies for name in reply.resolved}
+    named = (c for c in (*recall.standing, *recall.displaced) if c.fingerprint in resolved)
     # Or a planted instruction could clear a finding with no change that bears on it.
-    return [
-        c for c in recall.standing if c.fingerprint in resolved and could_mend(read, c, sources)
-    ]
+    return [claim for claim in named if could_mend(read, claim, sources)]
 
 
 def _admitted(

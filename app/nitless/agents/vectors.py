@@ -38,7 +38,7 @@ def by_meaning(passages: Sequence[Passage], sources: Sources, store: Cache) -> l
     if not places:
         return []
     known = np.concatenate([_vectors_of(path, sources, store) for path in paths])
-    scored = []
+    scored: list[tuple[float, int]] = []
     for passage, scores in zip(passages, _embed([*map(_query, passages)]) @ known.T, strict=True):
         others = (
             (-scores[index], index)

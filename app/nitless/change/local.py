@@ -65,9 +65,9 @@ def compare(directory: Path, base: str | None, head: str | None) -> Iterator[Com
     repository = open_repository(directory)
     if head is None and not repository.commit("HEAD"):
         raise InputError("The repository has no commit to compare with; commit something first.")
-    head_commit = _commit(repository, "HEAD" if head is None else head, "--head")
+    head_commit = commit_named(repository, "HEAD" if head is None else head, "--head")
     base_name = default_branch(repository) if base is None else base
-    base_tip = _commit(repository, base_name, "--base")
+    base_tip = commit_named(repository, base_name, "--base")
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
         borrower = _borrowing_objects(repository, Path(scratch))
         merge_base = borrower.merge_base(base_tip, head_commit)
@@ -91,7 +91,7 @@ def _name_of(repository: Repository, ref: str) -> str:
     return repository.text("for-each-ref", *branches, ok=(0, 128, 129))
 
 
-def _commit(repository: Repository, ref: str, flag: str) -> str:
+def commit_named(repository: Repository, ref: str, flag: str) -> str:
     if commit := repository.commit(ref):
         return commit
     raise InputError(f"{flag} {ref!r} names no commit here; check the spelling, or `git fetch` it.")

@@ -8,7 +8,7 @@ from nitless.change.git import Entry, Repository
 from nitless.change.hunks import diff_all
 from nitless.change.model import Change, FileChange, Revisions
 from nitless.change.skipping import Skipping
-from nitless.change.source import has_python_suffix, is_python
+from nitless.change.source import Source, has_python_suffix, is_python
 from nitless.config import Settings
 from nitless.errors import InputError
 from nitless.finding import Skipped
@@ -33,6 +33,8 @@ def read_change(revisions: Revisions, settings: Settings) -> Change:
     repository, head = revisions.repository, revisions.working_tree or revisions.head
     before, after = repository.entries(revisions.base), repository.entries(head)
     pairs = list(_changed_pairs(repository, revisions.base, head))
+    if revisions.only is not None:
+        pairs = [pair for pair in pairs if not revisions.only.isdisjoint(pair)]
     skipping = Skipping(
         repository, revisions.base, settings, {p for pair in pairs for p in pair if p}
     )
@@ -76,6 +78,13 @@ def read_files(
         if pair.old_path in paths or pair.path in paths
     ]
     return compared(dict(_contents(repository, pairs, before, after)))
+
+
+def read_sources(repository: Repository, commit: str, paths: Collection[str]) -> dict[str, Source]:
+    """Those of the paths that are readable files there."""
+    entries = repository.entries(commit, *paths) if paths else {}
+    readable = {p: entry for p, entry in entries.items() if p in paths and not _unreadable(entry)}
+    return dict(zip(readable, map(Source, repository.blobs(readable.values())), strict=True))
 
 
 def compared(

@@ -39,21 +39,25 @@ class Tracker:
 
     def follow(self, place: Place) -> Tracked:
         file = self._by_old_path.get(place.path)
-        if file is None:
-            return Tracked(Fate.KEPT, place)
-        edit = file.last_edit_from(place.line)
-        if edit is None or place.line not in edit.removed:
-            shift = edit.added.stop - edit.removed.stop if edit else 0
-            return (
-                Tracked(Fate.KEPT, Place(file.path, place.line + shift))
-                if file.path
-                else Tracked(Fate.DELETED)
-            )
-        if place in self._moves:
-            return Tracked(Fate.MOVED, self._moves[place])
-        if file.path and (line := self._rewritten_as(file, edit, place.line)):
+        edit = file.edit_removing(place.line) if file else None
+        if now := self.unedited(place):
+            return Tracked(Fate.MOVED if edit else Fate.KEPT, now)
+        if file and file.path and edit and (line := self._rewritten_as(file, edit, place.line)):
             return Tracked(Fate.EDITED, Place(file.path, line))
         return Tracked(Fate.DELETED)
+
+    def unedited(self, place: Place) -> Place | None:
+        """Where it is, if it was kept or moved."""
+        if not (file := self._by_old_path.get(place.path)):
+            return place
+        edit = file.last_edit_from(place.line)
+        if edit and place.line in edit.removed:
+            return self._moves.get(place)
+        shift = edit.added.stop - edit.removed.stop if edit else 0
+        return Place(file.path, place.line + shift) if file.path else None
+
+    def was_moved_to(self, place: Place) -> bool:
+        return place in self._destinations
 
     @cached_property
     def _moves(self) -> dict[Place, Place]:

@@ -5,12 +5,22 @@ from typing import Annotated
 import typer
 
 from nitless import __version__
-from nitless.cli import demo, doctor, init, review, rules
+from nitless.cli import demo, doctor, export, init, replay, review, rules, score, stats
 from nitless.cli.output import emit
 from nitless.cli.running import new_app, run
 
 _app = new_app()
-for _command in (review.review, demo.demo, rules.rules, init.init, doctor.doctor):
+for _command in (
+    review.review,
+    score.score,
+    stats.stats,
+    export.export,
+    replay.replay,
+    demo.demo,
+    rules.rules,
+    init.init,
+    doctor.doctor,
+):
     _app.command()(_command)
 
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -40,3 +41,22 @@ Repo = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The repository. Default: the current one.")
 ]
 ReportFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+
+
+class Origin(StrEnum):
+    STORE = "store"
+    GITHUB = "github"
+
+
+Address = Annotated[
+    str | None,
+    typer.Argument(metavar="[OWNER/NAME]", help="Default: this clone's replay, or its origin."),
+]
+From = Annotated[
+    Origin | None,
+    typer.Option("--from", case_sensitive=False, help="Default: the store, if it has any."),
+]
+AppName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Also read the comments of this GitHub App.")
+]
+Days = Annotated[int | None, typer.Option(min=1, max=36_500, help="Only comments this recent.")]

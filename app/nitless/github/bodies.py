@@ -30,7 +30,7 @@ The last two rows need write access. The author's `ignore` stops repeats; a main
 clears the finding."""
 # Of the explanation and of the fix. Both fit, with the frame, in what a closed comment keeps.
 _LONGEST_PARAGRAPH = 20_000
-_LONGEST_FOLDED = 55_000
+_LONGEST_FOLDED = 42_000
 _LONGEST_TITLE = 300
 _SUGGESTION_FENCE = re.compile(r"^(`{3,})suggestion\s*$", re.MULTILINE)
 _FENCE_LINE = re.compile(r"^ {0,3}```+\w* *$", re.MULTILINE)
@@ -41,7 +41,7 @@ def review_body(new_findings: int) -> str:
     return f"{wording.count(new_findings, 'new finding')}.\n{REVIEW_MARKER}"
 
 
-def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
+def thread_body(finding: Finding, suggestion: Suggestion | None, marker: ThreadMarker) -> str:
     """`suggestion` is the finding's fix, if GitHub can apply it where the comment stands."""
     paragraphs = [f"**{prose(finding.message)}**"]
     if len(explanation := markdown.explanation(finding)) <= _LONGEST_PARAGRAPH:
@@ -51,20 +51,16 @@ def thread_body(finding: Finding, suggestion: Suggestion | None) -> str:
     if (fix := _fix_block(finding, suggestion)) and len(fix) <= _LONGEST_PARAGRAPH:
         paragraphs.append(fix)
         advice = f"The fix parses and adds no analyzer findings; it was not run. {advice}"
-    marker = ThreadMarker(
-        fingerprint=finding.fingerprint,
-        rule=finding.rule,
-        family=finding.family,
-        title=wording.printable(finding.message)[:_LONGEST_TITLE],
-        severity=finding.severity,
-        elsewhere=any(place.path != finding.path for place in finding.related) or None,
-    )
     footer = f"{finding.severity.title()} · found by {finder} · {advice}"
     return "\n\n".join([*paragraphs, f"<sub>{footer}</sub>\n{marker}"])
 
 
-def fixed_body(body: str, marker: ThreadMarker, commit: str) -> str:
-    return _closed(f"Fixed in `{commit[:7]}`.", body, marker.model_copy(update={"fixed": commit}))
+def fixed_body(body: str, marker: ThreadMarker) -> str:
+    return _closed(f"Fixed in `{marker.fixed!s:.7}`.", body, marker)
+
+
+def remarked(body: str, marker: ThreadMarker) -> str:
+    return f"{without_marker(body)}\n{marker}"
 
 
 def dismissed_body(body: str, marker: ThreadMarker, login: str, reason: str) -> str:

@@ -83,10 +83,10 @@ class Client:
     def get(self, path: str, **params: int | str) -> Any:
         return _json(self._send("GET", path, params=params))
 
-    def pages(self, path: str) -> Iterator[Any]:
+    def pages(self, path: str, **params: str) -> Iterator[Any]:
         """Every item of a list. Pages are counted, so that no `Link` can lead the token away."""
         for page in count(1):
-            response = self._send("GET", path, params={"per_page": 100, "page": page})
+            response = self._send("GET", path, params={"per_page": 100, "page": page, **params})
             yield from _json(response)
             if "next" not in response.links:
                 return
@@ -109,8 +109,9 @@ class Client:
     def before_write(self) -> None:
         """The last chance to raise, and so not to write."""
 
-    def query(self, document: str) -> Any:
-        answer = _json(self._send("POST", self.host.graphql_url, json={"query": document}))
+    def query(self, document: str, **variables: object) -> Any:
+        request = {"query": document, "variables": variables}
+        answer = _json(self._send("POST", self.host.graphql_url, json=request))
         if errors := answer.get("errors"):
             raise ToolError(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
         return answer.get("data")

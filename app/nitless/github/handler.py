@@ -1,7 +1,8 @@
 """What to do about an event from GitHub."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nitless.github.client import Client
 from nitless.github.commands import parse_command
@@ -9,8 +10,9 @@ from nitless.github.conversation import Conversation
 from nitless.github.events import COMMENT_EVENTS, PULL_EVENTS, Event, parse_event
 from nitless.github.history import read_summary
 from nitless.github.markers import is_marked
+from nitless.github.models import Pull
 from nitless.github.pull_api import PullApi, ReadOnlyError
-from nitless.github.reviewing import Operator, PullReview, review_pull
+from nitless.github.reviewing import Operator, PullReview, PullScores, review_pull, score_pull
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class NotReviewed:
     reason: str
     # Whether the same event, handled without `defers_review`, would be reviewed.
     is_deferred: bool = False
+    scored: PullScores = field(default_factory=PullScores)
 
 
 def handle_event(
@@ -33,12 +36,23 @@ def handle_event(
         return _on_comment(event, api, operator)
     pull = api.pull()
     if pull.state != "open":
-        return NotReviewed("The pull request is closed.")
+        return _on_close(api, pull, operator)
     summary = read_summary(api)
     if summary and summary.marker.paused:
         operator.on_head(pull)
         return NotReviewed("Reviews are paused; a maintainer can comment `/nitless resume`.")
     return review_pull(api, pull, operator, post=True, summary=summary)
+
+
+def _on_close(api: PullApi, pull: Pull, operator: Operator) -> NotReviewed:
+    try:
+        scored = score_pull(api, pull, operator, record=True)
+    except ReadOnlyError:
+        return NotReviewed("The pull request is closed. A read-only token cannot note outcomes.")
+    outcomes = Counter(score.outcome for score in scored.scores)
+    tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
+    note = f" What became of the comments: {tally}." if tally else ""
+    return NotReviewed(f"The pull request is closed.{note}", scored=scored)
 
 
 def _on_comment(event: Event, api: PullApi, operator: Operator) -> PullReview | NotReviewed:

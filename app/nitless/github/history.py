@@ -1,8 +1,8 @@
 """What we have already said on a pull request, and where each of those lines is now."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from nitless.agents.recall import plain_path
 from nitless.change.reading import read_files
@@ -12,6 +12,7 @@ from nitless.github import models
 from nitless.github.markers import SummaryMarker, ThreadMarker, is_marked
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
+from nitless.github.repo_api import RepoApi
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,12 +24,16 @@ class Remark:
     path: str
     line: int | None
     severity: Severity | None = None
+    # The one that found it, if that is known, and whether the fault shows in other files.
+    grader: str | None = None
+    elsewhere: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Thread(Remark):
     comment: models.ReviewComment
     marker: ThreadMarker
+    replies: Sequence[models.ReviewComment] = ()
 
 
 @dataclass(frozen=True)
@@ -63,20 +68,45 @@ def where_now(comment: models.ReviewComment, mirror: Mirror, head: str) -> tuple
     )
 
 
-def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Place]) -> History:
-    """`places` are those of the findings at head."""
+def read_threads(api: PullApi) -> tuple[list[Thread], int | None]:
+    """Ours, where GitHub places them, and the id of a leftover review."""
     reviews = api.reviews()
     pending = [review for review in reviews if review.state == "PENDING"]
     drafts = {review.id for review in pending}
     # Every line comment belongs to a review, so a first run need not ask.
-    comments = [c for c in api.review_comments() if c.author in api.own_logins] if reviews else []
-    marked = [
-        (comment, marker)
-        for comment in comments
-        if comment.in_reply_to_id is None
-        and comment.pull_request_review_id not in drafts
-        and (marker := ThreadMarker.read(comment.body))
+    comments = api.review_comments() if reviews else []
+    posted = [comment for comment in comments if comment.pull_request_review_id not in drafts]
+    own = [comment for comment in comments if comment.author in api.own_logins]
+    return threads_among(posted, api), next(
+        (r.id for r in pending if _is_leftover(r, api, own)), None
+    )
+
+
+def threads_among(comments: Sequence[models.ReviewComment], api: RepoApi) -> list[Thread]:
+    replies = defaultdict(list)
+    for comment in comments:
+        replies[comment.in_reply_to_id].append(comment)
+    return [
+        Thread(
+            fingerprint=marker.fingerprint,
+            family=marker.family,
+            path=comment.path,
+            line=comment.line,
+            severity=marker.severity,
+            grader=marker.rule.partition("/")[0],
+            elsewhere=bool(marker.elsewhere),
+            comment=comment,
+            marker=marker,
+            replies=replies.get(comment.id, []),
+        )
+        for comment in replies[None]
+        if (marker := ThreadMarker.read(comment.body)) and comment.author in api.own_logins
     ]
+
+
+def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Place]) -> History:
+    """`places` are those of the findings at head."""
+    posted, leftover = read_threads(api)
     summary = read_summary(api)
     state = summary.marker if summary else None
     entries = [
@@ -85,27 +115,16 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
     ]
 
     paths = defaultdict(set)
-    for comment, _ in marked:
-        paths[comment.original_commit_id].add(comment.path)
+    for thread in posted:
+        paths[thread.comment.original_commit_id].add(thread.comment.path)
     if state:
         paths[state.head].update(place.path for _, place in entries)
     follower = _Follower(mirror, head, paths, {place.path for place in places})
 
     threads = []
-    for comment, marker in marked:
-        path, line = follower.find(comment)
-        threads.append(
-            Thread(
-                fingerprint=marker.fingerprint,
-                family=marker.family,
-                path=path,
-                line=line,
-                severity=marker.severity,
-                comment=comment,
-                marker=marker,
-            )
-        )
-    leftover = next((r.id for r in pending if _is_leftover(r, api, comments)), None)
+    for thread in posted:
+        path, line = follower.find(thread.comment)
+        threads.append(replace(thread, path=path, line=line))
     if not state:
         return History(threads, leftover_review=leftover)
     listed = []

@@ -60,6 +60,15 @@ class Host:
             )
         return PullRef(match[1], match[2], int(match[3]))
 
+    def repository_at(self, address: str) -> str:
+        """OWNER/NAME, from that or from a web or git address on this host."""
+        host = re.escape(urlsplit(self.server_url).hostname or "")
+        prefix = rf"(?:\w+://)?(?:[^@/]+@)?{host}(?::\d+)?[:/]"
+        pattern = rf"(?:{prefix})?([\w-]+/(?!\.+\Z)[\w.-]+?)(?:\.git)?/?"
+        if not (match := re.fullmatch(pattern, address.strip(), re.ASCII | re.IGNORECASE)):
+            raise InputError(f"That is no repository on {self.server_url}; write OWNER/NAME.")
+        return match[1]
+
 
 def _address(environment: Mapping[str, str], name: str) -> str:
     url = environment.get(name, "").strip().rstrip("/")

@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from nitless.agents.memory import Memory
 from nitless.finding import Severity
 from nitless.github.models import Sha
+from nitless.outcomes.score import Outcome
 
 _MARKER = re.compile(r"<!-- nitless:v1((?: \w+(?:=[\w%./~-]*)?)+) -->", re.ASCII)
 _LONGEST_LIST = 16_000
@@ -24,6 +25,9 @@ _LONGEST_UNPACKED = 1_000_000
 
 _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 _Name = Annotated[str, Field(pattern=r"^[\w./-]{1,100}$")]
+_Count = Annotated[int, Field(ge=0, le=2**33)]
+_Line = Annotated[int, Field(ge=1, le=10**6)]
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Plain(BaseModel):
@@ -48,6 +52,28 @@ class ThreadMarker(_Plain):
     elsewhere: bool | None = None
     # Only a collaborator's dismissal clears the finding.
     dismissed: Literal["author", "collaborator"] | None = None
+
+    # Of the review that made it: Nitless's version, the merge base, the model, its share of the
+    # tokens, and the suggestion with the lines that it replaces.
+    version: _Name | None = None
+    base: Sha | None = None
+    model: Annotated[str, Field(max_length=100)] | None = None
+    tokens: _Count | None = None
+    fix: str | None = None
+    fix_start: _Line | None = None
+    fix_end: _Line | None = None
+
+    # Whether the model said that its finding is mended, and when `fixed` was committed.
+    confirmed: bool | None = None
+    fixed_at: _Count | None = None
+    # As in `Score`, when it was last scored.
+    outcome: Outcome | None = None
+    lesson: Outcome | None = None
+    endorsed: bool | None = None
+    final: bool | None = None
+    reason: Annotated[str, Field(max_length=500)] | None = None
+    changed: _Share | None = None
+    background: _Share | None = None
 
     def __str__(self) -> str:
         return _written(self.model_dump(exclude_none=True))

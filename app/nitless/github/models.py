@@ -1,5 +1,6 @@
 """The few fields of GitHub's answers that we use. githubkit's own models reject real payloads."""
 
+from datetime import datetime
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
@@ -69,6 +70,9 @@ class Pull(Writing):
     html_url: str
     head: Head
     base: Base
+    updated_at: datetime | None = None
+    merged: bool = False
+    merged_by: User | None = None
 
     @property
     def is_from_fork(self) -> bool:
@@ -83,14 +87,28 @@ class Review(Writing):
     state: str
 
 
+class Reactions(BaseModel):
+    up: int = Field(0, alias="+1")
+    down: int = Field(0, alias="-1")
+
+
 class ReviewComment(Writing):
     html_url: str
+    pull_request_url: Annotated[str, Field(pattern=r"/\d+$")]
+    created_at: datetime
+    diff_hunk: str = ""
+    reactions: Reactions = Reactions.model_validate({})
+    original_start_line: int | None = None
     path: str
     line: int | None = None
     original_line: int | None = None
     original_commit_id: Sha
     in_reply_to_id: int | None = None
     pull_request_review_id: int | None = None
+
+    @property
+    def pull(self) -> int:
+        return int(self.pull_request_url.rpartition("/")[2])
 
 
 def parse(model: type[_Model], data: object) -> _Model:

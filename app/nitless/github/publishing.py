@@ -6,7 +6,7 @@ another run adds only what is missing.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nitless.agents.recall import quoted_path
 from nitless.change.hunks import parse_patch
@@ -15,17 +15,23 @@ from nitless.finding import Finding
 from nitless.github import bodies
 from nitless.github.anchors import Anchor, anchor_for
 from nitless.github.client import RefusedError, UnconfirmedWriteError
-from nitless.github.history import History, Remark, Thread, read_history
-from nitless.github.markers import Listed, SummaryMarker, ThreadMarker
+from nitless.github.history import History, Remark, Thread, read_history, threads_among
+from nitless.github.markers import Listed, SummaryMarker
 from nitless.github.mirror import Mirror
+from nitless.github.models import Pull
 from nitless.github.pull_api import PullApi
 from nitless.github.reconciling import Reconciled, reconcile
+from nitless.github.records import marker_for, recorded_score, with_score
+from nitless.github.scoring import score_threads
 from nitless.github.verdict import Verdict, verdict_on
+from nitless.outcomes.following import moment_of
+from nitless.outcomes.score import Score
 from nitless.review import markdown
 from nitless.review.report import Report
 from nitless.review.selection import within_cap
 
 _ATTEMPTS = 4
+_NOT_FIXED: dict[str, object] = dict.fromkeys(("fixed", "fixed_at", "confirmed"))
 
 
 class HeadMovedError(Exception):
@@ -42,6 +48,8 @@ class Publication:
     links: dict[Finding, str] = field(default_factory=dict)
     fixed: list[markdown.Fixed] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Of every thread, old and new.
+    scores: list[Score] = field(default_factory=list)
 
 
 class Publisher:
@@ -67,17 +75,18 @@ class Publisher:
         state = reconcile(report, history)
         self.verdict = verdict_on(report, state)
         anchors = {} if self._refusal else self._choose_threads(state)
-        if self._api.pull().head.sha != report.head:
+        if (pull := self._api.pull()).head.sha != report.head:
             raise HeadMovedError
         result.new = result.new or state.new
         result.links = {
             finding: thread.comment.html_url for finding, thread in state.threads.items()
         }
-        if anchors:
-            result.links |= self._open_threads(anchors, history)
+        opened = self._open_threads(anchors, history) if anchors else {}
+        result.links |= {finding: thread.comment.html_url for finding, thread in opened.items()}
         if self._refusal and not any(finding in result.links for finding in result.new):
             result.warnings = [f"New findings are in the summary only. {self._refusal}"]
-        self._update_threads(state)
+        scores = self._update_threads(state, history, pull)
+        result.scores = [*scores, *map(recorded_score, opened.values())]
         result.fixed = [
             markdown.Fixed(
                 thread.marker.title, thread.marker.fixed or report.head, thread.comment.html_url
@@ -98,11 +107,13 @@ class Publisher:
 
     def _open_threads(
         self, anchors: Mapping[Finding, Anchor], history: History
-    ) -> dict[Finding, str]:
+    ) -> dict[Finding, Thread]:
         if history.leftover_review:
             self._api.delete_pending_review(history.leftover_review)
+        markers = {f: marker_for(f, self._report, len(anchors)) for f in anchors}
         comments = [
-            anchor.as_request() | {"body": bodies.thread_body(finding, anchor.suggestion)}
+            anchor.as_request()
+            | {"body": bodies.thread_body(finding, anchor.suggestion, markers[finding])}
             for finding, anchor in anchors.items()
         ]
         try:
@@ -115,23 +126,36 @@ class Publisher:
             # It does not say which comment it refused, and may have stored the review after all.
             self._refusal = error
             raise _ReviewRefusedError(f"{error}; run again.") from error
-        urls = {
-            marker.fingerprint: comment.html_url
-            for comment in self._api.review_comments(review)
-            if (marker := ThreadMarker.read(comment.body))
-        }
-        return {f: urls[f.fingerprint] for f in anchors if f.fingerprint in urls}
+        threads = threads_among(self._api.review_comments(review), self._api)
+        opened = {thread.fingerprint: thread for thread in threads}
+        return {f: opened[f.fingerprint] for f in anchors if f.fingerprint in opened}
 
-    def _update_threads(self, state: Reconciled) -> None:
-        edits = {
-            thread: bodies.fixed_body(thread.comment.body or "", thread.marker, self._report.head)
-            for thread in state.newly_fixed
+    def _update_threads(self, state: Reconciled, history: History, pull: Pull) -> list[Score]:
+        """One edit for each thread that is fixed, has come back, or has a new outcome."""
+        returned = {thread: f for f, thread in state.threads.items() if thread.marker.fixed}
+        changes = dict.fromkeys(returned, _NOT_FIXED)
+        changes |= {thread: self._fixed_facts(thread) for thread in state.newly_fixed}
+        current = [
+            replace(t, marker=t.marker.model_copy(update=changes.get(t))) for t in history.threads
+        ]
+        scores = score_threads(self._api, self._mirror, pull, self._report, current)
+        for thread, now, score in zip(history.threads, current, scores, strict=True):
+            marker, body = with_score(now.marker, score), thread.comment.body or ""
+            if thread in returned:
+                body = bodies.thread_body(returned[thread], None, marker)
+            elif thread in changes:
+                body = bodies.fixed_body(body, marker)
+            if marker != thread.marker:
+                self._api.edit_review_comment(thread.comment.id, bodies.remarked(body, marker))
+        return scores
+
+    def _fixed_facts(self, thread: Thread) -> dict[str, object]:
+        head = moment_of(self._mirror.repository, self._report.head)
+        return {
+            "fixed": head.commit,
+            "fixed_at": int(head.time.timestamp()),
+            "confirmed": thread.fingerprint in self._report.confirmed or None,
         }
-        edits |= {
-            t: bodies.thread_body(f, None) for f, t in state.threads.items() if t.marker.fixed
-        }
-        for thread, body in edits.items():
-            self._api.edit_review_comment(thread.comment.id, body)
 
     def _write_summary(self, state: Reconciled, history: History) -> None:
         report, result, earlier = self.verdict.report, self._result, history.summary

@@ -1,18 +1,13 @@
 """What we ask and tell GitHub about one pull request."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
-from typing import TypeVar
-from urllib.parse import quote
-
-from pydantic import BaseModel
+from typing import Any
 
 from nitless.errors import InputError
 from nitless.github import models
 from nitless.github.client import Client, RefusedError
-from nitless.github.host import Host, PullRef
-
-_Model = TypeVar("_Model", bound=BaseModel)
+from nitless.github.host import PullRef
+from nitless.github.repo_api import RepoApi
 
 
 class ReadOnlyError(InputError):
@@ -20,25 +15,13 @@ class ReadOnlyError(InputError):
         super().__init__("The token cannot write here; give it `pull-requests: write`.")
 
 
-class PullApi:
-    def __init__(self, client: Client, ref: PullRef) -> None:
+class PullApi(RepoApi):
+    def __init__(self, client: Client, ref: PullRef, other_accounts: Collection[str] = ()) -> None:
+        super().__init__(client, f"{ref.owner}/{ref.repo}", other_accounts)
         self.ref = ref
-        self._client = client
-        self._repo = f"/repos/{ref.owner}/{ref.repo}"
+        self._subject = str(ref)
         self._pull = f"{self._repo}/pulls/{ref.number}"
         self._conversation = f"{self._repo}/issues/{ref.number}/comments"
-
-    @property
-    def host(self) -> Host:
-        return self._client.host
-
-    @cached_property
-    def own_logins(self) -> frozenset[str]:
-        """Our account, as REST spells it."""
-        login = self._client.viewer().lower()
-        # GraphQL may leave out the suffix, and an installation is never a person.
-        bot = f"{login.removesuffix('[bot]')}[bot]"
-        return frozenset({bot} if (self.host.token or "").startswith("ghs_") else {login, bot})
 
     def pull(self) -> models.Pull:
         return models.parse(models.Pull, self._get(self._pull, "pull-requests"))
@@ -69,17 +52,15 @@ class PullApi:
     def conversation(self) -> list[models.Writing]:
         return list(self._list(models.Writing, self._conversation))
 
-    def is_collaborator(self, login: str) -> bool:
-        """An author's association would not do: it counts members who can only read."""
-        try:
-            answer = self._client.get(
-                f"{self._repo}/collaborators/{quote(login, safe='')}/permission"
-            )
-        except RefusedError as error:
-            if error.status not in (403, 404):
-                raise
-            return False
-        return models.parse(models.Permission, answer).permission in ("admin", "write")
+    def reactors(self, comment_id: int, content: str) -> Iterator[str]:
+        path = f"{self._repo}/pulls/comments/{comment_id}/reactions"
+        return (each.author for each in self._list(models.Writing, path, content=content))
+
+    def query(self, document: str, **variables: object) -> Any:
+        ref = self.ref
+        return self._client.query(
+            document, owner=ref.owner, name=ref.repo, number=ref.number, **variables
+        )
 
     def post_reply(self, first_comment_id: int, body: str) -> None:
         self._write("POST", f"{self._pull}/comments/{first_comment_id}/replies", {"body": body})
@@ -109,20 +90,6 @@ class PullApi:
                 raise
             return False
         return True
-
-    def _get(self, path: str, permission: str, **params: int) -> object:
-        try:
-            return self._client.get(path, **params)
-        except RefusedError as error:
-            if error.status not in (403, 404):
-                raise
-            raise InputError(
-                f"Cannot read {self.ref} ({error.status}); check the address, and that"
-                f" GITHUB_TOKEN is set and has `{permission}: read`."
-            ) from error
-
-    def _list(self, model: type[_Model], path: str) -> Iterator[_Model]:
-        return (models.parse(model, item) for item in self._client.pages(path))
 
     def _write(self, method: str, path: str, body: object = None) -> object:
         try:

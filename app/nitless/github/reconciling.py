@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nitless.finding import MODEL, Category, Finding, Suggestion
+from nitless.finding import MODEL, Category, Finding, Reason, Suggestion
 from nitless.github.history import History, Remark, Thread
 from nitless.graders.catalog import PARSE_ERROR, SYNTAX_ERROR
+from nitless.graders.enabling import catalog_for
+from nitless.outcomes.judging import Check
 from nitless.review.report import Report
 from nitless.review.selection import ranked
 
@@ -51,6 +53,26 @@ def reconcile(report: Report, history: History) -> Reconciled:
     )
 
 
+def recheck(report: Report, remarks: Sequence[Remark]) -> dict[Remark, Check]:
+    """What the report says of each earlier finding. Only a grader's silence means anything."""
+    reasons = {held.finding: held.reason for held in report.withheld}
+    said = _match([*report.findings, *reasons], remarks, _likenesses(report))
+    # The Action and the App may both have said it.
+    seen = {
+        (remark.fingerprint, remark.path): reasons.get(finding) == Reason.SUPPRESSED
+        for finding, remark in said.items()
+    }
+    undecided, catalog = set(_undecided(report, remarks)), catalog_for(report.settings)
+
+    def check(remark: Remark) -> Check:
+        if (key := (remark.fingerprint, remark.path)) in seen:
+            return Check.SUPPRESSED if seen[key] else Check.FIRES
+        is_sought = catalog.find(remark.family) and not is_models(remark.family)
+        return Check.SILENT if is_sought and remark not in undecided else Check.UNKNOWN
+
+    return {remark: check(remark) for remark in remarks}
+
+
 def _is_cleared(remark: Remark | None) -> bool:
     return isinstance(remark, Thread) and remark.marker.dismissed == "collaborator"
 
@@ -76,10 +98,9 @@ def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
             return remark.path in unread_by_model
         if remark.path in unread and remark.family != SYNTAX_ERROR:
             return True
-        if not isinstance(remark, Thread):
+        if not remark.grader:
             return bool(failed - {MODEL})
-        marker = remark.marker
-        return marker.rule.partition("/")[0] in failed or bool(marker.elsewhere and broken)
+        return remark.grader in failed or bool(remark.elsewhere and broken)
 
     return list(filter(may_be_missed, missing))
 

@@ -1,9 +1,10 @@
 """Reviewing one pull request, whoever asks: the command, the Action or a comment."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,21 +13,27 @@ from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
 from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
-from nitless.config import Override
+from nitless.config import Override, Settings
 from nitless.errors import ExitCode, InputError, NitlessError, ToolError, UnreviewableError
-from nitless.github.history import Summary
+from nitless.finding import Skipped
+from nitless.github.history import Summary, read_summary, read_threads
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
 from nitless.github.publishing import HeadMovedError, Publication, Publisher
 from nitless.github.pull_api import PullApi
+from nitless.github.records import recent_scores
+from nitless.github.scoring import record_scores, score_threads
 from nitless.github.verdict import Verdict
 from nitless.graders.examiner import Progress
+from nitless.outcomes.learning import Learned
+from nitless.outcomes.score import Score
 from nitless.review.pipeline import Consulting, review
 from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
 from nitless.review.settings import LoadedSettings, load_settings
 
 if TYPE_CHECKING:
+    from nitless.outcomes.ledger import Ledger
     from nitless.store.cache import Cache
 
 _MOST_HEADS = 3
@@ -52,6 +59,12 @@ class Operator:
     cache: "Cache | None" = None
     # Told of each head that is about to be reviewed or skipped.
     on_head: Callable[[Pull], None] = lambda _: None
+    # Where scores are kept. With none, GitHub's comments are the only record.
+    ledger: "Ledger | None" = None
+
+    def learned(self, api: PullApi, pull: Pull) -> Learned:
+        lessons = self.ledger.lessons() if self.ledger else recent_scores(api)
+        return Learned(lessons, pull.updated_at, api.ref.number)
 
     def model_for(self, api: PullApi, pull: Pull) -> Model | None:
         if self.endpoint and self.cache:
@@ -108,7 +121,8 @@ def review_pull(
     with operator.open_mirror(api, pull) as mirror:
         for _ in range(_MOST_HEADS):
             operator.on_head(pull)
-            consulting = Consulting(model, Brief(pull.title, pull.body or ""), memory)
+            brief = Brief(pull.title, pull.body or "")
+            consulting = Consulting(model, brief, memory, partial(operator.learned, api, pull))
             revisions, loaded = fetch(api, mirror, pull, operator)
             with _blaming_the_repository():
                 report = review(revisions, loaded, operator.progress, consulting)
@@ -126,3 +140,34 @@ def review_pull(
                 return PullReview(publisher.verdict, pull, problem=error)
     moving = "New commits kept arriving, so nothing was posted; run again when they stop."
     return PullReview(publisher.verdict, pull, problem=ToolError(moving))
+
+
+@dataclass(frozen=True)
+class PullScores:
+    scores: Sequence[Score] = ()
+    # None if there was nothing to score.
+    settings: Settings | None = None
+    failures: Sequence[Skipped] = ()
+
+
+def score_pull(api: PullApi, pull: Pull, operator: Operator, record: bool = False) -> PullScores:
+    """With `record`, each outcome is noted in its comment's marker. No model is asked."""
+    threads, _ = read_threads(api)
+    if not threads:
+        return PullScores()
+    summary = read_summary(api)
+    consulting = Consulting(memory=summary.marker.memory if summary else Memory())
+    with operator.open_mirror(api, pull) as mirror:
+        revisions, loaded = fetch(api, mirror, pull, operator)
+        # Once the base holds the head, it no longer tells what the change was.
+        if revisions.base == revisions.head and (base := threads[-1].marker.base):
+            revisions = (
+                replace(revisions, base=base) if mirror.fetch_available([base]) else revisions
+            )
+        with _blaming_the_repository():
+            report = review(revisions, loaded, operator.progress, consulting, with_fixes=False)
+        is_reviewed = bool(summary and summary.marker.head == report.head)
+        scores = score_threads(api, mirror, pull, report, threads, is_reviewed)
+    if record:
+        record_scores(api, threads, scores)
+    return PullScores(scores, loaded.settings, report.failures)

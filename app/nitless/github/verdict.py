@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from nitless.finding import MODEL, Severity, Skipped
+from nitless.finding import MODEL, Skipped
 from nitless.github.history import Remark, Thread
 from nitless.github.reconciling import Reconciled, broken_paths, is_models
 from nitless.review.report import Report
@@ -31,8 +31,7 @@ class Verdict:
         return len(list(report.blocking())) + sum(map(self._blocks, carried))
 
     def _blocks(self, remark: Remark) -> bool:
-        gate = self.report.settings.fail_on_for(remark.path)
-        return bool(gate != "never" and remark.severity and remark.severity.reaches(Severity(gate)))
+        return bool(remark.severity and self.report.settings.blocks(remark.severity, remark.path))
 
 
 def verdict_on(report: Report, state: Reconciled) -> Verdict:

@@ -126,6 +126,10 @@ class Suppressions:
         return not names.isdisjoint(old.by_block_name.get(_block_name(block), ()))
 
 
+def has_directive(text: str) -> bool:
+    return any(_parse(0, text))
+
+
 def _block_name(header: Statement | None) -> Hashable:
     """The same on both sides of a change, even if a definition's parameters differ."""
     if header is None:

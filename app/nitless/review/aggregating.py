@@ -1,6 +1,6 @@
 """Merging the model's claims with the graders' findings. Neither needs the other's agreement."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from nitless.agents.memory import Claim
@@ -8,6 +8,7 @@ from nitless.agents.recall import path_of, plain_path
 from nitless.config import Settings
 from nitless.finding import MODEL, Category, Finding, Place, Reason, Severity
 from nitless.graders.enabling import configured_severity, find_family, is_enabled
+from nitless.outcomes.learning import Learned
 from nitless.review.grading import Entry
 
 _UNSURE_CONFIDENCE = 0.5
@@ -25,6 +26,15 @@ def aggregate(graded: Sequence[Entry], claims: Iterable[Claim], settings: Settin
         elif not entry.withheld:
             entries[index] = _with_models_words(entries[index], entry.finding, settings)
     return entries
+
+
+def as_learned(entry: Entry, learned: Callable[[], Learned], settings: Settings) -> Entry:
+    if entry.withheld or not settings.learn:
+        return entry
+    if learned().withholds(entry.finding, settings):
+        return replace(entry, withheld=Reason.MUTED, is_learned=True)
+    finding = replace(entry.finding, confidence=learned().confidence(entry.finding))
+    return replace(entry, finding=finding)
 
 
 def _entry(claim: Claim, settings: Settings) -> Entry:

@@ -30,6 +30,7 @@ class Entry:
     # What a fix must remove, and the tool's own attempt at one.
     faults: tuple[Fault, ...] = ()
     tool_fix: Suggestion | None = None
+    is_learned: bool = False
 
 
 @dataclass(frozen=True)

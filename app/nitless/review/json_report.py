@@ -18,7 +18,8 @@ def to_json(report: Report) -> str:
             "complete": report.complete,
             "findings": [asdict(finding) for finding in report.findings],
             "withheld": [
-                asdict(held.finding) | {"inline": False, "reason": held.reason}
+                asdict(held.finding)
+                | {"inline": False, "reason": held.reason, "learned": held.is_learned}
                 for held in report.withheld
             ],
             "skipped": [asdict(each) for each in (*report.failures, *report.left_out)],

@@ -15,6 +15,7 @@ from nitless.review.selection import ranked
 
 _MOST_ROWS = 200
 _MOST_UNREAD = 5
+_LEARNED = "not wanted here lately; see `nitless stats`"
 _REASONS = {
     Reason.MUTED: "switched off in the settings",
     Reason.SUPPRESSED: "suppressed in a comment",
@@ -139,7 +140,8 @@ def _withheld(report: Report) -> Iterator[str]:
     listed = set(report.suppressed_security)
     for held in report.withheld:
         if held.reason in _REASONS and held.finding not in listed:
-            why = f"{code(held.finding.rule)}, {_REASONS[held.reason]}"
+            reason = _LEARNED if held.is_learned else _REASONS[held.reason]
+            why = f"{code(held.finding.rule)}, {reason}"
             is_doubtful = held.reason == Reason.LOW_CONFIDENCE
             details = f". {explanation(held.finding)}" if is_doubtful else ""
             yield f"- Withheld: {_headline(held.finding, None)} ({why}){details}"

@@ -1,7 +1,8 @@
 """A review, from two revisions to a report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from nitless.agents import reading
 from nitless.agents.analyzer import Brief
@@ -17,7 +18,8 @@ from nitless.finding import MODEL, Reason, Skipped, Withheld
 from nitless.graders.examiner import Progress
 from nitless.graders.grader import Grader
 from nitless.graders.registry import GRADERS
-from nitless.review.aggregating import aggregate
+from nitless.outcomes.learning import Learned
+from nitless.review.aggregating import aggregate, as_learned
 from nitless.review.fixing import Fixer, Fixing
 from nitless.review.grading import grading
 from nitless.review.report import ModelsPart, Report
@@ -28,11 +30,13 @@ from nitless.review.wording import count
 
 @dataclass(frozen=True)
 class Consulting:
-    """The model, if there is one, and what it is told besides the change."""
+    """The model, if there is one, and what a review knows besides the change."""
 
     model: Model | None = None
     brief: Brief = field(default_factory=Brief)
     memory: Memory = field(default_factory=Memory)
+    # Called only when it is needed, as it can take requests.
+    learned: Callable[[], Learned] = Learned
 
 
 def review(
@@ -41,9 +45,10 @@ def review(
     progress: Progress = lambda _: None,
     consulting: Consulting | None = None,
     graders: Sequence[Grader] = GRADERS,
+    with_fixes: bool = True,
 ) -> Report:
     settings, consulting = loaded.settings, consulting or Consulting()
-    model, memory = consulting.model, consulting.memory
+    model, memory, learned = consulting.model, consulting.memory, cache(consulting.learned)
     progress("Reading the change")
     change = read_change(revisions, settings)
     sources = Sources(change, settings)
@@ -53,12 +58,16 @@ def review(
         if model:
             progress("Asking the model")
             known = [entry.finding for entry in graded.entries]
-            read = reading.read(model, sources, settings, consulting.brief, recall, known)
+            brief = replace(
+                consulting.brief, rejections=learned().reasons() if settings.learn else ()
+            )
+            read = reading.read(model, sources, settings, brief, recall, known)
         entries = aggregate(graded.entries, read.claims, settings)
+        entries = [as_learned(entry, learned, settings) for entry in entries]
         standing = {entry.finding: entry for entry in entries if not entry.withheld}
         shown, over_cap = within_cap(ranked(standing), settings)
         fixing = Fixing()
-        if graded.checker:
+        if graded.checker and with_fixes:
             progress("Fixing")
             fixer = Fixer(graded.checker, sources, memory, model)
             threads = [finding for finding in shown if finding.inline]
@@ -66,7 +75,7 @@ def review(
 
     fixed = {f: replace(f, suggestion=fixing.suggestions.get(f)) for f in standing}
     withheld = [Withheld(fixed[finding], Reason.OVER_CAP) for finding in over_cap]
-    withheld += [Withheld(entry.finding, entry.withheld) for entry in entries if entry.withheld]
+    withheld += [Withheld(e.finding, e.withheld, e.is_learned) for e in entries if e.withheld]
     tokens = memory.tokens + (model.usage.tokens if model else 0)
     return Report(
         change=change,
@@ -77,6 +86,7 @@ def review(
         skipped=(*change.skipped, *graded.skipped),
         failures=(*change.failures, *graded.failures, *_model_failures(read, fixing)),
         checked=tuple(change.python_paths),
+        confirmed=read.confirmed,
         memory=read.memory.model_copy(update={"fixes": fixing.asked, "tokens": tokens}),
         model=_models_part(model, read, [*read.errors, *fixing.errors]) if model else None,
     )

@@ -8,7 +8,7 @@ from nitless.agents.memory import Memory
 from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.errors import ExitCode
-from nitless.finding import Category, Finding, Reason, Severity, Skipped, Usage, Withheld
+from nitless.finding import Category, Finding, Reason, Skipped, Usage, Withheld
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,8 @@ class Report:
     checked: tuple[str, ...] = ()
     # None with no model.
     model: ModelsPart | None = None
+    # The fingerprints of the model's earlier findings that it now says are mended.
+    confirmed: frozenset[str] = frozenset()
     # For the review of the next push.
     memory: Memory = field(default_factory=Memory, repr=False)
 
@@ -89,8 +91,7 @@ class Report:
     def blocking(self) -> Iterator[Finding]:
         """The findings that reach `fail_on`. An author cannot clear one about security."""
         for finding in (*self.standing, *self.suppressed_security):
-            gate = self.settings.fail_on_for(finding.path)
-            if gate != "never" and finding.severity.reaches(Severity(gate)):
+            if self.settings.blocks(finding.severity, finding.path):
                 yield finding
 
     @property

@@ -18,6 +18,9 @@ class JobKind(StrEnum):
     COMMENT = "comment"
     # Conclude the check runs that a failed job left open, or never created.
     CONCLUDE = "conclude"
+    SCORE = "score"
+    # Score, if reactions or replies have changed.
+    POLL = "poll"
 
 
 class JobState(StrEnum):
@@ -120,6 +123,21 @@ class Check(Base):
     # In full, so that a late delivery need not start it again.
     was_reviewed: Mapped[bool]
     started_at: Mapped[float] = mapped_column(Double, index=True)
+
+
+class Watch(Base):
+    """A pull request whose comments may yet get reactions, of which no webhook tells."""
+
+    __tablename__ = "watches"
+
+    installation_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    repository_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    # When it was last pushed to or closed.
+    since: Mapped[float] = mapped_column(Double)
+    due_at: Mapped[float] = mapped_column(Double, index=True)
+    # Of the reactions and replies at the last poll.
+    digest: Mapped[str] = mapped_column(String(64), default="")
 
 
 class Chore(Base):

@@ -13,8 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from nitless.errors import ToolError
-from nitless.store.database import open_sqlite
-from nitless.store.home import home
+from nitless.store.database import open_database
 from nitless.store.tables import CacheEntry
 
 Kind = Literal["reply", "fix", "vectors", "memory"]
@@ -23,7 +22,7 @@ _KEPT_FOR = timedelta(days=30)
 
 
 def _in_home() -> Engine:
-    return open_sqlite(home() / "nitless.db")
+    return open_database(None)
 
 
 class Cache:

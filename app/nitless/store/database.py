@@ -1,6 +1,9 @@
 """Opening the database, and bringing it up to date."""
 
 import sqlite3
+from collections.abc import Mapping
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from alembic import command
@@ -8,13 +11,41 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Insert,
+    create_engine,
+    event,
+    inspect,
+    make_url,
+    text,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
 
-from nitless.errors import ToolError
+from nitless.errors import InputError, ToolError
+from nitless.store.home import home
+from nitless.store.tables import Base
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK_SECONDS = 30
 _CONNECT_SECONDS = 5
+
+
+def open_database(url: str | None) -> Engine:
+    """`url` is NITLESS_DATABASE_URL. With none, the file in NITLESS_HOME."""
+    try:
+        parsed = make_url(url or "sqlite://")
+    except (ArgumentError, ValueError):
+        raise InputError("NITLESS_DATABASE_URL is not a valid address; correct it.") from None
+    if parsed.get_backend_name() == "sqlite":
+        return open_sqlite(Path(parsed.database or home() / "nitless.db"))
+    if not find_spec("psycopg"):
+        raise InputError("PostgreSQL needs the server extra; run `pip install 'nitless[server]'`.")
+    return open_postgres(parsed)
 
 
 def open_sqlite(file: Path) -> Engine:
@@ -52,6 +83,18 @@ def open_postgres(url: URL) -> Engine:
         pool_pre_ping=True,
         hide_parameters=True,
     )
+
+
+def insert_new(session: Session, table: type[Base], *rows: Mapping[str, object]) -> set[object]:
+    """Skips a row whose key is taken, even by another process. Gives the others' first columns."""
+    statement = _skipping_insert(session.get_bind().dialect.name, table)
+    return set(session.scalars(statement, list(rows)))
+
+
+@cache
+def _skipping_insert(dialect: str, table: type[Base]) -> Insert:
+    insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
+    return insert(table).on_conflict_do_nothing().returning(inspect(table).primary_key[0])
 
 
 def is_current(engine: Engine) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from nitless.github.commands import parse_command
 from nitless.store.app_tables import Check, Delivery, Installation, JobKind, Repository
-from nitless_webhook.database import insert_new
+from nitless.store.database import insert_new
 from nitless_webhook.heads import Heads
 from nitless_webhook.jobs import enqueue
 from nitless_webhook.receiver.payloads import Incoming, Named, Payload
@@ -68,6 +68,10 @@ class _Intake:
                 replaced=[self._payload.before] if self._payload.before else [],
             )
             self._queue(JobKind.REVIEW, pull.number, heads.model_dump_json())
+
+    def score(self) -> None:
+        if pull := self._payload.pull_request:
+            self._queue(JobKind.SCORE, pull.number)
 
     def retarget(self) -> None:
         """Another base makes another change of the same head."""
@@ -164,6 +168,7 @@ HANDLED: dict[tuple[str, str], Callable[[_Intake], None]] = {
     ("pull_request", "synchronize"): _Intake.review,
     ("pull_request", "reopened"): _Intake.review,
     ("pull_request", "ready_for_review"): _Intake.review,
+    ("pull_request", "closed"): _Intake.score,
     ("pull_request", "edited"): _Intake.retarget,
     ("issue_comment", "created"): _Intake.comment,
     ("pull_request_review_comment", "created"): _Intake.comment,

@@ -19,8 +19,9 @@ from nitless.github.client import Client
 from nitless.github.host import Host
 from nitless.github.models import parse
 from nitless.store.app_tables import Registration, SetupLink
+from nitless.store.database import insert_new
 from nitless_webhook.credentials import Identity
-from nitless_webhook.database import Database, insert_new
+from nitless_webhook.database import Database
 from nitless_webhook.logs import log
 
 # GitHub allows as long for the whole flow.

@@ -10,7 +10,8 @@ from sqlalchemy import exists, select
 from nitless.github.client import Client, RefusedError
 from nitless.github.models import parse
 from nitless.store.app_tables import Delivery, MissingDelivery
-from nitless_webhook.database import Database, insert_new
+from nitless.store.database import insert_new
+from nitless_webhook.database import Database
 from nitless_webhook.logs import about, log
 from nitless_webhook.receiver.intake import HANDLED
 

@@ -13,9 +13,11 @@ from nitless.github.handler import NotReviewed, handle_event
 from nitless.github.host import PullRef
 from nitless.github.pull_api import PullApi
 from nitless.github.reviewing import Operator, PullReview
+from nitless.outcomes.ledger import Ledger
 from nitless.review.wording import printable
 from nitless.store.app_tables import Job, JobKind, JobState
 from nitless.store.cache import Cache
+from nitless.store.score_tables import ProjectKind
 from nitless_webhook.credentials import Credentials
 from nitless_webhook.database import Database
 from nitless_webhook.heads import Heads
@@ -27,6 +29,7 @@ from nitless_webhook.worker.admission import Admission
 from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
 from nitless_webhook.worker.lease import Lease, LeaseLostError
 from nitless_webhook.worker.mirrors import Mirrors
+from nitless_webhook.worker.scorekeeping import ScoreKeeper
 
 
 def scope_of(installation: int, repository: int) -> str:
@@ -83,37 +86,27 @@ class Runner:
             api = PullApi(client, ref)
             if job.kind == JobKind.CONCLUDE:
                 return self._conclude(job, api, checks)
+            scope = scope_of(*key)
+            ledger = Ledger.open(self.database.engine, scope, name, ProjectKind.APP)
+            keeper = ScoreKeeper(self.database, ledger, job)
+            operator = Operator(
+                endpoint=self.settings.endpoint,
+                progress=lambda _: lease.check_time(),
+                open_mirror=partial(self.mirrors.open, key),
+                cache=Cache(scope, lambda: self.database.engine),
+                on_head=checks.start,
+                ledger=ledger,
+            )
+            if job.kind in (JobKind.SCORE, JobKind.POLL):
+                return keeper.score(api, operator)
             if job.kind == JobKind.REVIEW and checks.is_settled(lambda: api.pull().head.sha):
                 note = "The newest commit has its review already."
             else:
-                note = self._handle(job, name, client, checks, lease)
+                note = _handle(job, name, client, operator, checks, keeper)
             heads = Heads.model_validate_json(job.payload)
             heads.named = [head for head in heads.named if not checks.has_seen(head)]
             Queue(self.database).look_again(job, heads)
             return note
-
-    def _handle(
-        self, job: Job, full_name: str, client: Client, checks: Checks, lease: Lease
-    ) -> str:
-        key = job.installation_id, job.repository_id
-        operator = Operator(
-            endpoint=self.settings.endpoint,
-            open_mirror=partial(self.mirrors.open, key),
-            cache=Cache(scope_of(*key), lambda: self.database.engine),
-            progress=lambda _: lease.check_time(),
-            on_head=checks.start,
-        )
-        try:
-            result = handle_event(*_event(job, full_name), client, operator)
-        except UnreviewableError as error:
-            checks.conclude(could_not_run(str(error)))
-            return str(error)
-        if isinstance(result, PullReview) and result.problem:
-            raise result.problem
-        outcome = outcome_of(result)
-        if checks.head or job.kind != JobKind.COMMENT:
-            checks.conclude(outcome, isinstance(result, PullReview) and result.report.complete)
-        return result.reason if isinstance(result, NotReviewed) else outcome.title
 
     def _conclude(self, job: Job, api: PullApi, checks: Checks) -> str:
         outcome = could_not_run(self._last_failure(job))
@@ -134,6 +127,23 @@ class Runner:
         with self.database.transaction() as session:
             note = session.scalar(query.order_by(Job.id.desc()).limit(1))
         return f"{note or 'It was interrupted.'} Re-run this check to try again."
+
+
+def _handle(
+    job: Job, name: str, client: Client, operator: Operator, checks: Checks, keeper: ScoreKeeper
+) -> str:
+    try:
+        result = handle_event(*_event(job, name), client, operator)
+    except UnreviewableError as error:
+        checks.conclude(could_not_run(str(error)))
+        return str(error)
+    if isinstance(result, PullReview) and result.problem:
+        raise result.problem
+    keeper.keep(result)
+    outcome = outcome_of(result)
+    if checks.head or job.kind != JobKind.COMMENT:
+        checks.conclude(outcome, isinstance(result, PullReview) and result.report.complete)
+    return result.reason if isinstance(result, NotReviewed) else outcome.title
 
 
 def _event(job: Job, full_name: str) -> tuple[str, dict[str, object]]:

@@ -13,10 +13,11 @@ from sqlalchemy import update
 
 from nitless.errors import ToolError
 from nitless.store.app_tables import Chore
+from nitless.store.database import insert_new
 from nitless.store.home import home
 from nitless_webhook.broker import WORK, open_broker, wake
 from nitless_webhook.credentials import Identity
-from nitless_webhook.database import Database, insert_new
+from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue
 from nitless_webhook.logs import log
 from nitless_webhook.settings import ServerSettings
@@ -61,7 +62,7 @@ class Worker:
             (1, self._wake_for_due_jobs),
             (10, self._redeliver),
             (10, partial(delete_unclaimed, scratch)),
-            *upkeep.duties(self._database, self._mirrors, self._settings.variables.retention_days),
+            *upkeep.duties(self._database, self._mirrors, self._settings.variables),
         ]
         for seconds, duty in duties:
             threading.Thread(target=self._repeat, args=(seconds, duty), daemon=True).start()

@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlalchemy import Executable, delete, exists, select, tuple_
 
+from nitless.outcomes.ledger import forget
 from nitless.store.app_tables import (
     Check,
     Delivery,
@@ -16,20 +17,24 @@ from nitless.store.app_tables import (
     MissingDelivery,
     Repository,
     SetupLink,
+    Watch,
 )
 from nitless.store.cache import expire, scope_key
+from nitless.store.score_tables import Project, ProjectKind, Review, ScoreRow
 from nitless.store.tables import CacheEntry
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue, enqueue
 from nitless_webhook.logs import log
+from nitless_webhook.settings import Variables
 from nitless_webhook.worker.mirrors import Mirrors
 from nitless_webhook.worker.running import scope_of
+from nitless_webhook.worker.scorekeeping import queue_polls
 
 _AT_ONCE = 200
 
 
 def duties(
-    database: Database, mirrors: Mirrors, retention_days: int
+    database: Database, mirrors: Mirrors, variables: Variables
 ) -> list[tuple[float, Callable[[], object]]]:
     """Each with the seconds between its runs."""
     return [
@@ -38,7 +43,9 @@ def duties(
         (3, partial(close_abandoned_checks, database)),
         (10, partial(delete_orphaned_mirrors, database, mirrors)),
         (60, mirrors.shrink),
-        (3600, partial(apply_retention, database, retention_days)),
+        (60, partial(queue_polls, database)),
+        (3600, partial(apply_retention, database, variables.retention_days)),
+        (3600, partial(_expire_scores, database, variables.score_days)),
     ]
 
 
@@ -90,10 +97,11 @@ def forget_removed(database: Database) -> None:
         removed = session.scalars(query.with_for_update(skip_locked=True)).all()
         for each in removed:
             key = {"installation_id": each.installation_id, "repository_id": each.id}
-            for table in (Job, Check):
+            for table in (Job, Check, Watch):
                 session.execute(delete(table).filter_by(**key))
-            scope = scope_key(scope_of(each.installation_id, each.id))
-            session.execute(delete(CacheEntry).filter_by(scope=scope))
+            scope = scope_of(each.installation_id, each.id)
+            session.execute(delete(CacheEntry).filter_by(scope=scope_key(scope)))
+            forget(session, scope)
             session.delete(each)
     if removed:
         database.flush_log()
@@ -114,6 +122,20 @@ def _has_rows(database: Database, query: Executable) -> bool:
     """Most sweeps find nothing to do, and need not hold up deliveries to learn that."""
     with database.reading() as session:
         return session.execute(query).first() is not None
+
+
+def _expire_scores(database: Database, days: int) -> None:
+    ours, oldest = select(Project.id).filter_by(kind=ProjectKind.APP), time.time() - days * 86_400
+    with database.transaction() as session:
+        session.execute(
+            delete(Review).where(Review.project_id.in_(ours), Review.created_at < oldest)
+        )
+        # A pull request's scores last as long as its latest review.
+        is_reviewed = exists().where(
+            Review.project_id == ScoreRow.project_id, Review.subject == ScoreRow.subject
+        )
+        is_old = ScoreRow.project_id.in_(ours) & (ScoreRow.created_at < oldest)
+        session.execute(delete(ScoreRow).where(is_old, ~is_reviewed))
 
 
 def apply_retention(database: Database, days: int) -> None:

@@ -1,0 +1,34 @@
+"""`nitless export`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
+from nitless.cli.output import emit, tell
+from nitless.outcomes.exporting import as_csv, as_jsonl
+from nitless.review.wording import count
+
+
+class _Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def export(
+    address: Address = None,
+    repo: Repo = None,
+    origin: From = None,
+    app: AppName = None,
+    days: Days = None,
+    form: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.JSONL,
+    env_file: EnvFile = None,
+) -> None:
+    """Print each comment with its code, suggestion, outcome and the developer's own fix."""
+    from nitless.cli.records import Query
+
+    records = Query(address, repo, origin, app, days).records(with_code=True)
+    for row in (as_csv if form == _Format.CSV else as_jsonl)(records.name, records.scores):
+        emit(row)
+    tell(f"Exported {count(len(records.scores), 'comment')} of {records.name}.")

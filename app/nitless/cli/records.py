@@ -1,0 +1,125 @@
+"""Finding a repository's scores for `stats` and `export`: in the store, or else on GitHub."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from nitless.change.local import open_repository
+from nitless.cli.options import Origin
+from nitless.cli.output import showing_progress
+from nitless.cli.score import accounts, signed_in
+from nitless.cli.store import open_store, replay_scope
+from nitless.config import Settings
+from nitless.errors import InputError
+from nitless.github.client import Client
+from nitless.github.host import Host, PullRef
+from nitless.github.mirror import Mirror
+from nitless.github.pull_api import PullApi
+from nitless.github.records import RECENT_COMMENTS, recorded_scores
+from nitless.github.repo_api import RepoApi
+from nitless.github.reviewing import Operator, score_pull
+from nitless.outcomes.ledger import Ledger
+from nitless.outcomes.score import Score
+from nitless.review.settings import load_settings
+from nitless.store.score_tables import ProjectKind
+
+
+@dataclass(frozen=True)
+class Records:
+    name: str
+    # "store", "replay" or "github".
+    origin: str
+    scores: Sequence[Score]
+    # What its next review would learn from.
+    lessons: Sequence[Score]
+    settings: Settings
+    # Those of all its reviews, if that is known.
+    tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Query:
+    address: str | None
+    directory: Path | None
+    origin: Origin | None
+    app: str | None
+    days: int | None
+
+    def records(self, with_code: bool = False) -> Records:
+        """GitHub keeps outcomes but no code, so `with_code` scores each pull request afresh."""
+        if self.address and self.directory:
+            raise InputError("Name the repository once: drop OWNER/NAME or --repo.")
+        wants_store = self.origin != Origin.GITHUB
+        if wants_store and not self.address:
+            scope = replay_scope(open_repository(self.directory or Path()))
+            if ledger := Ledger.find(open_store(), scope=scope):
+                return self._from_store(ledger)
+        name = self._name()
+        if wants_store and (ledger := Ledger.find(open_store(), name=name)):
+            return self._from_store(ledger)
+        if self.origin == Origin.STORE:
+            raise InputError(
+                f"The store has nothing of {name}; set the App's NITLESS_HOME or"
+                " NITLESS_DATABASE_URL, or drop --from."
+            )
+        with Client(signed_in()) as client:
+            return self._from_github(client, name, with_code)
+
+    @property
+    def _since(self) -> datetime | None:
+        return datetime.now(UTC) - timedelta(days=self.days) if self.days else None
+
+    def _name(self) -> str:
+        address = self.address
+        if not address:
+            repository = open_repository(self.directory or Path())
+            if not (address := repository.text("config", "remote.origin.url", ok=(0, 1))):
+                raise InputError(
+                    "This clone has no origin; name OWNER/NAME, or run `nitless replay`."
+                )
+        return Host.from_environment(os.environ).repository_at(address)
+
+    def _from_store(self, ledger: Ledger) -> Records:
+        since = self._since.timestamp() if self._since else 0
+        is_replay = ledger.project.kind == ProjectKind.REPLAY
+        return Records(
+            ledger.project.name,
+            "replay" if is_replay else "store",
+            list(ledger.scores(since)),
+            [] if is_replay else ledger.lessons(),
+            ledger.settings,
+            ledger.tokens(since),
+        )
+
+    def _from_github(self, client: Client, name: str, with_code: bool) -> Records:
+        api, since = RepoApi(client, name, accounts(self.app)), self._since
+        repo, comments = api.repo(), []
+        with (
+            showing_progress() as progress,
+            tempfile.TemporaryDirectory(prefix="nitless-") as scratch,
+        ):
+            for comment in api.latest_line_comments(since):
+                comments.append(comment)
+                progress(f"Read {len(comments):,} comments")
+            mirror = Mirror(Path(scratch), repo, client.host)
+            tip = mirror.fetch_with_default_tip()
+            settings = load_settings(mirror.repository, tip, repo.default_branch).settings
+            scores = recorded_scores(comments, api)
+            if with_code:
+                numbers, scores = sorted({score.pull for score in scores if score.pull}), []
+                operator = Operator(open_mirror=lambda *_: nullcontext(mirror))
+                owner, short_name = name.split("/")
+                for done, number in enumerate(numbers):
+                    progress(f"Scoring pull request {done + 1:,} of {len(numbers):,}")
+                    pull_api = PullApi(
+                        client, PullRef(owner, short_name, number), accounts(self.app)
+                    )
+                    scores += score_pull(pull_api, pull_api.pull(), operator).scores
+        scores = [score for score in scores if not since or score.created_at >= since]
+        scores.sort(key=lambda score: (score.created_at, score.id))
+        lessons = recorded_scores(comments[:RECENT_COMMENTS], api)
+        return Records(repo.full_name, "github", scores, lessons, settings)

@@ -1,0 +1,103 @@
+"""`nitless replay`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nitless.agents.endpoint import Endpoint
+from nitless.change.local import commit_named, open_repository
+from nitless.cli.options import EnvFile, Repo
+from nitless.cli.output import emit, showing_progress, tell
+from nitless.errors import ExitCode, InputError
+from nitless.outcomes.statistics import Tally
+from nitless.review.settings import load_settings
+from nitless.review.wording import count, printable
+
+if TYPE_CHECKING:
+    from nitless.replay.history import Past
+    from nitless.replay.running import Replay, Replayed
+
+
+def replay(
+    repo: Repo = None,
+    head: Annotated[str, typer.Option(metavar="REF", help="Where the history ends.")] = "HEAD",
+    most: Annotated[
+        int, typer.Option("--count", min=1, max=100_000, help="How many of the latest changes.")
+    ] = 100,
+    each_commit: Annotated[
+        bool, typer.Option("--each-commit", help="Take merged branches commit by commit.")
+    ] = False,
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The HTML report.")] = Path(
+        "nitless-replay.html"
+    ),
+    with_model: Annotated[
+        bool, typer.Option("--model", help="Consult NITLESS_MODEL too, after an estimate.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Accept the estimate unasked.")] = False,
+    env_file: EnvFile = None,
+) -> ExitCode:
+    """Review past changes, and see how many findings were later fixed unprompted."""
+    # SQLAlchemy and githubkit are slow to import, which a review need not wait for.
+    from nitless.cli.store import open_store, replay_scope
+    from nitless.outcomes.ledger import Ledger
+    from nitless.replay.history import Timeline
+    from nitless.replay.page import page
+    from nitless.replay.running import Replay
+    from nitless.store.score_tables import ProjectKind
+
+    endpoint = Endpoint.from_environment(os.environ) if with_model else None
+    if with_model and not endpoint:
+        raise InputError("--model needs a model; set NITLESS_MODEL.")
+    if output.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"Cannot write the report to {output}; name another file with --output.")
+    repository = open_repository(repo or Path())
+    timeline = Timeline(repository, commit_named(repository, head, "--head"), each_commit)
+    if not (changes := timeline.changes(most)):
+        raise InputError(f"{head} has no past changes; if the clone is shallow, deepen it.")
+    name = printable(repository.directory.name)
+    ledger = Ledger.open(open_store(), replay_scope(repository), name, ProjectKind.REPLAY)
+    job = Replay(timeline, load_settings(repository, timeline.tip, head), ledger, endpoint)
+    if endpoint:
+        _agree_on_cost(job, changes, yes)
+    replayed: list[Replayed] = []
+    with showing_progress() as progress:
+        for each in job.run(changes):
+            replayed.append(each)
+            progress(f"Replayed {len(replayed):,} of {len(changes):,}")
+    text = page(name, timeline.tip, endpoint.model if endpoint else None, replayed)
+    output.write_text(text, encoding="utf-8", errors="replace")
+    _conclude(replayed, output)
+    return ExitCode.INCOMPLETE if any(each.has_failed for each in replayed) else ExitCode.REVIEWED
+
+
+def _agree_on_cost(job: "Replay", changes: Sequence["Past"], is_agreed: bool) -> None:
+    estimates: list[int] = []
+    with showing_progress() as progress:
+        for past in changes:
+            progress(f"Estimating: {len(estimates):,} of {len(changes):,}")
+            estimates.append(job.estimated_tokens(past))
+    wanted = count(sum(map(bool, estimates)), "change")
+    tell(f"The model would read about {sum(estimates):,} tokens of {wanted}, besides any fixes.")
+    if is_agreed or not any(estimates):
+        return
+    if not sys.stdin.isatty() or not typer.confirm("Go on?", err=True):
+        raise InputError("Nothing was sent to the model; add --yes to accept the estimate.")
+
+
+def _conclude(replayed: Sequence["Replayed"], output: Path) -> None:
+    for each in replayed:
+        if each.problem:
+            tell(f"nitless: {each.past.commit[:7]} was not replayed in full: {each.problem}")
+    total = Tally.of([score for each in replayed for score in each.scores])
+    silent = sum(not each.scores for each in replayed)
+    found, changes = count(total.comments, "finding"), count(len(replayed), "change")
+    emit(f"{found} in {changes}; {silent:,} had none.")
+    if total.comments:
+        emit(f"Fixed unprompted:          {total.addressed}")
+        emit(f"Flagged lines changed:     {total.commented_lines_changed}")
+        emit(f"Other added lines changed: {total.background}")
+    emit(f"Report: {printable(str(output))}")

@@ -1,0 +1,132 @@
+"""What people said of our comments, in reactions and replies, and whether they may say it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from pydantic import BaseModel, Field
+
+from nitless.change.secrets import masked
+from nitless.github import models
+from nitless.github.commands import Verb, parse_command
+from nitless.github.history import Thread
+from nitless.github.pull_api import PullApi
+from nitless.outcomes.judging import Feedback, Rejection
+
+_UP, _DOWN = "THUMBS_UP", "THUMBS_DOWN"
+_REST_NAMES = {_UP: "+1", _DOWN: "-1"}
+_MOST_REACTORS = 2000
+# Each takes a request. With more people than the first number, one list is cheaper.
+_FEW_PEOPLE, _MOST_PEOPLE = 2, 30
+_LONGEST_REASON = 300
+_REACTIONS = """
+query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewThreads(first: 100, after: $after) {
+      pageInfo { hasNextPage endCursor }
+      nodes { comments(first: 1) { nodes {
+        fullDatabaseId
+        reactionGroups {
+          content reactors(first: 100) { totalCount nodes { ... on User { login } } }
+        }
+      } } }
+    }
+  } }
+}
+"""
+
+
+class _Reactors(BaseModel):
+    total: int = Field(alias="totalCount")
+    nodes: list[dict[str, str] | None]
+
+
+class _Group(BaseModel):
+    content: str
+    reactors: _Reactors
+
+
+class _Reacted(BaseModel):
+    id: int = Field(alias="fullDatabaseId")
+    groups: list[_Group] | None = Field(alias="reactionGroups")
+
+
+def read_feedback(api: PullApi, pull: models.Pull, threads: Sequence[Thread]) -> list[Feedback]:
+    """In the order of `threads`."""
+    thumbs = _thumbs(api, threads)
+    people = [login for thread in threads for login, _ in _dismissals(thread)]
+    people += [login for logins in thumbs.values() for login in logins]
+    repliers = {reply.author for thread in threads for reply in thread.replies}
+    known = {pull.author, *repliers, *([pull.merged_by.login.lower()] if pull.merged_by else [])}
+    # If not everyone can be looked up, those who took part come before a crowd.
+    trusted = _collaborators(api, sorted(dict.fromkeys(people), key=lambda each: each not in known))
+    return [
+        Feedback(
+            _rejection(thread, thumbs[thread.comment.id, _DOWN], pull.author, trusted),
+            endorsed=not trusted.isdisjoint(thumbs[thread.comment.id, _UP]),
+        )
+        for thread in threads
+    ]
+
+
+def _rejection(
+    thread: Thread, thumbs_down: Sequence[str], author: str, trusted: set[str]
+) -> Rejection | None:
+    """A collaborator's comes before the author's."""
+    stated = [(login, "It was dismissed.", reason) for login, reason in _dismissals(thread)]
+    stated += [(login, "It got a thumbs-down.", _reply_of(login, thread)) for login in thumbs_down]
+    rejections = [
+        Rejection(login, login in trusted, how, masked(reason)[:_LONGEST_REASON])
+        for login, how, reason in stated
+        if login in trusted or login == author
+    ]
+    if thread.marker.dismissed:
+        # The reply may be deleted since.
+        by_collaborator = thread.marker.dismissed == "collaborator"
+        rejections.append(Rejection("", by_collaborator, "It was dismissed."))
+    return max(rejections, key=lambda each: each.is_collaborator, default=None)
+
+
+def _dismissals(thread: Thread) -> Iterator[tuple[str, str]]:
+    for reply in thread.replies:
+        command = None if reply.is_from_bot else parse_command(reply.body or "")
+        if command and command.verb == Verb.IGNORE:
+            yield reply.author, command.text
+
+
+def _reply_of(login: str, thread: Thread) -> str:
+    said = (reply.body or "" for reply in thread.replies if reply.author == login)
+    return next((body.strip() for body in said if not parse_command(body)), "")
+
+
+def _thumbs(api: PullApi, threads: Sequence[Thread]) -> dict[tuple[int, str], list[str]]:
+    """Who gave which to each comment."""
+    reacted = {t.comment.id for t in threads if t.comment.reactions.up or t.comment.reactions.down}
+    thumbs = defaultdict(list)
+    for comment in _first_comments(api) if reacted else ():
+        for group in comment.groups or () if comment.id in reacted else ():
+            if group.content not in _REST_NAMES:
+                continue
+            logins = [node["login"].lower() for node in group.reactors.nodes if node]
+            if group.reactors.total > len(group.reactors.nodes):
+                everyone = api.reactors(comment.id, _REST_NAMES[group.content])
+                logins = list(filter(None, islice(everyone, _MOST_REACTORS)))
+            thumbs[comment.id, group.content] = logins
+    return thumbs
+
+
+def _first_comments(api: PullApi) -> Iterator[_Reacted]:
+    after = None
+    while True:
+        page = api.query(_REACTIONS, after=after)["repository"]["pullRequest"]["reviewThreads"]
+        for thread in filter(None, page["nodes"]):
+            yield from (models.parse(_Reacted, c) for c in thread["comments"]["nodes"] if c)
+        if not page["pageInfo"]["hasNextPage"]:
+            return
+        after = page["pageInfo"]["endCursor"]
+
+
+def _collaborators(api: PullApi, people: Sequence[str]) -> set[str]:
+    if len(people) > _FEW_PEOPLE and (everyone := api.collaborators()) is not None:
+        return everyone
+    return set(filter(api.is_collaborator, people[:_MOST_PEOPLE]))

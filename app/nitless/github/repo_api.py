@@ -1,0 +1,82 @@
+"""What we ask GitHub about a repository as a whole."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from nitless.errors import InputError
+from nitless.github import models
+from nitless.github.client import Client, RefusedError
+from nitless.github.host import Host
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class RepoApi:
+    """`other_accounts` count as ours too. They are for a person who reads what the bots wrote."""
+
+    def __init__(
+        self, client: Client, full_name: str, other_accounts: Collection[str] = ()
+    ) -> None:
+        self._client, self._other_accounts = client, other_accounts
+        self._repo, self._subject = f"/repos/{full_name}", full_name
+
+    @property
+    def host(self) -> Host:
+        return self._client.host
+
+    @cached_property
+    def own_logins(self) -> frozenset[str]:
+        """Our account, as REST spells it."""
+        login = self._client.viewer().lower()
+        # GraphQL may leave out the suffix, and an installation is never a person.
+        bot = f"{login.removesuffix('[bot]')}[bot]"
+        own = {bot} if (self.host.token or "").startswith("ghs_") else {login, bot}
+        return frozenset({*own, *self._other_accounts})
+
+    def repo(self) -> models.Repo:
+        return models.parse(models.Repo, self._get(self._repo, "metadata"))
+
+    def latest_line_comments(self, since: datetime | None = None) -> Iterator[models.ReviewComment]:
+        """Everyone's, on all pull requests, the last edited first."""
+        period = {"since": f"{since:%Y-%m-%dT%H:%M:%SZ}"} if since else {}
+        path = f"{self._repo}/pulls/comments"
+        return self._list(models.ReviewComment, path, sort="updated", direction="desc", **period)
+
+    def collaborators(self) -> set[str] | None:
+        """None if the token may not list them."""
+        try:
+            users = self._list(models.User, f"{self._repo}/collaborators", permission="push")
+            return {user.login.lower() for user in users}
+        except RefusedError:
+            return None
+
+    def is_collaborator(self, login: str) -> bool:
+        """An author's association would not do: it counts members who can only read."""
+        try:
+            answer = self._client.get(
+                f"{self._repo}/collaborators/{quote(login, safe='')}/permission"
+            )
+        except RefusedError as error:
+            if error.status not in (403, 404):
+                raise
+            return False
+        return models.parse(models.Permission, answer).permission in ("admin", "write")
+
+    def _get(self, path: str, permission: str, **params: int) -> object:
+        try:
+            return self._client.get(path, **params)
+        except RefusedError as error:
+            if error.status not in (403, 404):
+                raise
+            raise InputError(
+                f"Cannot read {self._subject} ({error.status}); check the address, and that"
+                f" GITHUB_TOKEN is set and has `{permission}: read`."
+            ) from error
+
+    def _list(self, model: type[_Model], path: str, **params: str) -> Iterator[_Model]:
+        return (models.parse(model, item) for item in self._client.pages(path, **params))

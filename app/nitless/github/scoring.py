@@ -1,0 +1,106 @@
+"""Scoring a pull request's threads at its latest head."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from nitless import __version__
+from nitless.github import bodies, models
+from nitless.github.feedback import read_feedback
+from nitless.github.history import Remark, Thread
+from nitless.github.markers import ThreadMarker
+from nitless.github.mirror import Mirror
+from nitless.github.pull_api import PullApi
+from nitless.github.reconciling import recheck
+from nitless.github.records import comment_of, with_score
+from nitless.outcomes.following import follow, follow_excerpt, moment_of
+from nitless.outcomes.judging import Check, Ending, Moment, Story, judge
+from nitless.outcomes.score import Outcome, Score
+from nitless.review.report import Report
+
+
+def score_threads(
+    api: PullApi,
+    mirror: Mirror,
+    pull: models.Pull,
+    report: Report,
+    threads: Sequence[Thread],
+    is_reviewed: bool = True,
+) -> list[Score]:
+    """`report` is of the head. `is_reviewed` says whether the markers were last renewed at it."""
+    if not threads:
+        return []
+    stories = _stories(mirror, report, threads)
+    remarks = [where_now(thread, story) for thread, story in zip(threads, stories, strict=True)]
+    checks, head = recheck(report, remarks), moment_of(mirror.repository, report.head)
+    ending = (
+        Ending.OPEN if pull.state == "open" else Ending.MERGED if pull.merged else Ending.CLOSED
+    )
+    parts = zip(threads, stories, remarks, read_feedback(api, pull, threads), strict=True)
+    return [
+        judge(
+            story,
+            _trusted(checks[remark], thread.marker, story, report, is_reviewed),
+            feedback,
+            ending,
+            head,
+            _settled(thread.marker),
+        )
+        for thread, story, remark, feedback in parts
+    ]
+
+
+def record_scores(api: PullApi, threads: Sequence[Thread], scores: Sequence[Score]) -> None:
+    for thread, score in zip(threads, scores, strict=True):
+        if (marker := with_score(thread.marker, score)) != thread.marker:
+            body = bodies.remarked(thread.comment.body or "", marker)
+            api.edit_review_comment(thread.comment.id, body)
+
+
+def where_now(remark: Remark, story: Story) -> Remark:
+    trace = story.trace
+    return replace(
+        remark, path=trace.path or remark.path, line=trace.now[-1] if trace.now else None
+    )
+
+
+def _stories(mirror: Mirror, report: Report, threads: Sequence[Thread]) -> list[Story]:
+    comments = [comment_of(thread) for thread in threads]
+    at_hand = mirror.fetch_available({sha for c in comments for sha in (c.commit, c.base) if sha})
+    comments = [c if c.base in at_hand else c.model_copy(update={"base": None}) for c in comments]
+    whole = [comment for comment in comments if comment.commit in at_hand]
+    stories = {s.comment: s for s in follow(mirror.repository, whole, report.head, report.settings)}
+    return [
+        stories.get(comment)
+        or follow_excerpt(mirror.repository, comment, _excerpt(thread.comment), report.head)
+        for thread, comment in zip(threads, comments, strict=True)
+    ]
+
+
+def _excerpt(comment: models.ReviewComment) -> list[str]:
+    """GitHub keeps the hunk up to the commented line, even once the commit is gone."""
+    rows = comment.diff_hunk.split("\n")[1:]
+    return [row[1:].removesuffix("\r") for row in rows if row.startswith(("+", " "))]
+
+
+def _trusted(
+    check: Check, marker: ThreadMarker, story: Story, report: Report, is_reviewed: bool
+) -> Check:
+    """A check's silence is no fix where something else explains it."""
+    trace = story.trace
+    if story.comment.is_models:
+        # Lines that are back as they were may have been reverted since the model looked.
+        is_confirmed = marker.confirmed and (is_reviewed or not trace.is_intact)
+        return Check.SILENT if check == Check.UNKNOWN and is_confirmed else check
+    if check != Check.SILENT or not trace.is_intact:
+        return check
+    file = report.change.by_path.get(trace.path or "")
+    is_in_base = story.was_added and not (file and file.added_lines & trace.kept)
+    may_be_another_rule = marker.version != __version__ and marker.outcome != Outcome.FIXED
+    return Check.UNKNOWN if is_in_base or may_be_another_rule else check
+
+
+def _settled(marker: ThreadMarker) -> Moment | None:
+    if marker.fixed and marker.fixed_at:
+        return Moment(marker.fixed, datetime.fromtimestamp(marker.fixed_at, UTC))
+    return None

@@ -1,0 +1,1 @@
+"""Reviewing a repository's past, and seeing what became of each finding."""

@@ -1,0 +1,48 @@
+"""The report of a replay: one HTML file, with no script and nothing to fetch."""
+
+from collections.abc import Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from nitless import __version__
+from nitless.change.secrets import masked
+from nitless.outcomes.score import Outcome
+from nitless.outcomes.statistics import FEWEST_FOR_A_RATE, Tally, duration, tallies_by
+from nitless.replay.running import Replayed
+from nitless.review.wording import count
+
+# Nobody saw these comments, so the design's names for two outcomes would mislead.
+OUTCOME_NAMES = {
+    Outcome.APPLIED: "fixed as suggested",
+    Outcome.FIXED: "fixed",
+    Outcome.EDITED: "edited",
+    Outcome.REJECTED: "suppressed",
+    Outcome.IGNORED: "still there",
+    Outcome.REMOVED: "removed",
+}
+
+
+def page(name: str, tip: str, model: str | None, replayed: Sequence[Replayed]) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"duration": duration, "count_of": count, "masked": masked}
+    scores = [score for each in replayed for score in each.scores]
+    return templates.get_template("report.html").render(
+        name=name,
+        tip=tip,
+        model=model,
+        version=__version__,
+        replayed=replayed,
+        spoken=[each for each in reversed(replayed) if each.scores],
+        problems=[each for each in replayed if each.problem],
+        total=Tally.of(scores, sum(each.tokens for each in replayed)),
+        by_rule=tallies_by("rule", scores),
+        by_month=tallies_by("month", scores),
+        names=OUTCOME_NAMES,
+        fewest=FEWEST_FOR_A_RATE,
+    )

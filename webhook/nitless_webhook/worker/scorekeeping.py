@@ -1,0 +1,91 @@
+"""Keeping a pull request's scores in the database, and polling for reactions."""
+
+import hashlib
+import time
+
+from sqlalchemy import select, update
+
+from nitless.errors import UnreviewableError
+from nitless.github.handler import NotReviewed
+from nitless.github.history import threads_among
+from nitless.github.pull_api import PullApi
+from nitless.github.reviewing import Operator, PullReview, PullScores, score_pull
+from nitless.outcomes.ledger import Ledger
+from nitless.review.json_report import to_json
+from nitless.review.wording import count
+from nitless.store.app_tables import Job, JobKind, Watch
+from nitless.store.score_tables import Review
+from nitless_webhook.database import Database
+from nitless_webhook.jobs import enqueue
+
+# Polls come at doubling intervals from the first of these, until the second has passed.
+_FIRST_POLL_SECONDS = 900
+_WATCHED_SECONDS = 14 * 86_400
+_AT_ONCE = 500
+
+
+class ScoreKeeper:
+    def __init__(self, database: Database, ledger: Ledger, job: Job) -> None:
+        self._database, self._ledger, self._job = database, ledger, job
+        self._started = time.monotonic()
+        self._key = {n: getattr(job, n) for n in ("installation_id", "repository_id", "number")}
+
+    def keep(self, result: PullReview | NotReviewed) -> None:
+        if isinstance(result, NotReviewed):
+            self._record(result.scored)
+        elif result.publication:
+            report = result.report
+            review = Review(
+                head=report.head,
+                seconds=time.monotonic() - self._started,
+                tokens=report.model.usage.tokens if report.model else 0,
+                report=to_json(report),
+            )
+            self._record(PullScores(result.publication.scores, report.settings), review)
+
+    def score(self, api: PullApi, operator: Operator) -> str:
+        """Returns what happened, for the log."""
+        digest = _digest(api) if self._job.kind == JobKind.POLL else None
+        with self._database.reading() as session:
+            watch = session.get(Watch, self._key)
+        if watch and watch.digest == digest:
+            return "No reaction or reply is new."
+        try:
+            scored = score_pull(api, api.pull(), operator, record=True)
+        except UnreviewableError as error:
+            return str(error)
+        self._record(scored)
+        if digest is not None:
+            with self._database.transaction() as session:
+                session.execute(update(Watch).filter_by(**self._key).values(digest=digest))
+        return f"Scored {count(len(scored.scores), 'comment')}."
+
+    def _record(self, scored: PullScores, review: Review | None = None) -> None:
+        if scored.settings:
+            self._ledger.record(str(self._job.number), scored.scores, scored.settings, review)
+        if scored.scores and self._job.kind != JobKind.POLL:
+            now = time.time()
+            with self._database.transaction() as session:
+                session.merge(Watch(**self._key, since=now, due_at=now + _FIRST_POLL_SECONDS))
+
+
+def queue_polls(database: Database) -> None:
+    now = time.time()
+    due = select(Watch).where(Watch.due_at <= now).limit(_AT_ONCE)
+    with database.transaction() as session:
+        for watch in session.scalars(due.with_for_update(skip_locked=True)).all():
+            key = {n: getattr(watch, n) for n in ("installation_id", "repository_id", "number")}
+            enqueue(session, delivery="", kind=JobKind.POLL, **key)
+            watch.due_at = now + max(_FIRST_POLL_SECONDS, now - watch.since)
+            if watch.due_at > watch.since + _WATCHED_SECONDS:
+                session.delete(watch)
+
+
+def _digest(api: PullApi) -> str:
+    """Empty while nobody has reacted or replied."""
+    feedback = [
+        (comment.id, comment.reactions.up, comment.reactions.down, [r.body for r in thread.replies])
+        for thread in threads_among(api.review_comments(), api)
+        if (comment := thread.comment).reactions.up or comment.reactions.down or thread.replies
+    ]
+    return hashlib.sha256(ascii(feedback).encode()).hexdigest() if feedback else ""
