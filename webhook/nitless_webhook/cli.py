@@ -6,6 +6,7 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated
 
@@ -104,7 +105,8 @@ def failed(env_file: EnvFile = None) -> None:
     """List the jobs that were set aside, each with its reason."""
     jobs = Queue(_database()).failed()
     for job, name in jobs:
-        emit(f"{job.id}  {name}#{job.number}  {job.kind}  {job.note}")
+        ended = f"{datetime.fromtimestamp(job.run_at, UTC):%Y-%m-%d %H:%M} UTC"
+        emit(f"{job.id}  {name}#{job.number}  {job.kind}  {job.note}  ({ended})")
     if not jobs:
         emit("No job has been set aside.")
 

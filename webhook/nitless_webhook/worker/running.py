@@ -50,7 +50,8 @@ class Runner:
 
     def run(self, job: Job) -> None:
         queue, started = Queue(self.database), time.monotonic()
-        with about(delivery=job.delivery, job=job.id), Lease(queue, job) as lease:
+        facts = {"repository": job.repository_id, "pull": job.number}
+        with about(delivery=job.delivery, job=job.id, **facts), Lease(queue, job) as lease:
             try:
                 note = self._attempt(job, lease)
             except LeaseLostError:
@@ -126,7 +127,8 @@ class Runner:
         )
         with self.database.transaction() as session:
             note = session.scalar(query.order_by(Job.id.desc()).limit(1))
-        return f"{note or 'It was interrupted.'} Re-run this check to try again."
+        reason = (note or "It was interrupted").partition("; try again")[0].rstrip(".")
+        return f"{reason}. Re-run this check to try again."
 
 
 def _handle(

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from celery import signals
 from sqlalchemy import update
@@ -78,6 +79,9 @@ class Worker:
             without_gossip=True,
             without_heartbeat=True,
         )
+        # Celery writes its farewell there, among the log's lines of JSON.
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
         worker.start()
         if not self._stopping.is_set():
             raise ToolError("The worker stopped by itself; see the log, and start it again.")

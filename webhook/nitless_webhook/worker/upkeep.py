@@ -39,7 +39,7 @@ def duties(
     """Each with the seconds between its runs."""
     return [
         (3, partial(_requeue_lost, database)),
-        (3, partial(forget_removed, database)),
+        (3, partial(forget_removed, database, mirrors)),
         (3, partial(close_abandoned_checks, database)),
         (10, partial(delete_orphaned_mirrors, database, mirrors)),
         (60, mirrors.shrink),
@@ -78,7 +78,7 @@ def close_abandoned_checks(database: Database) -> None:
             enqueue(session, delivery="", kind=JobKind.CONCLUDE, **row)
 
 
-def forget_removed(database: Database) -> None:
+def forget_removed(database: Database, mirrors: Mirrors) -> None:
     """All that we hold of a repository, once no job of its is still running.
 
     A removal can arrive after the repository was added again, so a queued job gets to ask GitHub.
@@ -105,7 +105,9 @@ def forget_removed(database: Database) -> None:
             session.delete(each)
     if removed:
         database.flush_log()
-        log.info("The data of %s repositories was deleted.", len(removed))
+        delete_orphaned_mirrors(database, mirrors)
+        for each in removed:
+            log.info("The data of %s was deleted.", each.full_name)
 
 
 def delete_orphaned_mirrors(database: Database, mirrors: Mirrors) -> None:
