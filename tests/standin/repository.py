@@ -1,5 +1,6 @@
 """A hosted repository: its branches, collaborators and pull requests."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from .checks import CheckRun, CheckSuite
@@ -38,6 +39,9 @@ class Repository:
 
     def can_write(self, login: str) -> bool:
         return ROLES.index(self.role(login)) >= ROLES.index("write")
+
+    def holders_of(self, roles: Collection[str]) -> list[str]:
+        return [login for login, role in self._roles.items() if role in roles]
 
     def association(self, login: str) -> str:
         return "COLLABORATOR" if login.lower() in self._roles else "NONE"

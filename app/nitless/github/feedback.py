@@ -54,12 +54,7 @@ class _Reacted(BaseModel):
 def read_feedback(api: PullApi, pull: models.Pull, threads: Sequence[Thread]) -> list[Feedback]:
     """In the order of `threads`."""
     thumbs = _thumbs(api, threads)
-    people = [login for thread in threads for login, _ in _dismissals(thread)]
-    people += [login for logins in thumbs.values() for login in logins]
-    repliers = {reply.author for thread in threads for reply in thread.replies}
-    known = {pull.author, *repliers, *([pull.merged_by.login.lower()] if pull.merged_by else [])}
-    # If not everyone can be looked up, those who took part come before a crowd.
-    trusted = _collaborators(api, sorted(dict.fromkeys(people), key=lambda each: each not in known))
+    trusted = _collaborators(api, _speakers(pull, threads, list(thumbs.values())))
     return [
         Feedback(
             _rejection(thread, thumbs[thread.comment.id, _DOWN], pull.author, trusted),
@@ -67,6 +62,17 @@ def read_feedback(api: PullApi, pull: models.Pull, threads: Sequence[Thread]) ->
         )
         for thread in threads
     ]
+
+
+def _speakers(pull: models.Pull, threads: Sequence[Thread], thumbs: list[list[str]]) -> list[str]:
+    """Not everyone may be looked up, so whoever is least lost in a crowd comes first."""
+    people = [login for thread in threads for login, _ in _dismissals(thread)]
+    people += [login for logins in thumbs for login in logins]
+    groups = [set(logins) for logins in thumbs]
+    groups += [{reply.author for reply in thread.replies} for thread in threads]
+    company = {login: len(each) for each in sorted(groups, key=len, reverse=True) for login in each}
+    company |= {pull.author: 0, pull.merged_by.login.lower() if pull.merged_by else "": 0}
+    return sorted(dict.fromkeys(people), key=company.__getitem__)
 
 
 def _rejection(

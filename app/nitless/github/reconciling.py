@@ -62,15 +62,30 @@ def recheck(report: Report, remarks: Sequence[Remark]) -> dict[Remark, Check]:
         (remark.fingerprint, remark.path): reasons.get(finding) == Reason.SUPPRESSED
         for finding, remark in said.items()
     }
+    # An edited fault has a new fingerprint, and a later thread may have claimed it.
+    in_place = {
+        (finding.family, finding.path, line): reasons.get(finding) == Reason.SUPPRESSED
+        for finding in (*reasons, *report.findings)
+        if not finding.related
+        for line in _statement_lines(finding, report)
+    }
     undecided, catalog = set(_undecided(report, remarks)), catalog_for(report.settings)
 
     def check(remark: Remark) -> Check:
-        if (key := (remark.fingerprint, remark.path)) in seen:
-            return Check.SUPPRESSED if seen[key] else Check.FIRES
+        nearby = in_place.get((remark.family, remark.path, remark.line or 0))
+        if (is_suppressed := seen.get((remark.fingerprint, remark.path), nearby)) is not None:
+            return Check.SUPPRESSED if is_suppressed else Check.FIRES
         is_sought = catalog.find(remark.family) and not is_models(remark.family)
         return Check.SILENT if is_sought and remark not in undecided else Check.UNKNOWN
 
     return {remark: check(remark) for remark in remarks}
+
+
+def _statement_lines(finding: Finding, report: Report) -> range:
+    file = report.change.by_path.get(finding.path)
+    if not file or not 1 <= finding.line <= len(file.new.lines):
+        return range(0)
+    return file.new.statement_at(finding.line).lines
 
 
 def _is_cleared(remark: Remark | None) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from nitless import __version__
+from nitless.change.source import is_python
 from nitless.github import bodies, models
 from nitless.github.feedback import read_feedback
 from nitless.github.history import Remark, Thread
@@ -13,7 +14,7 @@ from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
 from nitless.github.reconciling import recheck
 from nitless.github.records import comment_of, with_score
-from nitless.outcomes.following import follow, follow_excerpt, moment_of
+from nitless.outcomes.following import follow, follow_excerpt, is_undone, moment_of
 from nitless.outcomes.judging import Check, Ending, Moment, Story, judge
 from nitless.outcomes.score import Outcome, Score
 from nitless.review.report import Report
@@ -40,7 +41,9 @@ def score_threads(
     return [
         judge(
             story,
-            _trusted(checks[remark], thread.marker, story, report, is_reviewed),
+            _models_word(checks[remark], thread.marker, story, mirror, report.head, is_reviewed)
+            if story.comment.is_models
+            else _trusted(checks[remark], thread.marker, story, report),
             feedback,
             ending,
             head,
@@ -72,7 +75,9 @@ def _stories(mirror: Mirror, report: Report, threads: Sequence[Thread]) -> list[
     stories = {s.comment: s for s in follow(mirror.repository, whole, report.head, report.settings)}
     return [
         stories.get(comment)
-        or follow_excerpt(mirror.repository, comment, _excerpt(thread.comment), report.head)
+        or follow_excerpt(
+            mirror.repository, comment, _excerpt(thread.comment), report.head, report.change.by_path
+        )
         for thread, comment in zip(threads, comments, strict=True)
     ]
 
@@ -83,16 +88,31 @@ def _excerpt(comment: models.ReviewComment) -> list[str]:
     return [row[1:].removesuffix("\r") for row in rows if row.startswith(("+", " "))]
 
 
-def _trusted(
-    check: Check, marker: ThreadMarker, story: Story, report: Report, is_reviewed: bool
+def _models_word(
+    check: Check, marker: ThreadMarker, story: Story, mirror: Mirror, head: str, is_reviewed: bool
 ) -> Check:
+    """That a finding is mended holds until the mending is reverted."""
+    if check != Check.UNKNOWN or not marker.confirmed or not marker.fixed:
+        return check
+    commits = {story.comment.commit, marker.fixed}
+    if marker.fixed == head or not story.trace.is_intact:
+        stands = True
+    elif mirror.fetch_available(commits) == commits:
+        stands = not is_undone(mirror.repository, story, marker.fixed, head)
+    else:
+        stands = is_reviewed
+    return Check.SILENT if stands else check
+
+
+def _trusted(check: Check, marker: ThreadMarker, story: Story, report: Report) -> Check:
     """A check's silence is no fix where something else explains it."""
     trace = story.trace
-    if story.comment.is_models:
-        # Lines that are back as they were may have been reverted since the model looked.
-        is_confirmed = marker.confirmed and (is_reviewed or not trace.is_intact)
-        return Check.SILENT if check == Check.UNKNOWN and is_confirmed else check
-    if check != Check.SILENT or not trace.is_intact:
+    if check != Check.SILENT:
+        return check
+    was_python = is_python(story.comment.path, trace.old.content)
+    if was_python and trace.path and not is_python(trace.path, trace.new.content):
+        return Check.UNKNOWN
+    if not trace.is_intact:
         return check
     file = report.change.by_path.get(trace.path or "")
     is_in_base = story.was_added and not (file and file.added_lines & trace.kept)

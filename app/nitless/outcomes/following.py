@@ -1,20 +1,22 @@
 """Reading from git what became of each comment's code, and of the code around it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from statistics import fmean
 
 from nitless.change.git import Repository
 from nitless.change.model import Revisions
-from nitless.change.reading import compared, read_change, read_sources
+from nitless.change.reading import read_change
 from nitless.change.source import Source
 from nitless.config import Settings
 from nitless.finding import Place
+from nitless.outcomes.definitions import text_of
 from nitless.outcomes.judging import Moment, Story
 from nitless.outcomes.score import Churn, Comment
-from nitless.outcomes.trail import Trail
+from nitless.outcomes.tokens import tokens
+from nitless.outcomes.trail import Trace, Trail
 
 
 def moment_of(repository: Repository, commit: str) -> Moment:
@@ -49,19 +51,43 @@ def follow(
 
 
 def follow_excerpt(
-    repository: Repository, comment: Comment, excerpt: Sequence[str], head: str
+    repository: Repository,
+    comment: Comment,
+    excerpt: Sequence[str],
+    head: str,
+    changed_paths: Collection[str],
 ) -> Story:
     """For a commit that is gone. `excerpt` are its lines that end with the comment's."""
     lines = [*[""] * (comment.line - len(excerpt)), *excerpt[-comment.line :]]
     old = Source("".join(f"{line}\n" for line in lines).encode(errors="replace"))
-    new = read_sources(repository, head, [comment.path]).get(comment.path)
-    if not new or not excerpt:
-        # It may have been renamed, which nothing can now tell.
+    commented = [Place(comment.path, line) for line in comment.lines]
+    if not excerpt or not commented:
         return _story(comment, Trail((), {comment.path: old}))
-    files = compared(
-        {(comment.path, comment.path): (old.content, new.content.replace(b"\r\n", b"\n"))}
+    return _story(comment, Trail.from_excerpt(repository, old, head, commented, changed_paths))
+
+
+def is_undone(repository: Repository, story: Story, mended_at: str, head: str) -> bool:
+    """Whether what had changed by `mended_at` is back as it was, in the nearest place that had."""
+    comment = story.comment
+    if not _is_as_it_was(story.trace):
+        return False
+    commented = {Place(comment.path, line) for line in comment.lines}
+    trail = Trail.between(repository, comment.commit, mended_at, commented)
+    if not _is_as_it_was(trail.follow(comment.path, comment.lines)):
+        return True
+    then, now = (
+        set(repository.fields("diff-tree", "-r", "-z", "--name-only", comment.commit, commit))
+        for commit in (mended_at, head)
     )
-    return _story(comment, Trail(files, {comment.path: old}))
+    return then.isdisjoint(now)
+
+
+def _is_as_it_was(trace: Trace) -> bool:
+    """The lines, and the definition around them."""
+    before, after = trace.old.blocks.at(trace.lines.start), trace.new.blocks.at(trace.now.start)
+    if not before or not after:
+        return trace.is_intact
+    return tokens(text_of(trace.old, before)) == tokens(text_of(trace.new, after))
 
 
 def _story(

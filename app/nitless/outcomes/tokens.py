@@ -11,6 +11,8 @@ _TOKEN = re.compile(
 )
 # Comparing takes quadratic time.
 _MOST_COMPARED = 1000
+# A whole expression follows these, so brackets around it mean nothing.
+_OPENERS = {"=", "+=", "-=", "return", "yield", "assert", "if", "elif", "while", "with", "import"}
 
 
 def tokens(text: str) -> list[str]:
@@ -26,6 +28,17 @@ def tokens(text: str) -> list[str]:
 def similarity(one: str, other: str) -> float:
     first, second = (tokens(text)[:_MOST_COMPARED] for text in (one, other))
     return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
+def is_bracketed(text: str, lines: Sequence[str]) -> bool:
+    """Whether the lines are `text` with the brackets that a formatter adds in order to wrap it."""
+    if len(lines) < 3:
+        return False
+    first, last = tokens(lines[0]), tokens(lines[-1])
+    opens = first[-1:] == ["("] and not _OPENERS.isdisjoint(first[-2:-1])
+    if not opens or last not in ([")"], [")", ":"]):
+        return False
+    return tokens(text) == [*first[:-1], *tokens("\n".join(lines[1:-1])), *last[1:]]
 
 
 def spelling(text: str, lines: Sequence[str], within: range) -> Iterator[range]:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from nitless.change.blocks import Block
 from nitless.change.git import Repository
 from nitless.change.model import FileChange
-from nitless.change.reading import read_files, read_sources
+from nitless.change.reading import compared, read_files, read_sources
 from nitless.change.source import Source
 from nitless.change.tracking import Tracker
 from nitless.finding import Place
-from nitless.outcomes.tokens import similarity, spelling, tokens
+from nitless.outcomes.definitions import Revision, revision_of
+from nitless.outcomes.tokens import is_bracketed, similarity, spelling, tokens
 
 # For a line to be the same one, edited, where its place does not show that.
 _LEAST_SIMILARITY = 0.6
@@ -18,6 +20,7 @@ _LEAST_SIMILARITY = 0.6
 _EMPTY_WORDS = {"import", "from", "self"}
 _SHORTEST_SOUGHT = 10
 _MOST_CANDIDATES = 100
+_NEIGHBOURS = 3
 _MOST_FILES_SOUGHT = 100
 # How far a formatter may spread a line.
 _SPREAD = 30
@@ -62,6 +65,7 @@ class Trail:
         self._by_old_path = {file.old_path: file for file in self._files}
         self._by_path = {file.path: file for file in self._files}
         self._old_sources = old_sources
+        self._revisions: dict[Block, Revision | None] = {}
 
     @classmethod
     def between(
@@ -79,6 +83,32 @@ class Trail:
         if more := _files_holding(set(trail._clues(commented)), repository, head) - paths:
             trail = cls(read_files(repository, commit, head, paths | more), sources)
         return trail
+
+    @classmethod
+    def from_excerpt(
+        cls,
+        repository: Repository,
+        old: Source,
+        head: str,
+        commented: Sequence[Place],
+        changed_paths: Collection[str],
+    ) -> "Trail":
+        """`old` is what is known of one file. Its code can have moved only to `changed_paths`."""
+        path = commented[0].path
+
+        def among(paths: set[str]) -> "Trail":
+            sources = read_sources(repository, head, paths)
+            new = {p: source.content.replace(b"\r\n", b"\n") for p, source in sources.items()}
+            texts: dict[tuple[str | None, str | None], tuple[bytes, bytes]] = {
+                (path, path if path in new else None): (old.content, new.pop(path, b""))
+            }
+            texts |= {(None, other): (b"", content) for other, content in new.items()}
+            return cls(compared(texts), {path: old})
+
+        trail = among({path})
+        holding = _files_holding(set(trail._clues(commented)), repository, head)
+        more = holding.intersection(changed_paths) - {path}
+        return among({path, *more}) if more else trail
 
     def renamed(self, path: str) -> str | None:
         return self._by_old_path[path].path if path in self._by_old_path else path
@@ -106,8 +136,8 @@ class Trail:
         successors = [place for line in changed if (place := self._successor(file, line))]
         now = next((place.path for place in (*successors, *kept)), file.path)
         new = self._by_path[now].new if now else Source(b"")
-        edits = filter(None, map(file.edit_removing, span if now == file.path else ()))
-        site = frozenset(line for edit in set(edits) for line in edit.added)
+        sites = {self._site(file, line) for line in span if line in changed or line not in fates}
+        site = frozenset(line for at, written in sites if at == now for line in written)
         kept_lines, later = (
             frozenset(p.line for p in ps if p.path == now) for ps in (kept, successors)
         )
@@ -123,33 +153,49 @@ class Trail:
             site=site,
             changed_share=len(changed) / max(1, len(lines)),
             is_intact=not changed or bool(rewrapped),
-            has_home=_has_home(file, span.start),
+            has_home=_has_home(file, span.start) or bool(self._revision(file, span.start)),
         )
+
+    def _revision(self, file: FileChange, line: int) -> Revision | None:
+        """Of the definition that held the line."""
+        if not (block := file.old.blocks.at(line)):
+            return None
+        if block not in self._revisions:
+            self._revisions[block] = revision_of(block, file, self._files)
+        return self._revisions[block]
+
+    def _site(self, file: FileChange, line: int) -> tuple[str, range]:
+        """What was written where a changed line stood."""
+        if revision := self._revision(file, line):
+            return revision.path, revision.written_for(line)
+        edit = file.edit_removing(line)
+        return file.path or "", edit.added if edit else range(0)
 
     def _successor(self, file: FileChange, line: int) -> Place | None:
         """The line that was written for a changed one: in its place, or else in its definition."""
-        text, edit = file.old.lines[line - 1], file.edit_removing(line)
         if moved := self._tracker.unedited(Place(file.old_path or "", line)):
             return moved
-        has_home, in_place = _has_home(file, line), range(0)
-        if edit:
-            offset = (line - edit.removed.start) * len(edit.added) // len(edit.removed)
-            in_place = edit.added[max(0, offset - _MOST_CANDIDATES) : offset + _MOST_CANDIDATES]
-        near = [Place(file.path or "", number) for number in in_place]
+        text, revision = file.old.lines[line - 1], self._revision(file, line)
+        path, site = self._site(file, line)
+        edit = None if revision else file.edit_removing(line)
+        offset = (line - edit.removed.start) * len(site) // len(edit.removed) if edit else 0
+        near = site if revision else site[max(0, offset - _MOST_CANDIDATES) :]
         own_words = _words(text)
-        sharing = [place for place in near if own_words & _words(self._text(place))]
-        return self._likest(text, sharing, 0 if has_home else _LEAST_SIMILARITY) or self._likest(
-            text, self._added_to_definition(file, line, has_home), _LEAST_SIMILARITY
-        )
-
-    def _added_to_definition(self, file: FileChange, line: int, has_home: bool) -> Iterator[Place]:
-        symbol = file.old.blocks.symbol_at(line)
-        for other in ([file] if has_home else self._files) if symbol else ():
-            for block in other.new.blocks.all:
-                for number in block.lines[:_MOST_CANDIDATES] if block.symbol == symbol else ():
-                    # In its own file, a line that replaces another is that one's successor.
-                    if (edit := other.edit_adding(number)) and not (has_home and edit.removed):
-                        yield Place(other.path or "", number)
+        places = (Place(path, number) for number in near[: 2 * _MOST_CANDIDATES])
+        sharing = [
+            place
+            for place in places
+            if own_words & _words(new := self._text(place)) and not _is_neighbours(new, file, line)
+        ]
+        if revision:
+            inserted = (Place(path, number) for number in revision.inserted)
+            return self._likest(text, sharing, 0) or self._likest(text, inserted, _LEAST_SIMILARITY)
+        if _has_home(file, line):
+            return self._likest(text, sharing, 0)
+        # Its definition may have a new name, but not that of one which was there already.
+        known = {block.symbol for block in file.old.blocks.all}
+        renamed = (place for place in sharing if file.new.blocks.symbol_at(place.line) not in known)
+        return self._likest(text, renamed, _LEAST_SIMILARITY)
 
     def _likest(self, text: str, places: Iterable[Place], least: float) -> Place | None:
         free = (place for place in places if not self._tracker.was_moved_to(place))
@@ -187,6 +233,14 @@ def _has_home(file: FileChange, line: int) -> bool:
     return bool(file.path) and is_defined
 
 
+def _is_neighbours(written: str, file: FileChange, line: int) -> bool:
+    """Whether it is plainly what became of another line, edited at the same time."""
+    near = (n for n in range(line - _NEIGHBOURS, line + _NEIGHBOURS + 1) if file.edit_removing(n))
+    likeness = {number: similarity(file.old.lines[number - 1], written) for number in near}
+    best = max(likeness.values(), default=0)
+    return best >= _LEAST_SIMILARITY and best > likeness.get(line, 0)
+
+
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", " ".join(tokens(text)))) - _EMPTY_WORDS
 
@@ -196,7 +250,11 @@ def _spans(text: str, source: Source, around: Collection[int]) -> list[range]:
         return []
     reach = _SPREAD + text.count("\n")
     found = spelling(text, source.lines, range(min(around) - reach, max(around) + reach + 1))
-    return [span for span in found if any(line in around for line in span)]
+    return [span for span in found if any(line in around for line in span)] or [
+        span
+        for span in dict.fromkeys(source.statement_at(line).lines for line in sorted(around))
+        if is_bracketed(text, source.lines[span.start - 1 : span.stop - 1])
+    ]
 
 
 def _whole_statements(

@@ -6,7 +6,18 @@ from ..accounts import NOT_ACCESSIBLE, Caller
 from ..credentials import UNDECODABLE
 from ..site import Site
 from ..wire import DOCUMENTATION_URL, ApiError, Request, Response, not_found
-from . import account, apps, checks, comments, deliveries, pulls, reactions, repos, reviews
+from . import (
+    account,
+    apps,
+    checks,
+    comments,
+    deliveries,
+    maintaining,
+    pulls,
+    reactions,
+    repos,
+    reviews,
+)
 from .call import API_VERSIONS, Call
 from .routing import Route
 
@@ -42,7 +53,7 @@ def serve_rest(site: Site, request: Request, caller: Caller | None) -> Response:
 
 def find_route(method: str, path: str) -> tuple[Route, dict[str, str]]:
     # In this order, or `/commits/{ref}` would swallow `/commits/{ref}/check-runs`.
-    for route in (*APP_ROUTES, *ROUTES):
+    for route in (*APP_ROUTES, *ROUTES, *maintaining.routes):
         if route.method == method and (arguments := route.match(path)) is not None:
             return route, arguments
     raise not_found()
