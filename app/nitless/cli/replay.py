@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,40 +53,65 @@ def replay(
     endpoint = Endpoint.from_environment(os.environ) if with_model else None
     if with_model and not endpoint:
         raise InputError("--model needs a model; set NITLESS_MODEL.")
-    if output.is_dir() or not os.access(output.parent, os.W_OK):
+    if not _is_writable(output):
         raise InputError(f"Cannot write the report to {output}; name another file with --output.")
     repository = open_repository(repo or Path())
+    if head == "HEAD" and not repository.commit(head):
+        raise InputError("HEAD has no commits to replay; commit, or name a branch with --head.")
     timeline = Timeline(repository, commit_named(repository, head, "--head"), each_commit)
     if not (changes := timeline.changes(most)):
         raise InputError(f"{head} has no past changes; if the clone is shallow, deepen it.")
-    name = printable(repository.directory.name)
+    name = printable(_name_of(repository.directory))
     ledger = Ledger.open(open_store(), replay_scope(repository), name, ProjectKind.REPLAY)
     job = Replay(timeline, load_settings(repository, timeline.tip, head), ledger, endpoint)
     if endpoint:
         _agree_on_cost(job, changes, yes)
-    replayed: list[Replayed] = []
-    with showing_progress() as progress:
-        for each in job.run(changes):
-            replayed.append(each)
-            progress(f"Replayed {len(replayed):,} of {len(changes):,}")
+    replayed = _run(job, changes)
     text = page(name, timeline.tip, endpoint.model if endpoint else None, replayed)
     output.write_text(text, encoding="utf-8", errors="replace")
     _conclude(replayed, output)
     return ExitCode.INCOMPLETE if any(each.has_failed for each in replayed) else ExitCode.REVIEWED
 
 
+def _is_writable(output: Path) -> bool:
+    # The default name is in the repository, which could have put a link there.
+    if output.is_symlink() or output.is_dir() or not output.parent.is_dir():
+        return False
+    return os.access(output if output.exists() else output.parent, os.W_OK)
+
+
+def _name_of(directory: Path) -> str:
+    return directory.name.removesuffix(".git") or directory.parent.name
+
+
 def _agree_on_cost(job: "Replay", changes: Sequence["Past"], is_agreed: bool) -> None:
-    estimates: list[int] = []
-    with showing_progress() as progress:
-        for past in changes:
-            progress(f"Estimating: {len(estimates):,} of {len(changes):,}")
-            estimates.append(job.estimated_tokens(past))
-    wanted = count(sum(map(bool, estimates)), "change")
-    tell(f"The model would read about {sum(estimates):,} tokens of {wanted}, besides any fixes.")
-    if is_agreed or not any(estimates):
+    # An estimate of nothing is still put to the user: the model may be asked for fixes.
+    if not (waiting := [past for past in changes if not job.is_reviewed(past)]):
         return
-    if not sys.stdin.isatty() or not typer.confirm("Go on?", err=True):
-        raise InputError("Nothing was sent to the model; add --yes to accept the estimate.")
+    tokens = 0
+    with showing_progress() as progress:
+        for done, past in enumerate(waiting):
+            progress(f"Estimating: {done:,} of {len(waiting):,}")
+            tokens += job.estimated_tokens(past)
+    wanted = count(len(waiting), "change")
+    tell(f"The model would read about {tokens:,} tokens of {wanted}, besides any fixes.")
+    with suppress(typer.Abort):
+        if is_agreed or (sys.stdin.isatty() and typer.confirm("Go on?", err=True)):
+            return
+    raise InputError("Nothing was sent to the model; add --yes to accept the estimate.")
+
+
+def _run(job: "Replay", changes: Sequence["Past"]) -> list["Replayed"]:
+    replayed = []
+    try:
+        with showing_progress() as progress, closing(job.run(changes)) as results:
+            for each in results:
+                replayed.append(each)
+                progress(f"Replayed {len(replayed):,} of {len(changes):,}")
+    except KeyboardInterrupt:
+        tell(f"Stopped at {len(replayed):,} of {len(changes):,}; the same command resumes.")
+        raise
+    return replayed
 
 
 def _conclude(replayed: Sequence["Replayed"], output: Path) -> None:
@@ -93,7 +119,7 @@ def _conclude(replayed: Sequence["Replayed"], output: Path) -> None:
         if each.problem:
             tell(f"nitless: {each.past.commit[:7]} was not replayed in full: {each.problem}")
     total = Tally.of([score for each in replayed for score in each.scores])
-    silent = sum(not each.scores for each in replayed)
+    silent = sum(each.is_clean for each in replayed)
     found, changes = count(total.comments, "finding"), count(len(replayed), "change")
     emit(f"{found} in {changes}; {silent:,} had none.")
     if total.comments:

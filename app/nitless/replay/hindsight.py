@@ -1,19 +1,20 @@
 """What later history did to a past change's findings, by the same rules as on a pull request."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 
 from nitless.change.model import Revisions
+from nitless.finding import Skipped
 from nitless.github.history import Remark
 from nitless.github.reconciling import recheck
 from nitless.github.scoring import where_now
-from nitless.graders.registry import GRADERS
+from nitless.graders.examiner import Progress
+from nitless.graders.grader import Grader
 from nitless.outcomes.following import follow, moment_of
 from nitless.outcomes.judging import Check, Ending, Feedback, Story, judge
 from nitless.outcomes.score import Comment, Outcome, Score
 from nitless.outcomes.trail import Trail
+from nitless.replay.bisecting import turning_point
 from nitless.replay.history import Timeline
 from nitless.review.pipeline import review
 from nitless.review.settings import LoadedSettings
@@ -25,29 +26,34 @@ class Hindsight:
     loaded: LoadedSettings
     # The comments on one change, each with the other files in which its fault shows.
     comments: Mapping[Comment, Sequence[str]]
+    graders: Sequence[Grader]
+    progress: Progress
+    # Of graders that could not check again, which leaves the outcomes in doubt.
+    failures: list[Skipped] = field(default_factory=list)
+    _judged: dict[str, dict[Comment, Score]] = field(default_factory=dict)
 
     def scores(self) -> list[Score]:
         """Judged at the tip. The evidence is from the commit that brought the outcome about."""
-        scores_at = cache(self._scores_at)
-        scores = []
-        for comment, score in scores_at(self.timeline.tip).items():
-            commits = [] if score.outcome == Outcome.IGNORED else self._candidates(score)
+        return [self._dated(*each) for each in self._scores_at(self.timeline.tip).items()]
 
-            def has_outcome(commit: str, comment: Comment = comment, score: Score = score) -> bool:
-                return scores_at(commit)[comment].outcome == score.outcome
-
-            if commits and not has_outcome(commits[-1]):
-                commits = self.timeline.after(comment.commit)
-            if (first := bisect_left(commits, True, key=has_outcome)) < len(commits):
-                score = scores_at(commits[first])[comment].model_copy(update={"churn": score.churn})
-            scores.append(score)
-        return scores
-
-    def _candidates(self, score: Score) -> list[str]:
-        paths = {score.path, score.evidence.path or score.path}
-        return self.timeline.after(score.commit, paths)
+    def _dated(self, comment: Comment, score: Score) -> Score:
+        if score.outcome == Outcome.IGNORED:
+            return score
+        commit = turning_point(
+            self.timeline,
+            comment.commit,
+            lambda commit: self._scores_at(commit)[comment].outcome == score.outcome,
+            {comment.path, score.evidence.path or comment.path, *self.comments[comment]},
+            score.evidence.before,
+        )
+        return self._scores_at(commit)[comment].model_copy(update={"churn": score.churn})
 
     def _scores_at(self, head: str) -> dict[Comment, Score]:
+        if head not in self._judged:
+            self._judged[head] = self._judge(head)
+        return self._judged[head]
+
+    def _judge(self, head: str) -> dict[Comment, Score]:
         repository = self.timeline.repository
         stories = follow(repository, list(self.comments), head, self.loaded.settings)
         checks, moment = self._checks(stories, head), moment_of(repository, head)
@@ -70,9 +76,10 @@ class Hindsight:
         )
         only = frozenset({*paths, *filter(None, later), *causes})
         wanted = {"ruff", *(comment.source for comment in self.comments)}
-        graders = [grader for grader in GRADERS if grader.name in wanted]
+        graders = [grader for grader in self.graders if grader.name in wanted]
         revisions = Revisions(repository, base, head, only=only)
-        report = review(revisions, self.loaded, graders=graders, with_fixes=False)
+        report = review(revisions, self.loaded, self.progress, graders=graders, with_fixes=False)
+        self.failures.extend(each for each in report.failures if each.what in wanted)
         remarks = [where_now(self._remark(story.comment), story) for story in stories]
         return list(recheck(report, remarks).values())
 

@@ -1,6 +1,5 @@
 """The past changes of a local repository."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -39,10 +38,8 @@ class Timeline:
     def revisions(self, past: Past) -> Revisions:
         return Revisions(self.repository, past.parent, past.commit)
 
-    def after(self, commit: str, paths: Collection[str] = ()) -> list[str]:
-        """The commits that lead from it to the tip, oldest first; with `paths`, those on them."""
-        kind = "--ancestry-path" if self.each_commit else "--first-parent"
+    def descendants(self, commit: str) -> dict[str, list[str]]:
+        """The commits that lead from it to the tip, each with its parents."""
         span = f"{commit}..{self.tip}"
-        return self.repository.text(
-            "rev-list", kind, "--topo-order", "--reverse", span, "--", *paths
-        ).split()
+        rows = self.repository.text("rev-list", "--ancestry-path", "--parents", span, "--")
+        return {child: parents for child, *parents in map(str.split, rows.splitlines())}

@@ -1,5 +1,6 @@
 """The report of a replay: one HTML file, with no script and nothing to fetch."""
 
+import re
 from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,7 +10,7 @@ from nitless.change.secrets import masked
 from nitless.outcomes.score import Outcome
 from nitless.outcomes.statistics import FEWEST_FOR_A_RATE, Tally, duration, tallies_by
 from nitless.replay.running import Replayed
-from nitless.review.wording import count
+from nitless.review.wording import count, printable
 
 # Nobody saw these comments, so the design's names for two outcomes would mislead.
 OUTCOME_NAMES = {
@@ -20,6 +21,7 @@ OUTCOME_NAMES = {
     Outcome.IGNORED: "still there",
     Outcome.REMOVED: "removed",
 }
+_INDENTATION = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
 
 
 def page(name: str, tip: str, model: str | None, replayed: Sequence[Replayed]) -> str:
@@ -30,7 +32,13 @@ def page(name: str, tip: str, model: str | None, replayed: Sequence[Replayed]) -
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"duration": duration, "count_of": count, "masked": masked}
+    templates.filters |= {
+        "duration": duration,
+        "count_of": count,
+        "masked": masked,
+        "printable": printable,
+        "listing": _listing,
+    }
     scores = [score for each in replayed for score in each.scores]
     return templates.get_template("report.html").render(
         name=name,
@@ -39,6 +47,7 @@ def page(name: str, tip: str, model: str | None, replayed: Sequence[Replayed]) -
         version=__version__,
         replayed=replayed,
         spoken=[each for each in reversed(replayed) if each.scores],
+        clean=sum(each.is_clean for each in replayed),
         problems=[each for each in replayed if each.problem],
         total=Tally.of(scores, sum(each.tokens for each in replayed)),
         by_rule=tallies_by("rule", scores),
@@ -46,3 +55,10 @@ def page(name: str, tip: str, model: str | None, replayed: Sequence[Replayed]) -
         names=OUTCOME_NAMES,
         fewest=FEWEST_FOR_A_RATE,
     )
+
+
+def _listing(code: str, beside: Sequence[str]) -> str:
+    """Less the margin that it shares with the code beside it. No character can hide another."""
+    margin = min(map(len, _INDENTATION.findall("\n".join([code, *beside]))), default=0)
+    lines = code.replace("\r\n", "\n").rstrip().split("\n")
+    return "\n".join(printable(line[margin:]) for line in lines)

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,9 @@ from nitless.agents.failures import MisconfiguredError
 from nitless.agents.reading import estimated_tokens
 from nitless.agents.sources import Sources
 from nitless.change.reading import read_change
-from nitless.errors import InputError, NitlessError, ToolError
+from nitless.errors import InputError, ToolError, explained
+from nitless.finding import Skipped
+from nitless.graders.registry import GRADERS
 from nitless.outcomes.ledger import Ledger
 from nitless.outcomes.score import Comment, Score
 from nitless.replay.hindsight import Hindsight
@@ -36,11 +39,15 @@ class Replayed:
     past: Past
     scores: Sequence[Score] = ()
     tokens: int = 0
-    # The findings, as `--format json` gives them, by fingerprint.
-    findings: dict[str, Any] = field(default_factory=dict)
+    # The findings, as `--format json` gives them, by path and fingerprint.
+    findings: Mapping[tuple[str, str], Any] = field(default_factory=dict)
     # Why it was not replayed in full, and whether another try could change that.
     problem: str | None = None
     has_failed: bool = False
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.scores and not self.problem
 
 
 @dataclass(frozen=True)
@@ -49,17 +56,24 @@ class Replay:
     loaded: LoadedSettings
     ledger: Ledger
     endpoint: Endpoint | None = None
+    _stopping: threading.Event = field(default_factory=threading.Event)
 
-    def run(self, changes: Sequence[Past]) -> Iterator[Replayed]:
+    def run(self, changes: Sequence[Past]) -> Generator[Replayed, None, None]:
+        """Closing it stops the changes that are under way, at their next step."""
+        self._drop_scores_outside(changes)
         pool = ThreadPoolExecutor(_AT_ONCE)
         try:
             yield from pool.map(self._attempt, changes)
         finally:
+            self._stopping.set()
             pool.shutdown(cancel_futures=True)
 
+    def is_reviewed(self, past: Past) -> bool:
+        return self._stored(past) is not None
+
     def estimated_tokens(self, past: Past) -> int:
-        """For the model's first round, if that is still to be done."""
-        if not self.endpoint or self._stored(past):
+        """For the model's first round."""
+        if not self.endpoint:
             return 0
         settings = self.loaded.settings
         try:
@@ -68,39 +82,58 @@ class Replay:
             return 0
         return estimated_tokens(self.endpoint, Sources(change, settings), settings)
 
+    def _drop_scores_outside(self, changes: Sequence[Past]) -> None:
+        """Or `stats` would count a merge beside its commits, and history that was rewritten."""
+        scored = {score.commit for score in self.ledger.scores()}
+        for commit in scored - {past.commit for past in changes}:
+            self.ledger.record(commit, [], self.loaded.settings)
+
+    def _go_on(self, _activity: str) -> None:
+        if self._stopping.is_set():
+            raise CancelledError
+
     def _attempt(self, past: Past) -> Replayed:
         try:
             return self._replay(past)
         except MisconfiguredError as error:
             raise ToolError(f"The model {error}.") from error
-        except NitlessError as error:
-            return Replayed(past, problem=str(error), has_failed=not isinstance(error, InputError))
+        except InputError as error:
+            return Replayed(past, problem=str(error))
+        except CancelledError:
+            raise
+        # One change that trips us up must not bar the way to all the later ones.
+        except Exception as error:
+            return Replayed(past, problem=str(explained(error)), has_failed=True)
 
     def _replay(self, past: Past) -> Replayed:
         stored = self._stored(past)
-        review, problem = (stored, None) if stored else self._review(past)
-        findings = {each["fingerprint"]: each for each in json.loads(review.report)["findings"]}
-        if review.judged_at == self.timeline.tip:
-            scores = list(self.ledger.scores(subject=past.commit))
-        else:
+        review, failures = (stored, []) if stored else self._review(past)
+        listed = json.loads(review.report)["findings"]
+        findings = {(each["path"], each["fingerprint"]): each for each in listed}
+        scores = list(self.ledger.scores(subject=past.commit))
+        if findings and (review.judged_at != self._viewpoint or not scores):
             comments = {
                 self._comment(each, past, review.tokens // len(findings)): _other_paths(each)
                 for each in findings.values()
             }
-            scores = Hindsight(self.timeline, self.loaded, comments).scores() if comments else []
-            review.judged_at = self.timeline.tip
+            hindsight = Hindsight(self.timeline, self.loaded, comments, GRADERS, self._go_on)
+            scores = hindsight.scores()
+            failures += hindsight.failures
+            review.judged_at = "" if hindsight.failures else self._viewpoint
             self.ledger.record(past.commit, scores, self.loaded.settings, review)
-        return Replayed(past, scores, review.tokens, findings, problem, problem is not None)
+        problem = next((f"{each.what} {each.reason}" for each in failures), None)
+        return Replayed(past, scores, review.tokens, findings, problem, bool(failures))
 
     def _stored(self, past: Past) -> Review | None:
         review = self.ledger.latest_review(past.commit)
         return review if review and review.reviewer == self._reviewer else None
 
-    def _review(self, past: Past) -> tuple[Review, str | None]:
+    def _review(self, past: Past) -> tuple[Review, list[Skipped]]:
         started = time.monotonic()
         model = Model.open(self.endpoint, str(self.timeline.repository.directory))
         consulting = pipeline.Consulting(model, Brief(past.title))
-        report = pipeline.review(self.timeline.revisions(past), self.loaded, consulting=consulting)
+        revisions = self.timeline.revisions(past)
+        report = pipeline.review(revisions, self.loaded, self._go_on, consulting, GRADERS)
         if report.model and report.model.is_misconfigured:
             raise MisconfiguredError(report.failures[-1].reason)
         review = Review(
@@ -112,7 +145,14 @@ class Replay:
             # So that the next run tries an incomplete one again.
             reviewer=self._reviewer if report.complete else "",
         )
-        return review, next((f"{each.what} {each.reason}" for each in report.failures), None)
+        self.ledger.record(past.commit, [], self.loaded.settings, review)
+        return review, list(report.failures)
+
+    @property
+    def _viewpoint(self) -> str:
+        """The same tip gives other evidence when merges are taken apart."""
+        tip = self.timeline.tip
+        return f"each {tip[:40]}" if self.timeline.each_commit else tip
 
     @cached_property
     def _reviewer(self) -> str:
