@@ -47,6 +47,24 @@ CASES = {
         "up = down = 1\n__all__ = ['up']\n",
         ("undefined-name a.py:2 b.py:2",),
     ),
+    "a new import that hides a name behind a star": Case(
+        {
+            "a.py": "LIMIT = 1\n",
+            "b.py": "from time import time\nfrom .a import *\ntime()\n",
+        },
+        "import time\nLIMIT = time.time()\n",
+        ("not-callable a.py:1 b.py:3",),
+    ),
+    "a removed import that another file took from here": Case(
+        {"a.py": "from os import sep\nLIMIT = 1\n", "b.py": "from .a import sep\nid(sep)\n"},
+        "LIMIT = 1\n",
+        ("missing-import-name a.py:1 b.py:1",),
+    ),
+    "a package's own function, used without naming its file": Case(
+        {"sub/__init__.py": "def ping(): ...\n", "sub/b.py": "from . import ping\nping()\n"},
+        {"sub/__init__.py": "def ping(host): ...\n"},
+        ("missing-argument sub/__init__.py:1 sub/b.py:2",),
+    ),
     "a new __all__ that leaves a name out": Case(
         {"a.py": "def left(): ...\nright = 1\n", "b.py": "from .a import *\nleft()\n"},
         "def left(): ...\nright = 1\n__all__ = ['right']\n",

@@ -101,4 +101,5 @@ def test_scripts_that_only_share_a_name_share_a_run_of_each_tool(project, monkey
     monkeypatch.setattr(process, "run", lambda *a, **k: runs.append(a) or run(*a, **k))
     paths = [f"service{number}/main.py" for number in range(6)]
     project.change(dict.fromkeys(paths, "a = 1\n"), dict.fromkeys(paths, "a = 2\n")).review()
-    assert len(runs) == 4
+    # bandit has nothing to look for in them.
+    assert len(runs) == 3

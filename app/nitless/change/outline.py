@@ -5,17 +5,17 @@ Python that runs Nitless.
 """
 
 import ast
-import contextlib
-import io
 import keyword
 import re
 import tokenize
 import warnings
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+
+from nitless.change.scanning import Mark, scanned, tokenised
 
 # A line as Python counts them, from 1, and a column in characters, from 0.
 Position = tuple[int, int]
@@ -27,9 +27,10 @@ _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
 _IMPORT = re.compile(r"(?:from\b.*?\b)?import\b(.*)", re.DOTALL)
 _TARGETS = re.compile(r"([\w\s.,()*]++)(?::|=(?!=))")
 _STRING = re.compile(r"""(?<!\w)(\w{0,2})(\"{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*+)\2""", re.DOTALL)
+_PROSE = re.compile(r'[rR]?"""(?:[^"\\]++|\\.|"(?!""))*+"""', re.DOTALL)
 _FIELD = re.compile(r"\{([^{}]*)")
 _MAY_HAVE_FIELDS = re.compile(r"""\b[rR]?[fF][rR]?["']""")
-_NOT_CODE = (tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
+_NOT_CODE = (tokenize.NL, tokenize.NEWLINE, tokenize.ENDMARKER)
 
 
 def normalised(code: str) -> str:
@@ -64,6 +65,11 @@ class Statement:
         """The word that it begins with."""
         first = _WORD.match(self.text.removeprefix("async "))
         return first[0] if first else ""
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is only a string in triple quotes, such as a docstring."""
+        return bool(_PROSE.fullmatch(self.text))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -136,9 +142,7 @@ class Outline:
         self.code_ends: dict[int, int] = {}
         self._lines = text.split("\n")
         self._git_line = git_line
-        # Tokens up to a syntax error are still of use.
-        with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError):
-            self._read(tokenize.generate_tokens(io.StringIO(text).readline))
+        self._read(scanned(text) or tokenised(text))
         self._by_line = {line: each for each in self.statements for line in each.lines}
 
     def at(self, line: int) -> Statement | None:
@@ -196,25 +200,24 @@ class Outline:
                 clauses.setdefault(opener[statement.parent], []).append(statement)
         return clauses
 
-    def _read(self, tokens: Iterator[tokenize.TokenInfo]) -> None:
+    def _read(self, marks: Iterable[Mark]) -> None:
         blocks: list[Statement | None] = []
         start: Position | None = None
-        for token in tokens:
-            row, column = token.start
-            if token.type in (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE):
+        for kind, row, column in marks:
+            if kind in (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE):
                 self.code_ends.setdefault(row, column)
-            if token.type == tokenize.COMMENT:
-                self.comments[self._git_line(row)] = token.string
+            if kind == tokenize.COMMENT:
+                self.comments[self._git_line(row)] = self._lines[row - 1][column:]
                 self._lines[row - 1] = self._lines[row - 1][:column]
-            elif token.type == tokenize.INDENT:
+            elif kind == tokenize.INDENT:
                 blocks.append(self.statements[-1] if self.statements else None)
-            elif token.type == tokenize.DEDENT:
+            elif kind == tokenize.DEDENT:
                 blocks.pop()
-            elif token.type == tokenize.NEWLINE and start:
+            elif kind == tokenize.NEWLINE and start:
                 text = "\n".join(self._lines[start[0] - 1 : row])[start[1] :].strip()
                 lines = range(self._git_line(start[0]), self._git_line(row) + 1)
                 parent = blocks[-1] if blocks else None
                 self.statements.append(Statement(lines, text, parent, start))
                 start = None
-            elif token.type not in (*_NOT_CODE, tokenize.NEWLINE):
-                start = start or token.start
+            elif kind not in _NOT_CODE:
+                start = start or (row, column)

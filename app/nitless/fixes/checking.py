@@ -11,11 +11,13 @@ from nitless.change.source import Source
 from nitless.finding import Finding, Suggestion
 from nitless.fixes.applying import apply_suggestions
 from nitless.graders import ruff
+from nitless.graders.callers import users_of
 from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
 from nitless.graders.matching import pair_faults
+from nitless.graders.touched import Touched
 
 _CHECKS = ("parses", "regraded")
 # Out of 100. The other 40 are for tests that pass, and no code is run here.
@@ -102,17 +104,24 @@ class FixChecker:
         half = len(more) // 2
         return self._extend_batch(self._extend_batch(batch, more[:half]), more[half:])
 
+    def _callers(self, fixed: Iterable[FileChange]) -> set[str]:
+        """The files that changed, and others that use what the fixes touch."""
+        workspace = self._examiner.workspace
+        touched = Touched(replace(workspace.change, files=tuple(fixed)))
+        return {*workspace.change.python_paths, *users_of(workspace, touched)}
+
     def _spoilt_paths(
         self, trial: Sequence[Candidate], graders: Sequence[Grader], with_callers: bool
     ) -> set[str]:
         """The files in which applying `trial` leaves a target, brings a fault or breaks a tool."""
         files = _applied(trial)
         involved = {path for candidate in trial for path in _paths(candidate)}
+        callers = self._callers(files.values()) if with_callers else set()
         plan = {
             grader: [
                 path
                 for path in self._plan[grader]
-                if (path in involved or (with_callers and grader.reads_callers))
+                if (path in involved or (path in callers and grader.reads_callers))
                 and not self._head.missed(grader.name, path)
             ]
             for grader in graders

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
+from nitless.graders.bandit_signs import SQL_STRING, may_trip
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.syntax import Span
 from nitless.sandbox import process
 from nitless.sandbox.workspace import Workspace
 
-_SQL_STRING = "B608"
 _OPTIONS = (
     "--quiet",
     "--ignore-nosec",
@@ -22,6 +22,8 @@ _OPTIONS = (
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+    if not (paths := [path for path in paths if may_trip(workspace.source(path), codes)]):
+        return Grading()
     command = [*process.python_tool("bandit"), *_OPTIONS, f"--tests={','.join(sorted(codes))}"]
     output = json.loads(process.run([*command, *map(workspace.name, paths)], workspace.directory))
     grading = Grading()
@@ -54,7 +56,7 @@ def _span(entry: dict[str, Any], lines: Sequence[bytes]) -> Span:
         return line, len(text[:offset].decode(errors="replace"))
 
     # For a string, bandit gives the lines of the expression around it, so only its start is known.
-    if entry["test_id"] == _SQL_STRING:
+    if entry["test_id"] == SQL_STRING:
         line, column = position(entry["line_number"], entry["col_offset"])
         return (line, column), (line, column + 1)
     first, last = entry["line_range"][0], entry["line_range"][-1]

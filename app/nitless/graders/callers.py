@@ -1,11 +1,13 @@
 """The unchanged files that a change may have broken."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from nitless.change.outline import words
 from nitless.change.skipping import Skipping
 from nitless.config import Settings
+from nitless.graders.reach import Reach
+from nitless.graders.touched import Touched
 from nitless.sandbox.workspace import Workspace
 
 _SUBCLASS = re.compile(r"^[ \t]*+class\s++(\w++)[^:(\n]*+\(([^:]*+)", re.MULTILINE)
@@ -15,12 +17,12 @@ _ALIAS = re.compile(r"\b(\w++)\s++as\s++(\w++)")
 _MOST_ROUNDS = 5
 
 
-def find_callers(workspace: Workspace, names: Collection[str], settings: Settings) -> list[str]:
-    """Those, of the files that we would review, that mention any of the names or their heirs."""
+def find_callers(workspace: Workspace, touched: Touched, settings: Settings) -> list[str]:
+    """Those of `users_of` that did not change, and that we would review."""
     change = workspace.change
     paths = [
         path
-        for path in _users(workspace, names)
+        for path in users_of(workspace, touched)
         if change.base_entries.get(path) == change.head_entries[path] and path not in change.by_path
     ]
     skipping = Skipping(change.revisions.repository, change.revisions.base, settings, paths)
@@ -31,7 +33,9 @@ def find_callers(workspace: Workspace, names: Collection[str], settings: Setting
     ]
 
 
-def _users(workspace: Workspace, names: Collection[str]) -> list[str]:
+def users_of(workspace: Workspace, touched: Touched) -> list[str]:
+    """The files that mention a touched name that they could get at, or one of its heirs."""
+    names = touched.names(Reach(workspace).includes)
     users: set[str] = set()
     known, wanted = set(names), set(names)
     for _ in range(_MOST_ROUNDS):

@@ -32,7 +32,7 @@ def plan_for(
 ) -> Plan:
     """The files that each grader must read at head."""
     paths = change.python_paths
-    callers = find_callers(workspace, touched.names(), settings)
+    callers = find_callers(workspace, touched, settings)
     return {grader: paths + callers if grader.reads_callers else paths for grader in graders}
 
 

@@ -33,12 +33,15 @@ class Touched:
         self._bindings = cache(_bindings_at_head)
         self._unbinding = cache(self._find_unbinding)
 
-    def names(self) -> set[str]:
+    def names(self, can_reach: Callable[[Touch, str], bool]) -> set[str]:
         """Names whose users, in files that did not change, may now be broken."""
-        names = {name for name in map(str, self._by_owner) if not name.startswith("__")}
-        for name, touches in self._by_binding.items():
-            if any(_is_visible_outside(touch.statement) for touch in touches):
-                names.add(str(name))
+        touched: list[tuple[Touch, str]] = []
+        for touch in self._in_existing_files():
+            if not _is_in_closure(touch.statement):
+                touched += [(touch, n) for n in _definition_around(touch) if not n.startswith("__")]
+            if _is_visible_outside(touch.statement):
+                touched += [(touch, name) for name in touch.binds]
+        names = {name for touch, name in touched if can_reach(touch, name)}
         return (names | self._gone_modules | self._unexported.keys()) - {"", *_CONSTRUCTORS}
 
     def unbinds(self, name: str) -> bool:
@@ -176,6 +179,12 @@ def _module(file: FileChange) -> str:
 
 def _is_visible_outside(statement: Statement) -> bool:
     return not statement.in_function or statement.keyword in ("self", "cls")
+
+
+def _is_in_closure(statement: Statement) -> bool:
+    """Whether it is part of a function within a function, whose name no other file can use."""
+    kinds = (each.keyword for each in (statement, *statement.blocks()))
+    return [kind for kind in kinds if kind in ("def", "class")][:2] == ["def", "def"]
 
 
 def _owner(statement: Statement) -> str:

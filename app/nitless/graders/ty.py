@@ -14,6 +14,7 @@ from nitless.sandbox.workspace import Workspace
 
 _NEWEST_PYTHON = "3.15"
 _MISSING_MODULE = "import-not-found"
+_UNDEFINED = "ty/unresolved-reference"
 # ty's own notation, which few readers know.
 _SELF = re.compile(r"Object of type `Self@\w+`")
 _MODULE = re.compile(r"""[Mm]odule [`']([\w.]+)""")
@@ -41,14 +42,29 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
         for alert in _check(workspace, roots, names, {*codes, _MISSING_MODULE})
     ]
     # After `from missing import *`, any name may be defined.
+    undefined_in = {alert.path for alert in alerts if alert.rule == _UNDEFINED}
     open_ended = {
         alert.path
         for alert in alerts
-        if alert.rule == f"ty/{_MISSING_MODULE}" and _statement(workspace, alert).endswith("*")
+        if alert.rule == f"ty/{_MISSING_MODULE}"
+        and alert.path in undefined_in
+        and _statement(workspace, alert).endswith("*")
     }
     return Grading(
-        [a for a in alerts if a.rule != "ty/unresolved-reference" or a.path not in open_ended]
+        [
+            alert
+            for alert in alerts
+            if (alert.rule != _UNDEFINED or alert.path not in open_ended)
+            and not _misses_a_dependency(workspace, alert)
+        ]
     )
+
+
+def _misses_a_dependency(workspace: Workspace, alert: Alert) -> bool:
+    """Nearly every file imports one. Dropped here, it costs no outline of that file."""
+    module = _MODULE.search(alert.message) if alert.rule == f"ty/{_MISSING_MODULE}" else None
+    top = module[1].partition(".")[0] if module else ""
+    return bool(top) and top not in workspace.import_roots.top_level_names
 
 
 def _check(

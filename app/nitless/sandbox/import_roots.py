@@ -29,6 +29,8 @@ class ImportRoots:
         for root, modules in self._offers.items():
             for module in modules:
                 offered_by[module].append(root)
+        # What an absolute import of the repository's own code can begin with.
+        self.top_level_names = {*offered_by, *(name.partition("/")[0] for name in names)}
         contested = [
             module
             for module, roots in offered_by.items()

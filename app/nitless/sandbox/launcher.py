@@ -5,6 +5,7 @@ as `isort.py` run. Here imports use a private copy of the path, and `sys.path` s
 A tool that needs patching is started by its `MODULE_driver.py`, beside this file.
 """
 
+import atexit
 import gc
 import runpy
 import sys
@@ -43,7 +44,9 @@ def _main() -> None:
     sys.meta_path[sys.meta_path.index(PathFinder)] = _TrustedPathFinder
     _refuse_to_run(f"{Path.cwd()}/")
     # Syntax trees live until the process ends, so collecting often is wasted time.
-    gc.set_threshold(100_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
+    # Nor need they be freed one by one at the end.
+    atexit.register(gc.freeze)
     sys.argv = [module, *arguments]
     if (driver := Path(__file__).with_name(f"{module}_driver.py")).exists():
         runpy.run_path(str(driver), run_name="__main__")

@@ -1,15 +1,20 @@
 """pylint, cut off from installed packages, and looking only where it is asked to.
 
-`launcher.py` runs it. `--only-in=FILE`, if it comes first, lists the functions to look inside.
+`launcher.py` runs it. `--only-in=FILE`, if it comes first, names a JSON file that lists the
+`functions` to look inside and the `imports` to check.
 """
 
+import json
+import runpy
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from astroid import nodes
+from pylint.checkers import BaseChecker
 from pylint.lint import PyLinter, Run, pylinter
-from pylint.utils import ASTWalker
+from pylint.utils import ASTWalker, utils
 
 
 class _Linter(PyLinter):
@@ -24,10 +29,69 @@ class _IsolatedRun(Run):
     LinterClass = _Linter
 
 
-def _look_only_in(functions: set[str]) -> None:
+def _never(*_: object) -> bool:
+    return False
+
+
+def _is_followed(call: nodes.Call) -> bool:
+    return call.next_sibling() is not None
+
+
+def _may_swap(call: nodes.Call) -> bool:
+    return bool(call.args) and all(
+        isinstance(each, nodes.Name | nodes.Starred) for each in call.args
+    )
+
+
+# Checkers also work towards messages that are off. By checker: some of its messages and, for as
+# long as no other is on, the only nodes on which each of these methods is worth running.
+_SHORTCUTS: dict[str, tuple[set[str], dict[str, Callable[..., bool]]]] = {
+    "BasicChecker": (
+        {"expression-not-assigned", "pointless-statement", "unreachable"},
+        {"visit_call": _is_followed},
+    ),
+    "ClassChecker": (
+        {"access-member-before-definition"},
+        {
+            f"_check_unused_private_{kind}": _never
+            for kind in ("functions", "variables", "attributes")
+        },
+    ),
+    "TypeChecker": (
+        {"arguments-out-of-order", "assignment-from-no-return", "no-member"},
+        {"visit_call": _may_swap},
+    ),
+    "VariablesChecker": (
+        {"no-name-in-module", "unbalanced-tuple-unpacking"},
+        dict.fromkeys(("visit_name", "visit_assignname", "visit_delname"), _never),
+    ),
+}
+
+
+def _take_shortcuts(checker: BaseChecker) -> None:
+    def guarded(method: Any, is_worth_it: Callable[..., bool]) -> Callable[[nodes.NodeNG], None]:
+        return lambda node: method(node) if is_worth_it(node) else None
+
+    messages, guards = _SHORTCUTS.get(type(checker).__name__, (set(), {}))
+    enabled = (each for each in checker.messages if checker.linter.is_message_enabled(each.msgid))
+    if messages.issuperset(each.symbol for each in enabled):
+        for name, guard in guards.items():
+            setattr(checker, name, guarded(getattr(checker, name), guard))
+
+
+def _look_only_in(functions: set[str], imports: set[str]) -> None:
+    def is_wanted(node: nodes.NodeNG) -> bool:
+        if isinstance(node, nodes.Import | nodes.ImportFrom):
+            return any(name.rpartition(".")[2] in imports for name, _ in node.names)
+        return not isinstance(node, nodes.FunctionDef) or node.name in functions
+
     class Walker(ASTWalker):
+        def add_checker(self, checker: BaseChecker) -> None:
+            _take_shortcuts(checker)
+            super().add_checker(checker)
+
         def walk(self, astroid: nodes.NodeNG) -> None:
-            if not isinstance(astroid, nodes.FunctionDef) or astroid.name in functions:
+            if is_wanted(astroid):
                 super().walk(astroid)
 
     vars(pylinter)["ASTWalker"] = Walker
@@ -35,7 +99,13 @@ def _look_only_in(functions: set[str]) -> None:
 
 def _main(arguments: list[str]) -> None:
     if arguments[0].startswith("--only-in="):
-        _look_only_in(set(Path(arguments.pop(0).partition("=")[2]).read_text("utf-8").split()))
+        scope = json.loads(Path(arguments.pop(0).partition("=")[2]).read_bytes())
+        _look_only_in(set(scope["functions"]), set(scope["imports"]))
+    # By path, as Nitless need not be importable here.
+    for patch in ("astroid_bodies.py", "astroid_stars.py"):
+        runpy.run_path(str(Path(__file__).with_name(patch)))["install"]()
+    # Tokens serve only checks of style, and directives, which the copy does not have.
+    vars(utils)["tokenize_module"] = lambda _: []
     _IsolatedRun(arguments)
 
 

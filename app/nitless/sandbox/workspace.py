@@ -20,6 +20,8 @@ from nitless.sandbox.naming import safe_names
 
 # pylint and ty have no switch for ignoring these. Suppressions are judged later, for every tool.
 _DIRECTIVES = re.compile(r"\bpylint(?=:)|\bty(?=\s*:\s*ignore)|(?<=# /// )script")
+# A pattern that begins with plain text is found many times faster.
+_DIRECTIVE_SIGNS = [re.compile(sign) for sign in ("pylint:", r"ty\s*:\s*ignore", "# /// script")]
 _IMPORT = re.compile(rb"\bfrom[ \t]++(\w++)[\w.]*+[ \t]++import\b.*|\bimport[ \t]++([\w., \t]++)")
 _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
 
@@ -27,7 +29,7 @@ _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 fo
 def analysed_text(source: Source) -> str:
     """What analyzers read. Every character keeps its place."""
     text = source.python_text.replace("\0", " ")
-    if not _DIRECTIVES.search(text):
+    if not any(sign.search(text) for sign in _DIRECTIVE_SIGNS):
         return text
     lines = text.split("\n")
     for index, line in enumerate(lines):
@@ -58,6 +60,7 @@ class Workspace:
         self._paths = {name: path for path, name in self._names.items()}
         self._sources = {path: file.new for path, file in change.by_path.items() if file.is_python}
         self._overlay: Mapping[str, Source | None] = {}
+        self._words: dict[str, bytes] = {}
 
         directory.mkdir()
         contents = change.revisions.repository.blobs(self._head.values())
@@ -103,7 +106,7 @@ class Workspace:
         wanted = {word.encode() for word in words}
         found = {}
         for path in self._shown() if wanted else ():
-            if held := wanted.intersection(self.read(path).translate(_WORDS_ONLY).split()):
+            if held := wanted.intersection(self._words_in(path).split()):
                 found[path] = frozenset(word.decode() for word in held)
         return found
 
@@ -141,6 +144,12 @@ class Workspace:
         }
         return {name for name in modules if name.encode() in imported or not name.isascii()}
 
+    def _words_in(self, path: str) -> bytes:
+        """Each once, in one string, which takes a fraction of a set's memory."""
+        if path not in self._words:
+            self._words[path] = b" ".join(set(self.read(path).translate(_WORDS_ONLY).split()))
+        return self._words[path]
+
     def _shown(self) -> list[str]:
         paths = dict.fromkeys([*self._head, *self._overlay])
         return [path for path in paths if self._overlay.get(path, True)]
@@ -164,8 +173,12 @@ class Workspace:
 
     def _write(self, path: str, content: bytes) -> None:
         target = self.directory / self._names[path]
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(content)
+        self._words.pop(path, None)
+        try:
+            target.write_bytes(content)
+        except FileNotFoundError:
+            target.parent.mkdir(parents=True)
+            target.write_bytes(content)
 
 
 def _python_entries(entries: Mapping[str, Entry], scripts: Collection[object]) -> dict[str, Entry]:
