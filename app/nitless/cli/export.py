@@ -7,6 +7,7 @@ import typer
 
 from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
 from nitless.cli.output import emit, tell
+from nitless.errors import ExitCode
 from nitless.outcomes.exporting import as_csv, as_jsonl
 from nitless.review.wording import count
 
@@ -24,7 +25,7 @@ def export(
     days: Days = None,
     form: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.JSONL,
     env_file: EnvFile = None,
-) -> None:
+) -> ExitCode:
     """Print each comment with its code, suggestion, outcome and the developer's own fix."""
     from nitless.cli.records import Query
 
@@ -32,3 +33,6 @@ def export(
     for row in (as_csv if form == _Format.CSV else as_jsonl)(records.name, records.scores):
         emit(row)
     tell(f"Exported {count(len(records.scores), 'comment')} of {records.name}.")
+    for problem in records.problems:
+        tell(f"nitless: {problem}")
+    return ExitCode.INCOMPLETE if records.problems else ExitCode.REVIEWED

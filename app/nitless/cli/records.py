@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -19,9 +19,10 @@ from nitless.github.client import Client
 from nitless.github.host import Host, PullRef
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
-from nitless.github.records import RECENT_COMMENTS, recorded_scores
+from nitless.github.records import RECENT_COMMENTS, recent_scores, recorded_scores
 from nitless.github.repo_api import RepoApi
 from nitless.github.reviewing import Operator, score_pull
+from nitless.graders.examiner import Progress
 from nitless.outcomes.ledger import Ledger
 from nitless.outcomes.score import Score
 from nitless.review.settings import load_settings
@@ -39,6 +40,8 @@ class Records:
     settings: Settings
     # Those of all its reviews, if that is known.
     tokens: int | None = None
+    # What kept any from being scored afresh.
+    problems: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,10 @@ class Query:
         wants_store = self.origin != Origin.GITHUB
         if wants_store and not self.address:
             scope = replay_scope(open_repository(self.directory or Path()))
-            if ledger := Ledger.find(open_store(), scope=scope):
+            if ledger := Ledger.find(open_store(must_exist=True), scope=scope):
                 return self._from_store(ledger)
         name = self._name()
-        if wants_store and (ledger := Ledger.find(open_store(), name=name)):
+        if wants_store and (ledger := Ledger.find(open_store(must_exist=True), name=name)):
             return self._from_store(ledger)
         if self.origin == Origin.STORE:
             raise InputError(
@@ -105,21 +108,53 @@ class Query:
             for comment in api.latest_line_comments(since):
                 comments.append(comment)
                 progress(f"Read {len(comments):,} comments")
+            # A review learns from the latest comments, however old they are.
+            latest = comments[:RECENT_COMMENTS]
+            lessons = recent_scores(api) if since else recorded_scores(latest, api)
+            scores = self._recent(recorded_scores(comments, api))
+            if not (scores or lessons):
+                return Records(repo.full_name, "github", [], [], Settings())
             mirror = Mirror(Path(scratch), repo, client.host)
             tip = mirror.fetch_with_default_tip()
             settings = load_settings(mirror.repository, tip, repo.default_branch).settings
-            scores = recorded_scores(comments, api)
+            problems: list[str] = []
             if with_code:
-                numbers, scores = sorted({score.pull for score in scores if score.pull}), []
                 operator = Operator(open_mirror=lambda *_: nullcontext(mirror))
-                owner, short_name = name.split("/")
-                for done, number in enumerate(numbers):
-                    progress(f"Scoring pull request {done + 1:,} of {len(numbers):,}")
-                    pull_api = PullApi(
-                        client, PullRef(owner, short_name, number), accounts(self.app)
-                    )
-                    scores += score_pull(pull_api, pull_api.pull(), operator).scores
-        scores = [score for score in scores if not since or score.created_at >= since]
-        scores.sort(key=lambda score: (score.created_at, score.id))
-        lessons = recorded_scores(comments[:RECENT_COMMENTS], api)
-        return Records(repo.full_name, "github", scores, lessons, settings)
+                scores, problems = self._rescored(client, name, scores, operator, progress)
+        return Records(
+            repo.full_name, "github", self._recent(scores), lessons, settings, problems=problems
+        )
+
+    def _rescored(
+        self,
+        client: Client,
+        name: str,
+        noted: Sequence[Score],
+        operator: Operator,
+        progress: Progress,
+    ) -> tuple[list[Score], list[str]]:
+        """A pull request that cannot be scored keeps the outcomes that were noted."""
+        numbers = sorted({score.pull for score in noted if score.pull})
+        owner, short_name = name.split("/")
+        scores: list[Score] = []
+        problems = []
+        for done, number in enumerate(numbers):
+            progress(f"Scoring pull request {done + 1:,} of {len(numbers):,}")
+            api = PullApi(client, PullRef(owner, short_name, number), accounts(self.app))
+            try:
+                scored = score_pull(api, api.pull(), operator)
+            except InputError as error:
+                scores += [score for score in noted if score.pull == number]
+                problems.append(f"#{number} is without its code: {error}")
+            else:
+                scores += scored.scores
+                problems += [
+                    f"#{number} was not fully checked: {failure.what} {failure.reason}"
+                    for failure in scored.failures
+                ]
+        return scores, problems
+
+    def _recent(self, scores: Iterable[Score]) -> list[Score]:
+        since = self._since
+        recent = (score for score in scores if not since or score.created_at >= since)
+        return sorted(recent, key=lambda score: (score.created_at, score.id))

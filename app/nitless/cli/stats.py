@@ -1,21 +1,24 @@
 """`nitless stats`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from enum import StrEnum
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
 from nitless.cli.output import emit, emit_styled
-from nitless.outcomes.learning import RETRIAL_EVERY, Learned, is_pinned
+from nitless.outcomes.learning import RETRIAL_EVERY, Learned, Record, protection
+from nitless.outcomes.score import Outcome
 from nitless.outcomes.statistics import GROUPINGS, Rate, Tally, duration, tallies_by
 from nitless.review.escaping import prose
 from nitless.review.json_report import dump
@@ -26,12 +29,19 @@ if TYPE_CHECKING:
 
 _FORMAT_VERSION = 1
 _ORIGINS = {"store": "the store", "replay": "a replay", "github": "GitHub"}
-_COLUMNS = ("Comments", "Addressed", "Applied", "Rejected", "Lines changed", "Background")
+_COLUMNS = ("Judged", "Addressed", "Applied", "Rejected", "Changed", "Background")
+_LABEL_WIDTH = 26
 _KEY = (
-    "Ranges are 95% intervals. Rates leave out removed, abandoned and open comments; edited ones"
-    " count, but not as addressed. Compare lines changed with the background: the share of other"
-    " added lines that changed in the same time."
+    "Ranges are 95% intervals; a handful of comments gets a count in place of a rate. Judged leaves"
+    " out removed, abandoned and open comments; edited ones count, but not as addressed. Changed is"
+    " the share of commented lines that changed, and Background that of the other added lines."
 )
+_PROTECTIONS = {
+    "security": "learning never hides a high-severity security finding",
+    "learn": "`learn` is off",
+    "enable": "`enable` names the rule",
+    "fail_on": "they reach `fail_on`",
+}
 
 
 class _Format(StrEnum):
@@ -40,9 +50,24 @@ class _Format(StrEnum):
     MARKDOWN = "markdown"
 
 
-class _Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+class _Facts(NamedTuple):
+    rows: Sequence[tuple[str, str]]
+
+
+class _Rates(NamedTuple):
+    grouping: str
+    tallies: dict[str, Tally]
+
+
+class _Mute(NamedTuple):
+    rule: str
+    # For the model's findings, the message that they resemble.
+    like: str | None
+    record: Record
+    kept_by: str | None
+
+
+_Part = str | _Facts | _Rates | _Mute
 
 
 def stats(
@@ -78,44 +103,67 @@ def _document(records: "Records") -> dict[str, object]:
             }
             for grouping in GROUPINGS
         },
-        "mutes": _mutes(records),
+        "mutes": [_mute_data(mute) for mute in _mutes(records)],
     }
 
 
-def _mutes(records: "Records") -> list[dict[str, Any]]:
+def _mutes(records: "Records") -> Iterator[_Mute]:
+    learned = Learned(records.lessons)
+    rules = [(family, None, record) for family, record in learned.mutes().items()]
+    kinds = [(score.family, score.message, record) for score, record in learned.model_mutes()]
+    for rule, like, record in (*rules, *kinds):
+        kept_by = [protection(score, records.settings) for score in record.scores]
+        yield _Mute(rule, like, record, kept_by[0] if all(kept_by) else None)
+
+
+def _mute_data(mute: _Mute) -> dict[str, object]:
+    return {
+        "rule": mute.rule,
+        "like": mute.like,
+        "against": mute.record.against,
+        "in_favour": mute.record.in_favour,
+        "overridden": bool(mute.kept_by),
+        "kept_by": mute.kept_by,
+        "evidence": [
+            {"url": url, "lesson": lesson, "reason": reason}
+            for url, lesson, reason in _evidence(mute)
+        ],
+    }
+
+
+def _evidence(mute: _Mute) -> list[tuple[str, str, str]]:
+    """A reason that did not come from a collaborator is no evidence."""
     return [
-        {
-            "rule": family,
-            "against": record.against,
-            "in_favour": record.in_favour,
-            "overridden": is_pinned(family, records.settings),
-            "evidence": [
-                {"url": s.url, "lesson": s.lesson or "endorsed", "reason": s.evidence.reason}
-                for s in record.scores
-            ],
-        }
-        for family, record in Learned(records.lessons).mutes().items()
+        (score.url, "rejected", score.evidence.reason)
+        if score.lesson == Outcome.REJECTED
+        else (score.url, "endorsed" if score.endorsed else str(score.lesson), "")
+        for score in mute.record.scores
     ]
 
 
-def _parts(records: "Records") -> Iterator[str | _Table]:
+def _headline(mute: _Mute) -> str:
+    subject = f'Model findings like "{mute.like}"' if mute.like else f"Findings of `{mute.rule}`"
+    state = f"are withheld, except on one pull request in {RETRIAL_EVERY}"
+    if mute.kept_by:
+        state = f"would be withheld, but {_PROTECTIONS[mute.kept_by]}"
+    lessons = Counter(lesson for _, lesson, _ in _evidence(mute))
+    return f"{subject} {state}: {_listed(lessons)}."
+
+
+def _parts(records: "Records") -> Iterator[_Part]:
     total = Tally.of(records.scores, records.tokens)
     yield f"{records.name}: {count(total.comments, 'comment')}, from {_ORIGINS[records.origin]}."
-    if not total.comments:
+    if total.comments:
+        yield _Facts(list(_totals(total, records)))
+        for grouping in GROUPINGS:
+            tallies = tallies_by(grouping, records.scores)
+            # A lone group would only repeat the totals.
+            if grouping == "rule" or len(tallies) > 1:
+                yield _Rates(grouping, tallies)
+        yield _KEY
+    elif records.origin == "github" and not records.lessons:
         yield "For an App's comments, add --app. To try your own history, run `nitless replay`."
-        return
-    yield _Table(("All comments", ""), list(_totals(total, records)))
-    for grouping in GROUPINGS:
-        tallies = tallies_by(grouping, records.scores).items()
-        yield _Table((grouping.title(), *_COLUMNS), [(n, *_cells(t)) for n, t in tallies])
-    yield _KEY
-    for mute in _mutes(records):
-        lessons = Counter(each["lesson"] for each in mute["evidence"])
-        state = f"is muted, but for one pull request in {RETRIAL_EVERY}"
-        state = "would be muted, but the settings keep it on" if mute["overridden"] else state
-        yield f"`{mute['rule']}` {state}: {_listed(lessons)}."
-        rows = [(each["url"], each["lesson"], each["reason"]) for each in mute["evidence"]]
-        yield _Table(("Comment", "Outcome", "Reason"), rows)
+    yield from _mutes(records)
 
 
 def _totals(total: Tally, records: "Records") -> Iterator[tuple[str, str]]:
@@ -124,7 +172,7 @@ def _totals(total: Tally, records: "Records") -> Iterator[tuple[str, str]]:
     yield "Applied", str(total.applied)
     yield "Rejected", str(total.rejected)
     yield "Commented lines changed", str(total.commented_lines_changed)
-    yield "Background: other added lines changed", str(total.background)
+    yield "Other added lines changed", str(total.background)
     if total.median_seconds_to_fix is not None:
         yield "Median time to fix", duration(total.median_seconds_to_fix)
     if total.tokens_per_addressed:
@@ -136,42 +184,80 @@ def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
 
 
-def _cells(tally: Tally) -> list[str]:
-    rates = (tally.addressed, tally.applied, tally.rejected)
-    shares = (tally.commented_lines_changed, tally.background)
-    return [f"{tally.comments:,}", *map(_cell, (*rates, *shares))]
+def _rates(tally: Tally) -> list[Rate]:
+    lines = (tally.commented_lines_changed, tally.background)
+    return [tally.addressed, tally.applied, tally.rejected, *lines]
 
 
-def _cell(rate: Rate) -> str:
+def _share(rate: Rate) -> str:
     if not rate.of:
         return "-"
-    share = f"{rate.count:.3g}/{rate.of}" if rate.rate is None else f"{rate.rate:.0%} of {rate.of}"
-    return f"{share} ({rate.low * 100:.0f}-{rate.high:.0%})"
+    return f"{round(rate.count, 1):g}/{rate.of}" if rate.rate is None else f"{rate.rate:.0%}"
 
 
-def _as_markdown(part: str | _Table) -> str:
-    if isinstance(part, str):
-        return prose(part)
-    rows = [
-        [prose(cell).replace("|", "\\|").replace("\\\\|", "\\|") for cell in row]
-        for row in part.rows
-    ]
-    return "\n".join(
-        f"| {' | '.join(row)} |" for row in (part.header, ["---"] * len(part.header), *rows)
-    )
+def _range(rate: Rate) -> str:
+    return f"{rate.low * 100:.0f}-{rate.high:.0%}" if rate.of else ""
 
 
-def _print(parts: Sequence[str | _Table], console: Console) -> None:
-    for part in parts:
-        if isinstance(part, str):
-            console.print(printable(part))
+def _as_markdown(part: _Part) -> str:
+    if isinstance(part, _Facts):
+        return _markdown_table(("All comments", ""), part.rows)
+    if isinstance(part, _Rates):
+        rows = [
+            (name, f"{t.addressed.of:,} of {t.comments:,}", *map(_markdown_rate, _rates(t)))
+            for name, t in part.tallies.items()
+        ]
+        return _markdown_table((part.grouping.title(), *_COLUMNS), rows)
+    if isinstance(part, _Mute):
+        table = _markdown_table(("Comment", "Outcome", "Reason"), _evidence(part))
+        return f"{prose(_headline(part))}\n\n{table}"
+    return prose(part)
+
+
+def _markdown_rate(rate: Rate) -> str:
+    return f"{_share(rate)} ({_range(rate)})" if rate.of else "-"
+
+
+def _markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    cells = [[re.sub(r"(?<!\\)\|", r"\\|", prose(cell)) for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *cells))
+
+
+def _print(parts: Sequence[_Part], console: Console) -> None:
+    for position, part in enumerate(parts):
+        if position:
+            console.print()
+        if isinstance(part, _Facts):
+            grid = Table.grid(Column(no_wrap=True), Column(), padding=(0, 2))
+            for name, value in part.rows:
+                grid.add_row(name, value)
+            console.print(grid)
+        elif isinstance(part, _Rates):
+            console.print(_rate_table(part))
+        elif isinstance(part, _Mute):
+            _print_mute(part, console)
         else:
-            table = Table(
-                box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
-            )
-            for name in part.header:
-                table.add_column(name, overflow="fold")
-            for row in part.rows:
-                table.add_row(*(Text(printable(cell)) for cell in row))
-            console.print(table)
-        console.print()
+            console.print(printable(part), style=None if position else "bold")
+
+
+def _rate_table(part: _Rates) -> Table:
+    """Each group takes two lines, which is what fits 80 columns."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
+    table.add_column(part.grouping.title(), overflow="fold", width=_LABEL_WIDTH)
+    for name in _COLUMNS:
+        table.add_column(name, justify="right", overflow="fold")
+    for name, tally in part.tallies.items():
+        cells = [(f"{tally.addressed.of:,}", f"of {tally.comments:,}")]
+        cells += [(_share(rate), _range(rate)) for rate in _rates(tally)]
+        figures = (Text.assemble(figure, "\n", (note, "dim")) for figure, note in cells)
+        table.add_row(Text(printable(name)), *figures)
+    return table
+
+
+def _print_mute(mute: _Mute, console: Console) -> None:
+    console.print(printable(_headline(mute)), style="bold")
+    for url, lesson, reason in _evidence(mute):
+        # A link that is wrapped cannot be followed.
+        console.print(printable(f"  {lesson:<8}  {url}"), soft_wrap=True)
+        if reason:
+            console.print(Padding.indent(Text(printable(reason), "dim"), 12))

@@ -94,9 +94,12 @@ def recorded_score(thread: Thread) -> Score:
     """As it was last noted, without the code."""
     marker = thread.marker
     outcome, lesson, churn, addressed_at = marker.outcome or Outcome.OPEN, marker.lesson, None, None
+    reason = marker.reason or ""
     if marker.dismissed and outcome != Outcome.APPLIED:
         outcome = Outcome.REJECTED
-        lesson = outcome if marker.dismissed == "collaborator" else lesson
+        if marker.dismissed == "collaborator" and lesson != Outcome.REJECTED:
+            # It was not scored since, so any reason that is noted is a stranger's.
+            lesson, reason = outcome, ""
     if marker.changed is not None and marker.background is not None:
         churn = Churn(commented=marker.changed, background=marker.background)
     if marker.fixed_at and outcome in ADDRESSED:
@@ -109,7 +112,7 @@ def recorded_score(thread: Thread) -> Score:
         is_final=bool(marker.final),
         addressed_at=addressed_at,
         churn=churn,
-        evidence=Evidence(reason=marker.reason or ""),
+        evidence=Evidence(reason=reason),
     )
 
 

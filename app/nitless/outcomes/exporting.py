@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from nitless.change.secrets import masked
 from nitless.outcomes.score import Score
 
 _FORMAT_VERSION = 1
@@ -30,12 +31,24 @@ def as_csv(repository: str, scores: Iterable[Score]) -> Iterator[str]:
         record = _record(repository, score)
         fields = record["evidence"] | record
         fields["evidence_commit"] = score.evidence.commit
-        fields["suggestion"] = score.suggestion and score.suggestion.replacement
+        fields["suggestion"] = record["suggestion"] and record["suggestion"]["replacement"]
         yield _row(fields[column] for column in _COLUMNS)
 
 
 def _record(repository: str, score: Score) -> dict[str, Any]:
-    return {"version": _FORMAT_VERSION, "repository": repository, **score.as_data()}
+    record = {"version": _FORMAT_VERSION, "repository": repository, **score.as_data()}
+    # Code and reasons were masked when they were scored. These stand as they were posted.
+    record["message"] = masked(score.message)
+    if score.suggestion:
+        record["suggestion"]["replacement"] = masked(score.suggestion.replacement)
+    return {key: _as_unicode(value) for key, value in record.items()}
+
+
+def _as_unicode(value: object) -> object:
+    """Bytes that are not UTF-8 are spelled out, as strict readers refuse a lone surrogate."""
+    if isinstance(value, dict):
+        return {key: _as_unicode(each) for key, each in value.items()}
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _row(values: Iterable[object]) -> str:

@@ -6,26 +6,31 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Self
 
 from nitless.config import Settings
 from nitless.finding import MODEL, Category, Finding, Severity
 from nitless.graders.catalog import full_catalog
 from nitless.outcomes.score import ADDRESSED, Outcome, Score
 
-_HALF_LIFE = timedelta(days=60)
+_HALF_LIFE = timedelta(days=180)
+# A mute ends so long after the last comment that spoke for it.
+_LONGEST_MUTE = timedelta(days=90)
 # Only so many of a rule's latest comments count, so that a change of heart soon shows.
 _LATEST = 10
-_WEIGHT_AGAINST = {Outcome.REJECTED: 1.0, Outcome.IGNORED: 0.5}
+_WEIGHT_AGAINST = {Outcome.REJECTED: 1.0, Outcome.IGNORED: 0.6}
 _LEAST_AGAINST = 3.75
-_LEAST_ODDS = 3.5
-# Less than a mute takes, so that no one pull request decides.
-_MOST_FROM_A_PULL = 3.0
+_LEAST_ODDS = 4.5
+# One person often answers all of a pull request's comments alike, so it takes three to mute.
+_MOST_FROM_A_PULL = 1.5
 RETRIAL_EVERY = 10
 # A rule's own confidence counts as this many comments.
 _PRIOR_COMMENTS = 10
-_LEAST_LIKE_REJECTED = 2.0
+_LEAST_LIKE_REJECTED = 2.25
 _LEAST_RESEMBLANCE = 0.5
 _MOST_REASONS = 10
+_MOST_EXAMPLES = 200
 _FILLER = {
     *("the", "and", "for", "with", "when", "that", "this", "its", "are", "was", "not", "can"),
     *("now", "longer", "will", "from", "any"),
@@ -34,15 +39,22 @@ _FILLER = {
 
 @dataclass(frozen=True)
 class Record:
-    """The evidence about a rule, faded with age."""
+    """The evidence about a rule, the newest first, faded with age."""
 
     in_favour: float
     against: float
     scores: Sequence[Score]
 
-    @property
-    def is_unwanted(self) -> bool:
-        return self.against >= max(_LEAST_AGAINST, _LEAST_ODDS * self.in_favour)
+    @classmethod
+    def of(cls, scores: Sequence[Score], now: datetime) -> Self:
+        latest, in_favour = _latest(scores), 0.0
+        against: dict[int | None, float] = defaultdict(float)
+        for score in latest:
+            weight = 0.5 ** max(0.0, (now - score.created_at) / _HALF_LIFE)
+            in_favour += weight * _is_in_favour(score)
+            most = weight * _MOST_FROM_A_PULL
+            against[score.pull] += max(0, min(weight * _against(score), most - against[score.pull]))
+        return cls(round(in_favour, 2), round(sum(against.values()), 2), latest)
 
 
 class Learned:
@@ -54,54 +66,60 @@ class Learned:
         self._now, self._pull = now or datetime.now(UTC), pull
         telling = (score for score in scores if score.lesson or score.endorsed)
         self._by_family = defaultdict(list)
-        for score in sorted(telling, key=lambda each: (each.created_at, each.id), reverse=True):
+        for score in _newest_first(telling):
             self._by_family[score.family].append(score)
 
     def mutes(self) -> dict[str, Record]:
         """By family. The model's findings are never muted as a whole."""
         fine = (name for name, scores in self._by_family.items() if not scores[0].is_models)
-        records = {name: self._record(self._by_family[name]) for name in sorted(fine)}
-        return {name: record for name, record in records.items() if record.is_unwanted}
+        return {n: mute for n in sorted(fine) if (mute := self._mute(self._by_family[n]))}
+
+    def model_mutes(self) -> list[tuple[Score, Record]]:
+        """For each kind of model finding that is withheld, a rejected one that stands for it."""
+        mutes: list[tuple[Score, Record]] = []
+        for score in self._rejected_of_the_model()[:_MOST_EXAMPLES]:
+            is_told = any(score in mute.scores for _, mute in mutes)
+            if not is_told and (mute := self._mute(self._about(score))):
+                mutes.append((score, mute))
+        return mutes
 
     def withholds(self, finding: Finding, settings: Settings) -> bool:
-        if _is_protected(finding, settings) or self._is_retrial(finding.family):
+        if protection(finding, settings) or self._is_retrial(finding.family):
             return False
-        record = self._record(self._about(finding))
-        if finding.source == MODEL:
-            # Merging says too little here, as resemblance is only a guess.
-            rejected = self._record([s for s in record.scores if s.lesson == Outcome.REJECTED])
-            return rejected.against > max(_LEAST_LIKE_REJECTED, _LEAST_ODDS * record.in_favour)
-        return record.is_unwanted
+        return self._mute(self._about(finding)) is not None
 
     def confidence(self, finding: Finding) -> float:
-        record = self._record(self._about(finding))
+        record = Record.of(self._about(finding), self._now)
         expected = finding.confidence * _PRIOR_COMMENTS + record.in_favour
         return round(expected / (_PRIOR_COMMENTS + record.in_favour + record.against), 2)
 
     def reasons(self) -> list[tuple[str, str]]:
         """The model's latest rejected findings, each with the reason that a collaborator gave."""
-        own = (score for scores in self._by_family.values() for score in scores if score.is_models)
-        explained = [s for s in own if s.lesson == Outcome.REJECTED and s.evidence.reason]
-        explained.sort(key=lambda score: score.created_at)
-        return [(score.message, score.evidence.reason) for score in explained[-_MOST_REASONS:]]
+        explained = [score for score in self._rejected_of_the_model() if score.evidence.reason]
+        return [(s.message, s.evidence.reason) for s in reversed(explained[:_MOST_REASONS])]
 
-    def _about(self, finding: Finding) -> list[Score]:
+    def _rejected_of_the_model(self) -> list[Score]:
+        own = (score for scores in self._by_family.values() for score in scores if score.is_models)
+        return _newest_first(score for score in own if score.lesson == Outcome.REJECTED)
+
+    def _about(self, finding: Finding | Score) -> list[Score]:
         scores = self._by_family.get(finding.family, [])
         if finding.source != MODEL:
             return scores
-        return [s for s in scores if _resemblance(s.message, finding.message) >= _LEAST_RESEMBLANCE]
+        # Merging says too little here, as resemblance is only a guess.
+        telling = (s for s in scores if s.lesson == Outcome.REJECTED or _is_in_favour(s))
+        return [s for s in telling if _resemble(s.message, finding.message)]
 
-    def _record(self, scores: Sequence[Score]) -> Record:
-        latest, in_favour = _latest(scores), 0.0
-        against: dict[int | None, float] = defaultdict(float)
-        for score in latest:
-            weight = 0.5 ** max(0.0, (self._now - score.created_at) / _HALF_LIFE)
-            in_favour += weight * (score.endorsed or score.lesson in ADDRESSED)
-            # Merging what one agrees with is no vote against it.
-            if score.lesson == Outcome.REJECTED or (score.lesson and not score.endorsed):
-                against[score.pull] += weight * _WEIGHT_AGAINST.get(score.lesson, 0)
-        total = sum(min(each, _MOST_FROM_A_PULL) for each in against.values())
-        return Record(round(in_favour, 2), round(total, 2), latest)
+    def _mute(self, scores: Sequence[Score]) -> Record | None:
+        """Weighed as of the newest comment, or a new mute would fade away within days."""
+        if not scores or self._now - scores[0].created_at > _LONGEST_MUTE:
+            return None
+        newest, record = scores[0], Record.of(scores, scores[0].created_at)
+        # A retrial that went well earns the next comment at once.
+        if not any(_against(score) for score in record.scores if score.pull == newest.pull):
+            return None
+        least = _LEAST_LIKE_REJECTED if newest.is_models else _LEAST_AGAINST
+        return record if record.against >= max(least, _LEAST_ODDS * record.in_favour) else None
 
     def _is_retrial(self, family: str) -> bool:
         """Fixed for a pull request, so that a later push brings no old finding."""
@@ -111,19 +129,33 @@ class Learned:
         )
 
 
-def is_pinned(family_name: str, settings: Settings, path: str | None = None) -> bool:
-    """Whether the settings keep a rule on, whatever is learned."""
-    family = full_catalog().find(family_name)
-    policies = settings.policies_for(path) if path else [settings]
-    named = (name for policy in policies for name in policy.enable)
-    return not settings.learn or bool(family and any(map(family.is_called, named)))
-
-
-def _is_protected(finding: Finding, settings: Settings) -> bool:
-    is_grave = finding.category == Category.SECURITY and finding.severity.reaches(Severity.HIGH)
+def protection(finding: Finding | Score, settings: Settings) -> str | None:
+    """What keeps it on, whatever is learned: "security", or the name of a setting."""
+    if finding.category == Category.SECURITY and finding.severity.reaches(Severity.HIGH):
+        return "security"
+    if not settings.learn:
+        return "learn"
+    family = full_catalog().find(finding.family)
+    named = (name for policy in settings.policies_for(finding.path) for name in policy.enable)
+    if family and any(map(family.is_called, named)):
+        return "enable"
     # Only a dismissal may turn a red check green.
-    blocks = settings.blocks(finding.severity, finding.path)
-    return is_grave or blocks or is_pinned(finding.family, settings, finding.path)
+    return "fail_on" if settings.blocks(finding.severity, finding.path) else None
+
+
+def _is_in_favour(score: Score) -> bool:
+    return score.endorsed or score.lesson in ADDRESSED
+
+
+def _against(score: Score) -> float:
+    # Merging what one agrees with is no vote against it.
+    if not score.lesson or (score.endorsed and score.lesson != Outcome.REJECTED):
+        return 0
+    return _WEIGHT_AGAINST.get(score.lesson, 0)
+
+
+def _newest_first(scores: Iterable[Score]) -> list[Score]:
+    return sorted(scores, key=lambda score: (score.created_at, score.id or 0), reverse=True)
 
 
 def _latest(scores: Sequence[Score]) -> list[Score]:
@@ -137,6 +169,11 @@ def _latest(scores: Sequence[Score]) -> list[Score]:
     return latest[:_LATEST]
 
 
-def _resemblance(one: str, other: str) -> float:
-    first, second = (set(re.findall(r"\w{3,}", text.lower())) - _FILLER for text in (one, other))
-    return len(first & second) / max(1, len(first | second))
+def _resemble(one: str, other: str) -> bool:
+    first, second = _words(one), _words(other)
+    return len(first & second) / max(1, len(first | second)) >= _LEAST_RESEMBLANCE
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w{3,}", text.lower())) - _FILLER

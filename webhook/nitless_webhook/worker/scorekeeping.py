@@ -22,6 +22,7 @@ from nitless_webhook.jobs import enqueue
 _FIRST_POLL_SECONDS = 900
 _WATCHED_SECONDS = 14 * 86_400
 _AT_ONCE = 500
+_UNSEEN = "unseen"
 
 
 class ScoreKeeper:
@@ -65,8 +66,12 @@ class ScoreKeeper:
             self._ledger.record(str(self._job.number), scored.scores, scored.settings, review)
         if scored.scores and self._job.kind != JobKind.POLL:
             now = time.time()
+            # Feedback that was just scored may be taken back before a poll has seen it.
+            has_feedback = any(score.endorsed or score.evidence.by for score in scored.scores)
+            watch = Watch(**self._key, since=now, due_at=now + _FIRST_POLL_SECONDS)
+            watch.digest = _UNSEEN if has_feedback else ""
             with self._database.transaction() as session:
-                session.merge(Watch(**self._key, since=now, due_at=now + _FIRST_POLL_SECONDS))
+                session.merge(watch)
 
 
 def queue_polls(database: Database) -> None:
@@ -74,11 +79,13 @@ def queue_polls(database: Database) -> None:
     due = select(Watch).where(Watch.due_at <= now).limit(_AT_ONCE)
     with database.transaction() as session:
         for watch in session.scalars(due.with_for_update(skip_locked=True)).all():
+            # A turn after its last poll, which needs the digest.
+            if watch.due_at > watch.since + _WATCHED_SECONDS:
+                session.delete(watch)
+                continue
             key = {n: getattr(watch, n) for n in ("installation_id", "repository_id", "number")}
             enqueue(session, delivery="", kind=JobKind.POLL, **key)
             watch.due_at = now + max(_FIRST_POLL_SECONDS, now - watch.since)
-            if watch.due_at > watch.since + _WATCHED_SECONDS:
-                session.delete(watch)
 
 
 def _digest(api: PullApi) -> str:
