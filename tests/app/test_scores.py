@@ -98,7 +98,8 @@ def test_a_reaction_that_only_a_push_saw_can_be_taken_back(service, database, re
 def test_polls_thin_out_and_end_without_ever_scoring_in_vain(service, database, repo, wait):
     service.review(propose(repo))
     service.review(propose(repo, {"clean.py": CLEAN}))
-    for _ in range(24):
+    # The last poll can come on day 14, and the watch ends at twice that.
+    for _ in range(29):
         wait(service, DAY)
     polls = [job.note for job in service.jobs if job.kind == JobKind.POLL]
     assert set(polls) == {"No reaction or reply is new."}
