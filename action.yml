@@ -27,6 +27,11 @@ inputs:
       The lowest severity that opens a thread: low, medium, high or critical.
       If empty, the repository's settings decide.
     default: ""
+  mode:
+    description: >-
+      threads, summary (open no thread) or shadow (post nothing, and never fail on a finding).
+      If empty, the repository's settings decide.
+    default: ""
   model:
     description: The model to consult. If empty, NITLESS_MODEL; without either, no model is used.
     default: ""
@@ -170,6 +175,7 @@ runs:
         INPUT_FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
         INPUT_MAX_COMMENTS: ${{ inputs.max-comments }}
         INPUT_MIN_SEVERITY: ${{ inputs.min-severity }}
+        INPUT_MODE: ${{ inputs.mode }}
         INPUT_DEFER_REVIEW: ${{ inputs.defer-review }}
         # Not under their own names, where an empty input would hide the job's variable.
         INPUT_MODEL: ${{ inputs.model }}

@@ -8,7 +8,7 @@ from nitless.agents.endpoint import Endpoint
 from nitless.config import Override, Settings
 from nitless.errors import InputError
 
-_SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity")
+_SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity", "mode")
 _MODEL_VARIABLES = {
     "INPUT_MODEL": "NITLESS_MODEL",
     "INPUT_BASE_URL": "OPENAI_BASE_URL",

@@ -7,13 +7,14 @@ from pathlib import Path
 from nitless.errors import ExitCode, InputError
 from nitless.finding import Finding, Severity
 from nitless.github.client import Client
-from nitless.github.handler import NotReviewed, handle_event
+from nitless.github.handler import handle_event
 from nitless.github.host import Host
+from nitless.github.operator import Operator
 from nitless.github.publishing import Publication
 from nitless.github.pull_api import ReadOnlyError
-from nitless.github.reviewing import Operator, PullReview
+from nitless.github.reviewing import NotReviewed, PullReview
 from nitless.review import markdown, wording
-from nitless.review.escaping import prose
+from nitless.review.escaping import code, prose
 from nitless.review.json_report import to_json
 from nitless.review.report import Report
 from nitless.review.sarif import to_sarif
@@ -24,6 +25,7 @@ from nitless_action.inputs import read_defer_review, read_endpoint, read_event, 
 _LONGEST_SUMMARY = 250_000
 # The runner shows no more of one level.
 _MOST_ANNOTATIONS = 10
+_MOST_SCORES = 200
 _EVENTS_WITH_SECRETS = ("pull_request_target", "issue_comment")
 _LEVELS = {Severity.LOW: "notice", Severity.MEDIUM: "warning"}
 
@@ -42,11 +44,9 @@ def run(environment: Mapping[str, str]) -> ExitCode:
     with Client(host) as client:
         result = handle_event(name, payload, client, operator)
     if isinstance(result, NotReviewed):
-        runner.log(f"No review. {result.reason}")
-        runner.add_to_summary(environment, f"**Nitless:** no review. {prose(result.reason)}")
-        if result.is_deferred:
-            runner.set_outputs(environment, {"review-deferred": "true"})
-        return ExitCode.REVIEWED
+        return _without_review(result, environment)
+    if result.shadowed is not None:
+        return _in_shadow(result, environment)
 
     report, publication = result.report, result.publication or Publication()
     _annotate_problems(result)
@@ -56,15 +56,44 @@ def run(environment: Mapping[str, str]) -> ExitCode:
     summary = markdown.summary(
         report,
         longest=_LONGEST_SUMMARY,
-        links=publication.links,
+        links=publication.links if result.publication else None,
         fixed=publication.fixed,
         unchecked=result.verdict.unchecked,
         with_fixes=not result.publication,
+        notes=publication.warnings,
     )
     runner.add_to_summary(environment, summary)
     new = publication.new if result.publication else report.standing
     runner.set_outputs(environment, _outputs(report, new, environment))
     return _exit_code(result, operator, name)
+
+
+def _without_review(result: NotReviewed, environment: Mapping[str, str]) -> ExitCode:
+    runner.log(f"No review. {result.reason}")
+    rows = [
+        f"- {score.outcome.title()}: {prose(score.message)} {code(f'{score.path}:{score.line}')}"
+        for score in result.scored.scores
+    ]
+    heading = f"**Nitless:** no review. {prose(result.reason)}"
+    runner.add_to_summary(environment, "\n".join([heading, *rows[:_MOST_SCORES]]))
+    if result.is_deferred:
+        runner.set_outputs(environment, {"review-deferred": "true"})
+    if result.is_blocked:
+        runner.annotate("error", result.reason)
+    return ExitCode.FINDINGS if result.is_blocked else ExitCode.REVIEWED
+
+
+def _in_shadow(result: PullReview, environment: Mapping[str, str]) -> ExitCode:
+    """With no annotations either, as they show on the pull request."""
+    report = result.report
+    runner.log(f"{wording.verdict(report)}. {wording.SHADOW}")
+    summary = markdown.summary(
+        report, longest=_LONGEST_SUMMARY, with_fixes=True, notes=[wording.SHADOW]
+    )
+    runner.add_to_summary(environment, summary)
+    runner.set_outputs(environment, _outputs(report, (), environment))
+    is_misconfigured = report.model and report.model.is_misconfigured
+    return ExitCode.INCOMPLETE if is_misconfigured else ExitCode.REVIEWED
 
 
 def _annotate_problems(result: PullReview) -> None:

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -43,12 +44,33 @@ def _compilable(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-_Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+def _about(description: str) -> Any:
+    return Field(description=description)
+
+
+_Names = Annotated[
+    tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=list[str] | str)
+]
 _Patterns = Annotated[_Names, AfterValidator(_compilable)]
 _Level = Annotated[Literal["low", "medium", "high", "critical"], BeforeValidator(_lower_case)]
 _Gate = Annotated[
     Literal["never", "low", "medium", "high", "critical"], BeforeValidator(_lower_case)
 ]
+_Mode = Annotated[Literal["threads", "summary", "shadow"], BeforeValidator(_lower_case)]
+_Cap = Annotated[StrictInt, Field(ge=0, le=MOST_COMMENTS)]
+_Tokens = Annotated[StrictInt, Field(ge=0)]
+_DEPENDENCY_BOTS = (
+    *("dependabot[bot]", "renovate[bot]", "pre-commit-ci[bot]", "depfu[bot]"),
+    *("renovate-bot", "pyup-bot", "snyk-bot"),
+)
+
+
+class SettingsError(InputError):
+    """`words` or `line` tell where in the file the mistake is."""
+
+    def __init__(self, message: str, words: Sequence[str] = (), line: int | None = None) -> None:
+        super().__init__(message)
+        self.words, self.line = words, line
 
 
 class Policy(BaseModel):
@@ -56,18 +78,18 @@ class Policy(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    max_comments: Annotated[StrictInt, Field(ge=0, le=MOST_COMMENTS)] = 10
-    min_severity: _Level = "medium"
-    fail_on: _Gate = "never"
-    enable: _Names = ()
-    disable: _Names = ()
-    severity: dict[str, _Level] = {}
-    instructions: str = ""
+    max_comments: Annotated[_Cap, _about("The most open threads.")] = 10
+    min_severity: Annotated[_Level, _about("The lowest that opens a thread.")] = "medium"
+    fail_on: Annotated[_Gate, _about("Fail while a finding this severe stands.")] = "never"
+    enable: Annotated[_Names, _about("Rules to keep on. `nitless rules` lists them.")] = ()
+    disable: Annotated[_Names, _about("Rules to turn off.")] = ()
+    severity: Annotated[dict[str, _Level], _about("A severity for each named rule.")] = {}
+    instructions: Annotated[str, _about("Notes for the model.")] = ""
 
 
 class PathPolicy(Policy):
-    match: Annotated[_Patterns, Field(min_length=1)]
-    exclude: StrictBool = False
+    match: Annotated[_Patterns, Field(min_length=1), _about("Paths, as in .gitignore.")]
+    exclude: Annotated[StrictBool, _about("Do not review these paths.")] = False
 
     def covers(self, path: str) -> bool:
         return self._spec.match_file(path)
@@ -78,10 +100,23 @@ class PathPolicy(Policy):
 
 
 class Settings(Policy):
-    exclude: _Patterns = ()
-    fail_on_incomplete: StrictBool = False
-    learn: StrictBool = True
-    paths: tuple[PathPolicy, ...] = ()
+    exclude: Annotated[_Patterns, _about("Paths not to review, as in .gitignore.")] = ()
+    fail_on_incomplete: Annotated[StrictBool, _about("Fail if part could not run.")] = False
+    mode: Annotated[_Mode, _about("Open threads, post only a summary, or nothing.")] = "threads"
+    resolve_threads: Annotated[StrictBool, _about("Resolve our threads once fixed.")] = False
+    learn: Annotated[StrictBool, _about("Mute what collaborators keep rejecting.")] = True
+    use_model: Annotated[StrictBool, _about("Consult the operator's model, if any.")] = True
+    token_budget: Annotated[_Tokens | None, _about("Lowers the operator's for a review.")] = None
+    drafts: Annotated[StrictBool, _about("Review drafts too.")] = False
+    on_request: Annotated[StrictBool, _about("Review only on `/nitless review`.")] = False
+    base_branches: Annotated[_Names, _about("Review only pull requests into these.")] = ()
+    require_labels: Annotated[_Names, _about("Review only with one of these labels.")] = ()
+    skip_labels: Annotated[_Names, _about("Skip pull requests with one of these labels.")] = ()
+    skip_authors: Annotated[_Names, _about("Skip these authors' pull requests.")] = ()
+    skip_bots: Annotated[StrictBool, _about("Skip every bot's pull requests.")] = False
+    skip_titles: Annotated[_Names, _about("Skip titles that hold one of these marks.")] = ()
+    dependency_bots: Annotated[_Names, _about("Authors who get no model.")] = _DEPENDENCY_BOTS
+    paths: Annotated[tuple[PathPolicy, ...], _about("Settings for some paths.")] = ()
 
     def excludes(self, path: str) -> bool:
         return self._excluded.match_file(path) or any(
@@ -116,7 +151,9 @@ class Settings(Policy):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise InputError(f"{origin}: {_describe(error)}") from error
+            problem = error.errors()[0]
+            words = [str(each)[:100] for each in (*problem["loc"], problem["input"])]
+            raise SettingsError(f"{origin}: {_describe(problem)}", words) from error
 
     def _last_to_set(self, key: str, path: str) -> Policy:
         policies = reversed(self.policies_for(path))
@@ -135,21 +172,41 @@ def parse_toml(content: bytes, origin: str) -> dict[str, Any]:
     try:
         return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise InputError(f"{origin} is not UTF-8 text; save it as UTF-8.") from error
+        raise SettingsError(f"{origin} is not UTF-8 text; save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{origin} is not valid TOML: {error}; correct the file.") from error
+        place = re.search(r"at line (\d+)", str(error))
+        raise SettingsError(
+            f"{origin} is not valid TOML: {error}; correct the file.",
+            line=int(place[1]) if place else content.count(b"\n") + 1,
+        ) from error
 
 
-def _describe(error: ValidationError) -> str:
-    problem = error.errors()[0]
+def json_schema() -> dict[str, Any]:
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **Settings.model_json_schema(), "title": "Nitless settings"}
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"]) or "settings"
     if problem["type"] == "extra_forbidden":
         known = (PathPolicy if problem["loc"][0] == "paths" else Settings).model_fields
-        return f"unknown setting {key!r}; use one of {', '.join(sorted(known))}."
+        if (name := str(problem["loc"][-1])) in Settings.model_fields:
+            return f"{name} cannot be set by path; put it above the first [[paths]]."
+        guess = _guess(name, known) or f"use one of {', '.join(sorted(known))}."
+        return f"unknown setting {key!r}; {guess}"
     if problem["type"] == "missing":
         return f"{key} is missing; add it."
     expectation = problem["msg"].replace("Input", "it").replace("a valid tuple", "a list")
     expectation = expectation.removeprefix("Value error, ")
     if key == "paths":
         expectation = "head each table with [[paths]], in double brackets"
-    return f"{key} cannot be {problem['input']!r:.60}; {expectation}."
+    choices = re.findall(r"'(\w+)'", expectation) if problem["type"] == "literal_error" else ()
+    meant = _guess(str(problem["input"]), choices)
+    return (
+        f"{key} cannot be {problem['input']!r:.60}; {expectation}{f'; {meant}' if meant else '.'}"
+    )
+
+
+def _guess(word: str, known: Iterable[str]) -> str | None:
+    close = get_close_matches(word[:100].lower().replace("-", "_"), list(known), n=1)
+    return f"did you mean {close[0]!r}?" if close else None

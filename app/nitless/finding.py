@@ -32,6 +32,7 @@ class Reason(StrEnum):
 
     OVER_CAP = "over-cap"
     MUTED = "muted"
+    COVERED_BY_CI = "covered-by-ci"
     SUPPRESSED = "suppressed"
     LOW_CONFIDENCE = "low-confidence"
     MINOR = "minor"

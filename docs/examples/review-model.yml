@@ -4,7 +4,8 @@ name: Nitless
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review, closed]
+    types: [opened, synchronize, reopened, ready_for_review, edited, closed]
+  merge_group:
   issue_comment:
     types: [created]
   pull_request_review_comment:
@@ -40,7 +41,7 @@ jobs:
     if: ${{ !cancelled() && (!github.event.comment || needs.command.outputs.review == 'true') }}
     # Two reviews at once could both post the same comment. Only a push outdates one.
     concurrency:
-      group: nitless-${{ github.event.pull_request.number || github.event.issue.number }}
+      group: nitless-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
       cancel-in-progress: ${{ !github.event.comment }}
     runs-on: ubuntu-latest
     timeout-minutes: 15

@@ -40,7 +40,9 @@ def review(project, model, brief=None, graders=(ruff.GRADER,), **variables):
     """Of `main..HEAD`, with the cache but with no memory of an earlier review."""
     with compare(project.directory, "main", "HEAD") as comparison:
         loaded = load_settings(comparison.revisions.repository, comparison.base_tip, "main")
-        client = Model.open(endpoint_of(model, **variables), str(project.directory))
+        client = Model.open(
+            endpoint_of(model, **variables), str(project.directory), loaded.settings
+        )
         consulting = pipeline.Consulting(client, brief or Brief())
         return pipeline.review(comparison.revisions, loaded, consulting=consulting, graders=graders)
 

@@ -10,6 +10,7 @@ from nitless.agents.client import Model
 from nitless.agents.explanation import Answer
 from nitless.agents.failures import BudgetError, MisconfiguredError, OutageError
 from nitless.agents.prompt import Prompt
+from nitless.config import Settings
 from tests.agents.support import endpoint_of, error
 from tests.standin.model import completion
 
@@ -18,7 +19,7 @@ TEXT = YES.model_dump_json()
 
 
 def connect(model, **variables):
-    return Model.open(endpoint_of(model, **variables), "a repository")
+    return Model.open(endpoint_of(model, **variables), "a repository", Settings())
 
 
 def ask(asker, *questions):

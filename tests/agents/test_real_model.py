@@ -13,6 +13,7 @@ from nitless.agents.client import Model
 from nitless.agents.explanation import Answer
 from nitless.agents.issue import Defects
 from nitless.agents.prompt import Prompt
+from nitless.config import Settings
 from nitless.review.json_report import to_json
 from tests.agents.support import FAULTY_PY, SOUND_PY, endpoint_of, functions, review
 from tests.project import spots
@@ -33,7 +34,7 @@ UNDEFINED = ("undefined-name", "a.py", 1)
 
 
 def test_the_server_holds_the_model_to_our_schema_and_counts_its_tokens():
-    model = Model.open(endpoint_of(REAL), "a repository")
+    model = Model.open(endpoint_of(REAL), "a repository", Settings())
     # JSON is not asked for, so only the schema can bring it about.
     (reply,) = model.ask([Prompt("Be brief.", "What is the capital of France?")], Answer)
     assert isinstance(reply, Answer), reply

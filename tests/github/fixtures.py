@@ -17,6 +17,7 @@ from nitless.github.client import Client
 from nitless.github.handler import handle_event
 from nitless.github.history import read_summary
 from nitless.github.host import Host, PullRef
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
 from nitless.graders import ruff
 from nitless.graders.registry import GRADERS
@@ -38,7 +39,7 @@ class Bot:
         self.hub = hub
         self.token = hub.token(login, access)
         self.waits = []
-        self.operator = reviewing.Operator()
+        self.operator = Operator()
         # Those of the latest review.
         self.requests = []
 
@@ -75,7 +76,7 @@ class Bot:
     def use(self, model, **variables):
         """Consult the scripted model or, given None, no model."""
         endpoint = model and Endpoint.from_environment(model.environment | variables)
-        self.operator = reviewing.Operator(endpoint=endpoint)
+        self.operator = Operator(endpoint=endpoint)
 
     def handle(self, name, payload):
         """An event, as on a runner: with an empty cache."""
@@ -162,7 +163,7 @@ def open_pull(hub):
 def graders(monkeypatch):
     """Those that reviews in this process use. At first only ruff: the rest cost ten times more."""
     chosen = [ruff.GRADER]
-    monkeypatch.setattr(reviewing, "review", partial(pipeline.review, graders=chosen))
+    monkeypatch.setattr(pipeline, "review", partial(pipeline.review, graders=chosen))
     return chosen
 
 

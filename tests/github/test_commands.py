@@ -2,7 +2,7 @@
 
 import pytest
 
-from nitless.github.handler import NotReviewed
+from nitless.github.reviewing import NotReviewed
 from tests.github.fixtures import BOT, Bot, replies, say, summary_of, threads
 from tests.github.rendering import effects
 from tests.github.samples import BROKEN, CLEAN, FORGED, STRICT, undefined

@@ -12,7 +12,11 @@ from nitless.graders.catalog import MODEL_RULES, full_catalog, why_unused
 from tests.project import Project
 
 pytestmark = pytest.mark.xdist_group("rules")
-FAMILIES = [family for family in full_catalog().families if family.seen_by[0] not in MODEL_RULES]
+FAMILIES = [
+    family
+    for family in full_catalog().families
+    if family.seen_by[0] not in MODEL_RULES and family.language == "python"
+]
 
 
 def path_of(family, side):
@@ -24,6 +28,7 @@ def found(tmp_path_factory):
     off = [family.name for family in FAMILIES if family.off_because]
     base = {
         ".nitless.toml": f"enable = {off}",
+        "pyproject.toml": '[project]\nrequires-python = ">=3.11"\n',
         "shop/__init__.py": "",
         "shop/pricing.py": "total = sum\n",
     }

@@ -10,8 +10,9 @@ from functools import cache
 
 from nitless.github.host import PullRef
 from nitless.github.markers import ThreadMarker
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
-from nitless.github.reviewing import Operator, score_pull
+from nitless.github.rescoring import score_pull
 from tests.github.fixtures import threads
 
 SETTINGS = {".nitless.toml": 'max_comments = 25\nmin_severity = "low"\n'}

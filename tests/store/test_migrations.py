@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, make_url
 
-from nitless.store import app_tables, database, score_tables
+from nitless.store import app_tables, database, score_tables, spending
 from nitless.store.cache import Cache
 
 
@@ -26,7 +26,9 @@ def test_the_migrations_make_exactly_the_tables(engine):
     database.migrate(engine)
     with engine.connect() as connection:
         context = MigrationContext.configure(connection)
-        assert score_tables.Project.metadata is app_tables.Job.metadata
+        assert (
+            score_tables.Project.metadata is spending.Spending.metadata is app_tables.Job.metadata
+        )
         assert compare_metadata(context, app_tables.Job.metadata) == []
 
 

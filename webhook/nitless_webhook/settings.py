@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from nitless.agents.endpoint import Endpoint
 from nitless.errors import InputError
 from nitless.github.host import Host
+from nitless.review.settings import OperatorSettings
 
 
 class Variables(BaseModel):
@@ -42,6 +43,7 @@ class ServerSettings:
     variables: Variables
     host: Host
     endpoint: Endpoint | None
+    own: OperatorSettings
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
@@ -57,7 +59,12 @@ class ServerSettings:
             ) from None
         # The App acts only with its installations' tokens.
         host = replace(Host.from_environment(environment), token=None)
-        return cls(variables, host, Endpoint.from_environment(environment))
+        return cls(
+            variables,
+            host,
+            Endpoint.from_environment(environment),
+            OperatorSettings.from_environment(environment),
+        )
 
 
 _EXPECTATIONS = {

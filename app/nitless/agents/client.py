@@ -12,6 +12,7 @@ from nitless.agents.endpoint import CHARACTERS_PER_TOKEN, OPENAI, Endpoint
 from nitless.agents.failures import BudgetError, MisconfiguredError, ModelError, OutageError
 from nitless.agents.prompt import Prompt
 from nitless.change.secrets import masked
+from nitless.config import Settings
 from nitless.finding import Usage
 
 # These take a second to import, which a review with no model need not spend.
@@ -39,13 +40,13 @@ class Model:
             self._outage = MisconfiguredError("has no key; set OPENAI_API_KEY")
 
     @classmethod
-    def open(cls, endpoint: Endpoint | None, scope: str) -> Self | None:
+    def open(cls, endpoint: Endpoint | None, scope: str, settings: Settings) -> Self | None:
         """`scope` names the repository, whose cache no other may use."""
-        if not endpoint:
+        if not endpoint or not settings.use_model:
             return None
         from nitless.store.cache import Cache
 
-        return cls(endpoint, Cache(scope))
+        return cls(endpoint.within(settings.token_budget), Cache(scope))
 
     def ask(self, prompts: Sequence[Prompt], shape: type[_Reply]) -> list[_Reply | ModelError]:
         """All in one round. A failure takes the place of its answer."""

@@ -29,7 +29,11 @@ class Endpoint(BaseModel):
     base_url: _Address = Field(OPENAI, alias="OPENAI_BASE_URL")
     key: Annotated[str, Field(pattern=r"^[!-~]*$")] = Field("", alias="OPENAI_API_KEY", repr=False)
     # For one review, prompts and replies together.
-    token_budget: int = Field(200_000, ge=0, alias="NITLESS_TOKEN_BUDGET")
+    token_budget: int = Field(200_000, ge=0, lt=2**31, alias="NITLESS_TOKEN_BUDGET")
+    # For all reviews and answers: of one pull request, and in 24 hours.
+    tokens_per_pull: int | None = Field(None, ge=0, alias="NITLESS_TOKENS_PER_PULL")
+    tokens_per_outsider: int | None = Field(None, ge=0, alias="NITLESS_TOKENS_PER_OUTSIDER")
+    tokens_per_day: int | None = Field(None, ge=0, alias="NITLESS_TOKENS_PER_DAY")
     context_tokens: int = Field(32_000, ge=2048, alias="NITLESS_CONTEXT_TOKENS")
     # For one call, with its retries.
     seconds: float = Field(180, gt=0, le=3600, alias="NITLESS_MODEL_TIMEOUT")
@@ -56,6 +60,10 @@ class Endpoint(BaseModel):
                 "NITLESS_RETRIEVAL=vectors needs an extra; run `pip install 'nitless[embeddings]'`."
             )
         return endpoint
+
+    def within(self, tokens: int | None) -> Self:
+        budget = self.token_budget if tokens is None else min(tokens, self.token_budget)
+        return self.model_copy(update={"token_budget": budget})
 
     @property
     def secrets(self) -> tuple[str, ...]:

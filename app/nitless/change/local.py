@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nitless.change.git import GitError, Repository
 from nitless.change.model import Revisions
-from nitless.change.working_tree import snapshot
+from nitless.change.working_tree import snapshot, staged
 from nitless.errors import InputError
 
 _USUAL_DEFAULTS = ("origin/main", "origin/master", "main", "master", "trunk", "develop")
@@ -81,6 +81,18 @@ def compare(directory: Path, base: str | None, head: str | None) -> Iterator[Com
         tree = snapshot(borrower, Path(scratch, "index")) if head is None else None
         revisions = Revisions(borrower, merge_base, head_commit, tree)
         yield Comparison(revisions, base_name, base_tip, _name_of(repository, head or "HEAD"))
+
+
+@contextmanager
+def compare_staged(directory: Path) -> Iterator[Comparison]:
+    """What the next commit would change. A merge brings other people's work, so it is left out."""
+    repository = open_repository(directory)
+    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+        borrower = _borrowing_objects(repository, Path(scratch))
+        head = repository.commit("HEAD") or borrower.run("mktree").decode().strip()
+        tree = staged(borrower, Path(scratch, "index"))
+        base = tree if repository.commit("MERGE_HEAD") else head
+        yield Comparison(Revisions(borrower, base, head, tree), "HEAD", head, "staged")
 
 
 def _name_of(repository: Repository, ref: str) -> str:

@@ -35,6 +35,18 @@ def snapshot(repository: Repository, scratch_index: Path) -> str:
     return staging.text("write-tree")
 
 
+def staged(repository: Repository, scratch_index: Path) -> str:
+    """The tree that `git commit` would store. In a hook, git may name another index than usual."""
+    named = os.environ.get("GIT_INDEX_FILE")
+    index = repository.directory / named if named else repository.git_path("index")
+    if index.exists():
+        shutil.copy2(index, scratch_index)
+    try:
+        return repository.with_environment(GIT_INDEX_FILE=str(scratch_index)).text("write-tree")
+    except GitError as error:
+        raise InputError("Cannot read what is staged; resolve any conflicts first.") from error
+
+
 def _is_ours(repository: Repository, path: str) -> bool:
     """Not a nested repository, which is listed with a final slash, and not behind a link."""
     folders = (repository.directory / folder for folder in Path(path).parents)

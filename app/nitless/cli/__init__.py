@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from nitless import __version__
-from nitless.cli import demo, doctor, export, init, replay, review, rules, score, stats
+from nitless.cli import config, demo, doctor, export, init, replay, review, rules, score, stats
 from nitless.cli.output import emit
 from nitless.cli.running import new_app, run
 
@@ -22,6 +22,7 @@ for _command in (
     doctor.doctor,
 ):
     _app.command()(_command)
+_app.add_typer(config.app, name="config")
 
 
 @_app.callback(invoke_without_command=True)

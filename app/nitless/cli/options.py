@@ -46,6 +46,7 @@ ReportFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 class Origin(StrEnum):
     STORE = "store"
     GITHUB = "github"
+    SHADOW = "shadow"
 
 
 Address = Annotated[

@@ -16,14 +16,16 @@ from nitless.cli.store import open_store, replay_scope
 from nitless.config import Settings
 from nitless.errors import InputError
 from nitless.github.client import Client
+from nitless.github.fetching import layers_beneath
 from nitless.github.host import Host, PullRef
 from nitless.github.mirror import Mirror
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
 from nitless.github.records import RECENT_COMMENTS, recent_scores, recorded_scores
 from nitless.github.repo_api import RepoApi
-from nitless.github.reviewing import Operator, score_pull
+from nitless.github.rescoring import score_pull
 from nitless.graders.examiner import Progress
-from nitless.outcomes.ledger import Ledger
+from nitless.outcomes.ledger import Ledger, shadow_of
 from nitless.outcomes.score import Score
 from nitless.review.settings import load_settings
 from nitless.store.score_tables import ProjectKind
@@ -32,7 +34,7 @@ from nitless.store.score_tables import ProjectKind
 @dataclass(frozen=True)
 class Records:
     name: str
-    # "store", "replay" or "github".
+    # "store", "shadow", "replay" or "github".
     origin: str
     scores: Sequence[Score]
     # What its next review would learn from.
@@ -57,14 +59,14 @@ class Query:
         if self.address and self.directory:
             raise InputError("Name the repository once: drop OWNER/NAME or --repo.")
         wants_store = self.origin != Origin.GITHUB
-        if wants_store and not self.address:
+        if wants_store and not self.address and self.origin != Origin.SHADOW:
             scope = replay_scope(open_repository(self.directory or Path()))
             if ledger := Ledger.find(open_store(must_exist=True), scope=scope):
                 return self._from_store(ledger)
-        name = self._name()
+        name = shadow_of(self._name()) if self.origin == Origin.SHADOW else self._name()
         if wants_store and (ledger := Ledger.find(open_store(must_exist=True), name=name)):
             return self._from_store(ledger)
-        if self.origin == Origin.STORE:
+        if self.origin in (Origin.STORE, Origin.SHADOW):
             raise InputError(
                 f"The store has nothing of {name}; set the App's NITLESS_HOME or"
                 " NITLESS_DATABASE_URL, or drop --from."
@@ -88,12 +90,12 @@ class Query:
 
     def _from_store(self, ledger: Ledger) -> Records:
         since = self._since.timestamp() if self._since else 0
-        is_replay = ledger.project.kind == ProjectKind.REPLAY
+        is_real = ledger.project.kind == ProjectKind.APP
         return Records(
             ledger.project.name,
-            "replay" if is_replay else "store",
+            "store" if is_real else ledger.project.kind,
             list(ledger.scores(since)),
-            [] if is_replay else ledger.lessons(),
+            ledger.lessons() if is_real else [],
             ledger.settings,
             ledger.tokens(since),
         )
@@ -116,7 +118,8 @@ class Query:
                 return Records(repo.full_name, "github", [], [], Settings())
             mirror = Mirror(Path(scratch), repo, client.host)
             tip = mirror.fetch_with_default_tip()
-            settings = load_settings(mirror.repository, tip, repo.default_branch).settings
+            branch, beneath = repo.default_branch, layers_beneath(api, Operator())
+            settings = load_settings(mirror.repository, tip, branch, beneath=beneath).settings
             problems: list[str] = []
             if with_code:
                 operator = Operator(open_mirror=lambda *_: nullcontext(mirror))

@@ -9,7 +9,7 @@ import typer
 
 from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
-from nitless.change.local import compare
+from nitless.change.local import compare, compare_staged
 from nitless.cli.options import EnvFile, Repo, ReportFormat
 from nitless.cli.output import Format, emit_report, showing_progress, tell
 from nitless.config import SETTINGS_FILE, Override, Settings
@@ -41,6 +41,9 @@ def review(
     head: Annotated[
         str | None, typer.Option(metavar="REF", help="Default: the working tree.")
     ] = None,
+    staged: Annotated[
+        bool, typer.Option("--staged", help="Review what is staged, against HEAD.")
+    ] = False,
     form: ReportFormat = Format.TEXT,
     fail_on: Annotated[
         _Gate | None,
@@ -61,18 +64,22 @@ def review(
 
     endpoint = Endpoint.from_environment(os.environ)
     if pull_url is not None:
-        if repo or base or head or fix:
-            raise InputError("--repo, --base, --head and --fix are for a local change; drop them.")
+        if repo or base or head or fix or staged:
+            raise InputError(
+                "--repo, --base, --head, --staged and --fix are for a local change; drop them."
+            )
         return _review_pull(pull_url, post, form, override, endpoint)
     if post:
         raise InputError("--post needs a pull request; give its URL.")
     if fix and head is not None:
         raise InputError("--fix writes to the working tree; drop --head, or check that commit out.")
-    report = review_locally(repo or Path(), base, head, override, endpoint)
+    if staged and (base or head or fix):
+        raise InputError("--staged compares the index with HEAD; drop --base, --head and --fix.")
+    report = review_locally(repo or Path(), base, head, override, endpoint, staged)
     if fix and _write_fixes(report):
         report = review_locally(repo or Path(), base, head, override, endpoint)
     emit_report(report, form)
-    if form == Format.TEXT:
+    if form == Format.TEXT and not staged:
         _explain_surprises(report)
     return report.exit_code
 
@@ -83,11 +90,13 @@ def review_locally(
     head: str | None,
     override: Override = lambda same: same,
     endpoint: Endpoint | None = None,
+    staged: bool = False,
 ) -> Report:
-    with showing_progress() as progress, compare(directory, base, head) as comparison:
+    comparing = compare_staged(directory) if staged else compare(directory, base, head)
+    with showing_progress() as progress, comparing as comparison:
         repository = comparison.revisions.repository
         loaded = load_settings(repository, comparison.base_tip, comparison.base_name, override)
-        model = Model.open(endpoint, str(repository.directory))
+        model = Model.open(endpoint, str(repository.directory), loaded.settings)
         consulting = pipeline.Consulting(model, memory=cached_memory(model, comparison.head_name))
         report = pipeline.review(comparison.revisions, loaded, progress, consulting)
         cache_memory(model, comparison.head_name, report)
@@ -119,8 +128,9 @@ def _review_pull(
     from nitless.github.client import Client
     from nitless.github.history import read_summary
     from nitless.github.host import Host
+    from nitless.github.operator import Operator
     from nitless.github.pull_api import PullApi
-    from nitless.github.reviewing import Operator, review_pull
+    from nitless.github.reviewing import NotReviewed, review_pull
 
     host = Host.from_environment(os.environ)
     ref = host.pull_at(url)
@@ -133,7 +143,11 @@ def _review_pull(
             raise InputError(f"{ref} is closed; reopen it, or drop --post.")
         summary = read_summary(api) if post else None
         result = review_pull(api, pull, Operator(override, endpoint, progress), post, summary)
+    if isinstance(result, NotReviewed):
+        raise InputError(result.reason)
     emit_report(result.report, form)
+    if result.shadowed is not None:
+        tell("Nothing was posted, as the repository is in shadow mode.")
     if result.publication:
         for warning in result.publication.warnings:
             tell(f"nitless: {warning}")

@@ -25,6 +25,7 @@ def run(app: typer.Typer, program: str) -> NoReturn:
     except typer.TyperException as error:
         problem = error.format_message().replace("Value error, ", "").rstrip(".")
         known = [each.callback.__name__ for each in app.registered_commands if each.callback]
+        known += [str(each.name) for each in app.registered_groups]
         command = [word for word in sys.argv[1:2] if word in known]
         tell(f"{program}: {problem}. See `{' '.join([program, *command, '--help'])}`.")
         code = ExitCode.BAD_INPUT

@@ -33,8 +33,9 @@ def score(
     """Say what became of each comment on a pull request. Nothing is written anywhere."""
     # githubkit takes a third of a second to import, which a local review need not spend.
     from nitless.github.client import Client
+    from nitless.github.operator import Operator
     from nitless.github.pull_api import PullApi
-    from nitless.github.reviewing import Operator, score_pull
+    from nitless.github.rescoring import score_pull
 
     ref = Host.from_environment(os.environ).pull_at(pull_url)
     with showing_progress() as progress, Client(signed_in()) as client:

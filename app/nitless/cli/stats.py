@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from nitless.cli.records import Records
 
 _FORMAT_VERSION = 1
-_ORIGINS = {"store": "the store", "replay": "a replay", "github": "GitHub"}
+_ORIGINS = {"store": "the store", "shadow": "the store", "replay": "a replay", "github": "GitHub"}
 _COLUMNS = ("Judged", "Addressed", "Applied", "Rejected", "Changed", "Background")
 _LABEL_WIDTH = 26
 _KEY = (

@@ -23,10 +23,11 @@ HELP = """\
 |---|---|---|
 | `/nitless explain`, or `/nitless` and a question | In a Nitless thread | Answers there |
 | `/nitless ignore REASON` | In a Nitless thread | Dismisses the finding |
+| `/nitless ignore ID REASON` | Anywhere | Dismisses a finding that stands in the summary |
 | `/nitless review` | Anywhere | Reviews now, and reads what was left unread |
 | `/nitless pause`, `/nitless resume` | Anywhere | Stops and restarts reviews of this pull request |
 
-The last two rows need write access. The author's `ignore` stops repeats; a maintainer's also \
+The last three rows need write access. The author's `ignore` stops repeats; a maintainer's also \
 clears the finding."""
 # Of the explanation and of the fix. Both fit, with the frame, in what a closed comment keeps.
 _LONGEST_PARAGRAPH = 20_000
@@ -56,7 +57,8 @@ def thread_body(finding: Finding, suggestion: Suggestion | None, marker: ThreadM
 
 
 def fixed_body(body: str, marker: ThreadMarker) -> str:
-    return _closed(f"Fixed in `{marker.fixed!s:.7}`.", body, marker)
+    fate = "No longer part of this change at" if marker.left else "Fixed in"
+    return _closed(f"{fate} `{marker.fixed!s:.7}`.", body, marker)
 
 
 def remarked(body: str, marker: ThreadMarker) -> str:
@@ -104,7 +106,7 @@ def rule_explanation(family_name: str, apology: str, was_asked: bool) -> str:
     paragraphs = [apology] if was_asked else []
     paragraphs.append(f"The rule is {code(family.name)}. {prose(family.why)}")
     for label, example in (("It reports:", family.before), ("Mended:", family.after)):
-        paragraphs.append(f"{label}\n```python\n{example}```")
+        paragraphs.append(f"{label}\n```{family.language}\n{example}```")
     return "\n\n".join(paragraphs)
 
 

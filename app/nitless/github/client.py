@@ -35,6 +35,10 @@ class RefusedError(ToolError):
         self.status = status
 
 
+class ForbiddenError(ToolError):
+    """The token lacks a permission that a GraphQL request needs."""
+
+
 class UnconfirmedWriteError(ToolError):
     """The write may or may not be stored. Look before trying again."""
 
@@ -113,7 +117,8 @@ class Client:
         request = {"query": document, "variables": variables}
         answer = _json(self._send("POST", self.host.graphql_url, json=request))
         if errors := answer.get("errors"):
-            raise ToolError(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
+            kind = ForbiddenError if errors[0].get("type") == "FORBIDDEN" else ToolError
+            raise kind(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
         return answer.get("data")
 
     def viewer(self) -> str:

@@ -1,5 +1,6 @@
 """Obeying a command, as far as its author's standing allows."""
 
+import re
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -13,14 +14,17 @@ from nitless.github import bodies, models
 from nitless.github.client import UnconfirmedWriteError
 from nitless.github.commands import Command, Verb
 from nitless.github.events import Comment
-from nitless.github.history import read_summary, where_now
+from nitless.github.fetching import fetch
+from nitless.github.history import Summary, read_summary, where_now
 from nitless.github.markers import SummaryMarker, ThreadMarker, without_marker
+from nitless.github.metering import metered
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
 from nitless.github.replying import Replier
-from nitless.github.reviewing import Operator, fetch
 from nitless.review.escaping import prose
 
 _FOR_COLLABORATORS = (Verb.REVIEW, Verb.PAUSE, Verb.RESUME)
+_ID = re.compile(r"(?:id\W+)?`?([0-9a-f]{16})\b", re.IGNORECASE)
 _NO_MODEL = "No model is set up to answer questions here."
 _HIDDEN_FILE = "The model may not read this file."
 
@@ -50,6 +54,8 @@ class Conversation:
             return self._set_paused(verb == Verb.PAUSE)
         if verb == Verb.HELP:
             return self._reply(bodies.HELP)
+        if verb == Verb.IGNORE and not self._finding and (named := _ID.match(command.text)):
+            return self._clear(named[1].lower())
         if not self._finding:
             return self._reply(f"Write that in the thread of a Nitless finding.\n\n{bodies.HELP}")
         if verb == Verb.IGNORE:
@@ -77,6 +83,27 @@ class Conversation:
                 self._api.post_comment(body)
         return Result(f"Reviews are {'paused' if paused else 'resumed'}.", not paused)
 
+    def _clear(self, fingerprint: str) -> Result:
+        """A finding that stands in the summary, with no thread."""
+        if not self._is_collaborator:
+            return self._reply("Only someone with write access can dismiss a finding by its ID.")
+        summary = read_summary(self._api)
+        if not summary or fingerprint not in (summary.comment.body or ""):
+            return self._reply("The summary lists no finding with that ID.")
+        marker = summary.marker
+        if fingerprint not in marker.cleared:
+            marker = marker.model_copy(update={"cleared": (*marker.cleared, fingerprint)})
+            body = bodies.summary_body(without_marker(summary.comment.body or ""), marker)
+            self._api.edit_comment(summary.comment.id, body)
+        return self._dismissed(summary)
+
+    def _dismissed(self, summary: Summary | None) -> Result:
+        """The summary needs renewing, unless the review of a newer push is about to do that."""
+        is_current = summary and summary.marker.head == self._pull.head.sha
+        return Result(
+            "The finding is dismissed.", bool(summary and is_current and not summary.marker.paused)
+        )
+
     def _dismiss(self, first: models.ReviewComment, marker: ThreadMarker, reason: str) -> Result:
         login = self._comment.author
         if not self._is_collaborator and login != self._pull.author:
@@ -88,19 +115,14 @@ class Conversation:
             dismissed = marker.model_copy(update={"dismissed": standing})
             body = bodies.dismissed_body(first.body or "", dismissed, login, reason)
             self._api.edit_review_comment(first.id, body)
-        # The summary needs renewing, unless the review of a newer push is about to do that.
-        summary = read_summary(self._api) if self._is_collaborator else None
-        is_current = summary and summary.marker.head == self._pull.head.sha
-        return Result(
-            "The finding is dismissed.", bool(summary and is_current and not summary.marker.paused)
-        )
+        return self._dismissed(read_summary(self._api) if self._is_collaborator else None)
 
     def _answer(
         self, first: models.ReviewComment, marker: ThreadMarker, command: Command
     ) -> Result:
         if refusal := self._replier.refusal():
             return Result(refusal)
-        if not (model := self._operator.model_for(self._api, self._pull)):
+        if not self._operator.endpoint:
             return self._reply(
                 bodies.rule_explanation(marker.family, _NO_MODEL, bool(command.text))
             )
@@ -115,8 +137,16 @@ class Conversation:
         turns = self._turns(command)
         # Another delivery, or a burst of questions, may be answered while the model writes.
         self._replier = self._replier.afresh()
+        asker = self._comment.author
         try:
-            text = explanation.answer(model, sources, path, line, turns)
+            with metered(
+                self._api, self._pull, self._operator, loaded.settings, asker
+            ) as allowance:
+                if not allowance.model:
+                    return self._reply(
+                        bodies.rule_explanation(marker.family, _NO_MODEL, bool(command.text))
+                    )
+                text = explanation.answer(allowance.model, sources, path, line, turns)
         except ModelError as error:
             self._reply(f"There is no answer, as the model {prose(str(error))}.")
             raise ToolError(f"The model {error}.") from error

@@ -20,19 +20,10 @@ _MOST_REACTORS = 2000
 _FEW_PEOPLE, _MOST_PEOPLE = 2, 30
 _LONGEST_REASON = 300
 _REACTIONS = """
-query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    reviewThreads(first: 100, after: $after) {
-      pageInfo { hasNextPage endCursor }
-      nodes { comments(first: 1) { nodes {
-        fullDatabaseId
-        reactionGroups {
-          content reactors(first: 100) { totalCount nodes { ... on User { login } } }
-        }
-      } } }
-    }
-  } }
-}
+comments(first: 1) { nodes {
+  fullDatabaseId
+  reactionGroups { content reactors(first: 100) { totalCount nodes { ... on User { login } } } }
+} }
 """
 
 
@@ -122,14 +113,8 @@ def _thumbs(api: PullApi, threads: Sequence[Thread]) -> dict[tuple[int, str], li
 
 
 def _first_comments(api: PullApi) -> Iterator[_Reacted]:
-    after = None
-    while True:
-        page = api.query(_REACTIONS, after=after)["repository"]["pullRequest"]["reviewThreads"]
-        for thread in filter(None, page["nodes"]):
-            yield from (models.parse(_Reacted, c) for c in thread["comments"]["nodes"] if c)
-        if not page["pageInfo"]["hasNextPage"]:
-            return
-        after = page["pageInfo"]["endCursor"]
+    for thread in api.review_threads(_REACTIONS):
+        yield from (models.parse(_Reacted, each) for each in thread["comments"]["nodes"] if each)
 
 
 def _collaborators(api: PullApi, people: Sequence[str]) -> set[str]:

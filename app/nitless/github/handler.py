@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from nitless.github.client import Client
 from nitless.github.commands import parse_command
@@ -11,21 +10,19 @@ from nitless.github.events import COMMENT_EVENTS, PULL_EVENTS, Event, parse_even
 from nitless.github.history import read_summary
 from nitless.github.markers import is_marked
 from nitless.github.models import Pull
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi, ReadOnlyError
-from nitless.github.reviewing import Operator, PullReview, PullScores, review_pull, score_pull
+from nitless.github.rescoring import score_pull
+from nitless.github.reviewing import NotReviewed, PullReview, review_pull
 
-
-@dataclass(frozen=True)
-class NotReviewed:
-    reason: str
-    # Whether the same event, handled without `defers_review`, would be reviewed.
-    is_deferred: bool = False
-    scored: PullScores = field(default_factory=PullScores)
+MERGE_GROUP_NOTE = "The merge queue needs no review: each pull request in it has had its own."
 
 
 def handle_event(
     name: str, payload: Mapping[str, object], client: Client, operator: Operator
 ) -> PullReview | NotReviewed:
+    if name == "merge_group":
+        return NotReviewed(MERGE_GROUP_NOTE)
     if name not in (*PULL_EVENTS, *COMMENT_EVENTS):
         return NotReviewed(f"Nitless reviews pull requests, and this is a `{name}` event.")
     event = parse_event(name, payload)
@@ -40,8 +37,10 @@ def handle_event(
     summary = read_summary(api)
     if summary and summary.marker.paused:
         operator.on_head(pull)
-        return NotReviewed("Reviews are paused; a maintainer can comment `/nitless resume`.")
-    return review_pull(api, pull, operator, post=True, summary=summary)
+        return NotReviewed.skipped(
+            "Reviews are paused; a maintainer can comment `/nitless resume`.", summary
+        )
+    return review_pull(api, pull, operator, post=True, summary=summary, is_requested=False)
 
 
 def _on_close(api: PullApi, pull: Pull, operator: Operator) -> NotReviewed:
@@ -51,7 +50,7 @@ def _on_close(api: PullApi, pull: Pull, operator: Operator) -> NotReviewed:
         return NotReviewed("The pull request is closed. A read-only token cannot note outcomes.")
     outcomes = Counter(score.outcome for score in scored.scores)
     tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
-    note = f" What became of the comments: {tally}." if tally else ""
+    note = f" What became of the {'shadow ' * scored.is_shadow}comments: {tally}." if tally else ""
     return NotReviewed(f"The pull request is closed.{note}", scored=scored)
 
 

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from nitless.agents.recall import plain_path
-from nitless.change.reading import read_files
-from nitless.change.tracking import Tracker
+from nitless.change.model import FileChange
 from nitless.finding import Place, Severity
 from nitless.github import models
 from nitless.github.markers import SummaryMarker, ThreadMarker, is_marked
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
 from nitless.github.repo_api import RepoApi
+from nitless.outcomes.trail import Trail
+from nitless.review.report import Report
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,6 +54,8 @@ class History:
     stale: frozenset[Place] = frozenset()
     # An unsent review of ours, which would block the next.
     leftover_review: int | None = None
+    # How the pull request's files differ from the summary's head.
+    since: Sequence[FileChange] = ()
 
 
 def read_summary(api: PullApi) -> Summary | None:
@@ -63,9 +66,8 @@ def read_summary(api: PullApi) -> Summary | None:
 
 
 def where_now(comment: models.ReviewComment, mirror: Mirror, head: str) -> tuple[str, int | None]:
-    return _Follower(mirror, head, {comment.original_commit_id: {comment.path}}, set()).find(
-        comment
-    )
+    places = {comment.original_commit_id: {_first_place(comment)}}
+    return _Follower(mirror, head, places, ()).find(comment)
 
 
 def read_threads(api: PullApi) -> tuple[list[Thread], int | None]:
@@ -104,8 +106,8 @@ def threads_among(comments: Sequence[models.ReviewComment], api: RepoApi) -> lis
     ]
 
 
-def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Place]) -> History:
-    """`places` are those of the findings at head."""
+def read_history(api: PullApi, mirror: Mirror, report: Report) -> History:
+    head, places = report.head, [finding.place for finding in report.standing]
     posted, leftover = read_threads(api)
     summary = read_summary(api)
     state = summary.marker if summary else None
@@ -114,12 +116,12 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
         for entry in (state.listed if state else ())
     ]
 
-    paths = defaultdict(set)
+    said_at = defaultdict(set)
     for thread in posted:
-        paths[thread.comment.original_commit_id].add(thread.comment.path)
+        said_at[thread.comment.original_commit_id].add(_first_place(thread.comment))
     if state:
-        paths[state.head].update(place.path for _, place in entries)
-    follower = _Follower(mirror, head, paths, {place.path for place in places})
+        said_at[state.head].update(place for _, place in entries)
+    follower = _Follower(mirror, head, said_at, {*report.change.by_name, *(p.path for p in places)})
 
     threads = []
     for thread in posted:
@@ -140,7 +142,7 @@ def read_history(api: PullApi, mirror: Mirror, head: str, places: Collection[Pla
             )
         )
     stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()
-    return History(threads, listed, summary, stale, leftover)
+    return History(threads, listed, summary, stale, leftover, follower.files_since(state.head))
 
 
 def _is_leftover(review: models.Review, api: PullApi, own: Iterable[models.ReviewComment]) -> bool:
@@ -157,28 +159,32 @@ class _Follower:
     """Tracks lines with git, because GitHub forgets where a comment is once its line is edited."""
 
     def __init__(
-        self, mirror: Mirror, head: str, paths: Mapping[str, set[str]], paths_at_head: set[str]
+        self, mirror: Mirror, head: str, places: Mapping[str, set[Place]], paths: Collection[str]
     ) -> None:
-        self._files = {
-            commit: read_files(mirror.repository, commit, head, paths[commit] | paths_at_head)
-            for commit in mirror.fetch_available(paths)
+        """`places` are by commit. `paths` are files to compare besides theirs."""
+        self._trails = {
+            commit: Trail.between(mirror.repository, commit, head, places[commit], paths)
+            for commit in mirror.fetch_available(places)
         }
-        self._trackers = {commit: Tracker(files) for commit, files in self._files.items()}
 
     def find(self, comment: models.ReviewComment) -> tuple[str, int | None]:
-        original = Place(comment.path, comment.original_line or 1)
-        return self.follow(comment.original_commit_id, original) or (comment.path, comment.line)
+        found = self.follow(comment.original_commit_id, _first_place(comment))
+        return found or (comment.path, comment.line)
 
     def follow(self, commit: str, place: Place) -> tuple[str, int | None] | None:
         """The path and line at head; None if the commit is gone."""
-        if commit not in self._trackers:
+        if not (trail := self._trails.get(commit)):
             return None
-        tracked = self._trackers[commit].follow(place)
-        if tracked.place:
-            return tracked.place.path, tracked.place.line
-        renamed = (f.path for f in self._files[commit] if f.old_path == place.path)
-        return next(renamed, None) or place.path, None
+        now = trail.place_of(place)
+        return (now.path, now.line) if now else (trail.renamed(place.path) or place.path, None)
+
+    def files_since(self, commit: str) -> Sequence[FileChange]:
+        return self._trails[commit].files if commit in self._trails else ()
 
     def unchanged_since(self, commit: str, places: Collection[Place]) -> frozenset[Place]:
-        added = {file.path: file.added_lines for file in self._files.get(commit, ())}
+        added = {file.path: file.added_lines for file in self.files_since(commit)}
         return frozenset(place for place in places if place.line not in added.get(place.path, ()))
+
+
+def _first_place(comment: models.ReviewComment) -> Place:
+    return Place(comment.path, comment.original_line or 1)

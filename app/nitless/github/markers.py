@@ -20,6 +20,7 @@ from nitless.outcomes.score import Outcome
 
 _MARKER = re.compile(r"<!-- nitless:v1((?: \w+(?:=[\w%./~-]*)?)+) -->", re.ASCII)
 _LONGEST_LIST = 16_000
+_MOST_CLEARED = 200
 _LONGEST_MEMORY = 24_000
 _LONGEST_UNPACKED = 1_000_000
 
@@ -63,6 +64,8 @@ class ThreadMarker(_Plain):
     fix_start: _Line | None = None
     fix_end: _Line | None = None
 
+    # Whether it was not fixed but left the change, as when the base is another.
+    left: bool | None = None
     # Whether the model said that its finding is mended, and when `fixed` was committed.
     confirmed: bool | None = None
     fixed_at: _Count | None = None
@@ -109,6 +112,11 @@ class SummaryMarker(BaseModel):
     # Whether there were more than `listed` has room for.
     overflow: bool = False
     paused: bool = False
+    # How many findings reached `fail_on`, and whether part of the change went unreviewed.
+    blocking: _Count = 0
+    partial: bool = False
+    # Findings with no thread that a collaborator dismissed.
+    cleared: tuple[_Fingerprint, ...] = ()
     memory: Memory = Memory()
 
     def __str__(self) -> str:
@@ -121,8 +129,10 @@ class SummaryMarker(BaseModel):
             "listed": packed,
             "overflow": str(int(overflow)),
         }
-        if self.paused:
-            fields["paused"] = "1"
+        counts = {"paused": self.paused, "blocking": self.blocking, "partial": self.partial}
+        fields |= {name: str(int(value)) for name, value in counts.items() if value}
+        if self.cleared:
+            fields["cleared"] = ".".join(self.cleared[-_MOST_CLEARED:])
         if self.memory != Memory():
             fields["memory"] = _packed_memory(self.memory)
         return _written(fields)
@@ -135,7 +145,10 @@ class SummaryMarker(BaseModel):
         try:
             listed = _LIST.validate_json(_unpacked(fields.get("listed", "")) or b"[]")
             memory = Memory.model_validate_json(_unpacked(fields.get("memory", "")) or b"{}")
-            return cls.model_validate({**fields, "listed": listed, "memory": memory})
+            cleared = fields["cleared"].split(".") if "cleared" in fields else ()
+            return cls.model_validate(
+                {**fields, "listed": listed, "memory": memory, "cleared": cleared}
+            )
         except (ValueError, binascii.Error, zlib.error):
             return None
 

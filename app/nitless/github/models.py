@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from nitless.errors import ToolError
+from nitless.outcomes.judging import Ending
 
 _Model = TypeVar("_Model", bound=BaseModel)
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
@@ -27,7 +28,12 @@ class Commit(BaseModel):
     sha: Sha
 
 
+class Label(BaseModel):
+    name: str
+
+
 class Base(Commit):
+    ref: str
     repo: Repo
 
 
@@ -65,7 +71,10 @@ class Writing(BaseModel):
 
 
 class Pull(Writing):
+    number: int
     state: str
+    draft: bool = False
+    labels: list[Label] = []
     title: str = ""
     html_url: str
     head: Head
@@ -75,8 +84,19 @@ class Pull(Writing):
     merged_by: User | None = None
 
     @property
+    def ending(self) -> Ending:
+        if self.state == "open":
+            return Ending.OPEN
+        return Ending.MERGED if self.merged else Ending.CLOSED
+
+    @property
     def is_from_fork(self) -> bool:
         return not self.head.repo or self.head.repo.full_name != self.base.repo.full_name
+
+
+class File(BaseModel):
+    # In base64. A large file has none.
+    content: str
 
 
 class Permission(BaseModel):

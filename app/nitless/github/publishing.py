@@ -4,7 +4,7 @@ Every attempt starts by reading what GitHub holds, so one that follows a lost an
 another run adds only what is missing.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -20,18 +20,19 @@ from nitless.github.markers import Listed, SummaryMarker
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
 from nitless.github.pull_api import PullApi
-from nitless.github.reconciling import Reconciled, reconcile
+from nitless.github.reconciling import Reconciled, broken_paths, reconcile
 from nitless.github.records import marker_for, recorded_score, with_score
+from nitless.github.resolving import CannotResolveError
 from nitless.github.scoring import score_threads
 from nitless.github.verdict import Verdict, verdict_on
 from nitless.outcomes.following import moment_of
-from nitless.outcomes.score import Score
+from nitless.outcomes.score import Outcome, Score
 from nitless.review import markdown
 from nitless.review.report import Report
 from nitless.review.selection import within_cap
 
 _ATTEMPTS = 4
-_NOT_FIXED: dict[str, object] = dict.fromkeys(("fixed", "fixed_at", "confirmed"))
+_NOT_FIXED: dict[str, object] = dict.fromkeys(("fixed", "fixed_at", "confirmed", "left"))
 
 
 class HeadMovedError(Exception):
@@ -53,8 +54,12 @@ class Publication:
 
 
 class Publisher:
-    def __init__(self, api: PullApi, mirror: Mirror, report: Report) -> None:
-        self._api, self._mirror, self._report = api, mirror, report
+    """`resolve` is given the ids of comments whose threads are to be resolved."""
+
+    def __init__(
+        self, api: PullApi, mirror: Mirror, report: Report, resolve: Callable[[list[int]], None]
+    ) -> None:
+        self._api, self._mirror, self._report, self._resolve = api, mirror, report, resolve
         self._result = Publication()
         self._refusal: RefusedError | None = None
         # Known once the comments are read, even if nothing can then be written.
@@ -69,9 +74,7 @@ class Publisher:
 
     def _attempt(self) -> Publication:
         report, result = self._report, self._result
-        history = read_history(
-            self._api, self._mirror, report.head, [f.place for f in report.standing]
-        )
+        history = read_history(self._api, self._mirror, report)
         state = reconcile(report, history)
         self.verdict = verdict_on(report, state)
         anchors = {} if self._refusal else self._choose_threads(state)
@@ -85,19 +88,16 @@ class Publisher:
         result.links |= {finding: thread.comment.html_url for finding, thread in opened.items()}
         if self._refusal and not any(finding in result.links for finding in result.new):
             result.warnings = [f"New findings are in the summary only. {self._refusal}"]
-        scores = self._update_threads(state, history, pull)
-        result.scores = [*scores, *map(recorded_score, opened.values())]
-        result.fixed = [
-            markdown.Fixed(
-                thread.marker.title, thread.marker.fixed or report.head, thread.comment.html_url
-            )
-            for thread in sorted(state.fixed_before + state.newly_fixed, key=lambda t: t.comment.id)
-        ]
+        self._resolve_threads(state)
+        self._update_threads(state, history, pull)
+        result.scores += map(recorded_score, opened.values())
         self._write_summary(state, history)
         return result
 
     def _choose_threads(self, state: Reconciled) -> dict[Finding, Anchor]:
-        wanted = [finding for finding in state.new if finding.inline]
+        wanted = [finding for finding in state.new if finding.inline and finding not in state.late]
+        if self._report.settings.mode == "summary":
+            return {}
         patches = self._api.patches({finding.path for finding in wanted})
         hunks = {path: parse_patch(patch) for path, patch in patches.items()}
         anchors = {f: anchor for f in wanted if (anchor := anchor_for(f, hunks.get(f.path, ())))}
@@ -130,7 +130,15 @@ class Publisher:
         opened = {thread.fingerprint: thread for thread in threads}
         return {f: opened[f.fingerprint] for f in anchors if f.fingerprint in opened}
 
-    def _update_threads(self, state: Reconciled, history: History, pull: Pull) -> list[Score]:
+    def _resolve_threads(self, state: Reconciled) -> None:
+        """Only once, so a thread that a person opens again stays open."""
+        if self._report.settings.resolve_threads and state.newly_fixed:
+            try:
+                self._resolve([thread.comment.id for thread in state.newly_fixed])
+            except CannotResolveError as error:
+                self._result.warnings = [*dict.fromkeys([*self._result.warnings, str(error)])]
+
+    def _update_threads(self, state: Reconciled, history: History, pull: Pull) -> None:
         """One edit for each thread that is fixed, has come back, or has a new outcome."""
         returned = {thread: f for f, thread in state.threads.items() if thread.marker.fixed}
         changes = dict.fromkeys(returned, _NOT_FIXED)
@@ -139,15 +147,24 @@ class Publisher:
             replace(t, marker=t.marker.model_copy(update=changes.get(t))) for t in history.threads
         ]
         scores = score_threads(self._api, self._mirror, pull, self._report, current)
+        self._result.scores, self._result.fixed = scores, []
         for thread, now, score in zip(history.threads, current, scores, strict=True):
             marker, body = with_score(now.marker, score), thread.comment.body or ""
             if thread in returned:
                 body = bodies.thread_body(returned[thread], None, marker)
             elif thread in changes:
+                has_left = score.outcome == Outcome.OPEN and not self._holds(thread)
+                marker = marker.model_copy(update={"left": has_left or None})
                 body = bodies.fixed_body(body, marker)
+            if marker.fixed and not marker.left:
+                fixed = markdown.Fixed(marker.title, marker.fixed, thread.comment.html_url)
+                self._result.fixed.append(fixed)
             if marker != thread.marker:
                 self._api.edit_review_comment(thread.comment.id, bodies.remarked(body, marker))
-        return scores
+
+    def _holds(self, thread: Thread) -> bool:
+        file = self._report.change.by_path.get(thread.path)
+        return bool(file and thread.line in file.added_lines)
 
     def _fixed_facts(self, thread: Thread) -> dict[str, object]:
         head = moment_of(self._mirror.repository, self._report.head)
@@ -168,6 +185,9 @@ class Publisher:
             head=report.head,
             listed=(*map(_listed, unthreaded), *map(_listed, undecided)),
             paused=bool(earlier and earlier.marker.paused),
+            blocking=self.verdict.blocking,
+            partial=not report.complete or bool(broken_paths(report)),
+            cleared=earlier.marker.cleared if earlier else (),
             memory=report.memory,
         )
         text = markdown.summary(
@@ -176,6 +196,7 @@ class Publisher:
             links=result.links,
             fixed=result.fixed,
             unchecked=self.verdict.unchecked,
+            notes=result.warnings,
         )
         body = bodies.summary_body(text, marker)
         if earlier and (earlier.comment.body or "").replace("\r\n", "\n").strip() == body:

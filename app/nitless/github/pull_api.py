@@ -9,6 +9,14 @@ from nitless.github.client import Client, RefusedError
 from nitless.github.host import PullRef
 from nitless.github.repo_api import RepoApi
 
+_THREADS = """
+query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewThreads(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { FIELDS } }
+  } }
+}
+"""
+
 
 class ReadOnlyError(InputError):
     def __init__(self) -> None:
@@ -26,8 +34,8 @@ class PullApi(RepoApi):
     def pull(self) -> models.Pull:
         return models.parse(models.Pull, self._get(self._pull, "pull-requests"))
 
-    def merge_base(self, pull: models.Pull) -> str:
-        path = f"{self._repo}/compare/{pull.base.sha}...{pull.head.sha}"
+    def merge_base(self, pull: models.Pull, head: str | None = None) -> str:
+        path = f"{self._repo}/compare/{pull.base.sha}...{head or pull.head.sha}"
         return models.parse(
             models.MergeBase, self._get(path, "contents", per_page=1)
         ).merge_base_commit.sha
@@ -41,6 +49,9 @@ class PullApi(RepoApi):
                 patches[file.filename] = file.patch
             missing.discard(file.filename)
         return patches
+
+    def commits(self) -> list[str]:
+        return [commit.sha for commit in self._list(models.Commit, f"{self._pull}/commits")]
 
     def reviews(self) -> list[models.Review]:
         return list(self._list(models.Review, f"{self._pull}/reviews"))
@@ -56,11 +67,22 @@ class PullApi(RepoApi):
         path = f"{self._repo}/pulls/comments/{comment_id}/reactions"
         return (each.author for each in self._list(models.Writing, path, content=content))
 
-    def query(self, document: str, **variables: object) -> Any:
-        ref = self.ref
-        return self._client.query(
-            document, owner=ref.owner, name=ref.repo, number=ref.number, **variables
-        )
+    def review_threads(self, fields: str) -> Iterator[Any]:
+        """Those GraphQL fields of each."""
+        document, after = _THREADS.replace("FIELDS", fields), None
+        place = {"owner": self.owner, "name": self.name, "number": self.ref.number}
+        while True:
+            answer = self._client.query(document, after=after, **place)
+            page = answer["repository"]["pullRequest"]["reviewThreads"]
+            yield from filter(None, page["nodes"])
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            after = page["pageInfo"]["endCursor"]
+
+    def mutate(self, document: str, **variables: object) -> None:
+        """It must be safe to send twice."""
+        self._client.before_write()
+        self._client.query(document, **variables)
 
     def post_reply(self, first_comment_id: int, body: str) -> None:
         self._write("POST", f"{self._pull}/comments/{first_comment_id}/replies", {"body": body})

@@ -12,6 +12,7 @@ from nitless.outcomes.judging import Check
 from nitless.review.report import Report
 from nitless.review.selection import ranked
 
+_LINES_IN_A_FIX = 10
 _NEARBY = (-1, 1, -2, 2, -3, 3)
 
 
@@ -27,6 +28,8 @@ class Reconciled:
     undecided: list[Remark]
     # Findings that a collaborator dismissed.
     cleared: list[Finding]
+    # New findings that stay in the summary, so that answering a review does not bring another.
+    late: list[Finding]
 
 
 def reconcile(report: Report, history: History) -> Reconciled:
@@ -42,15 +45,39 @@ def reconcile(report: Report, history: History) -> Reconciled:
     matched = set(said.values())
     threads = {f: thread for f in standing if isinstance(thread := said.get(f), Thread)}
     gone = [t for t in open_threads if t not in matched and not _is_cleared(t)]
-    undecided = _undecided(report, [*gone, *(r for r in history.listed if r not in matched)])
+    named = history.summary.marker.cleared if history.summary else ()
+    missing = [*gone, *(remark for remark in history.listed if remark not in matched)]
+    undecided = _undecided(report, [each for each in missing if each.fingerprint not in named])
+    new = [f for f in standing if f not in said and f.place not in history.stale]
+    new = [finding for finding in new if finding.fingerprint not in named]
     return Reconciled(
-        new=[f for f in standing if f not in said and f.place not in history.stale],
+        new=new,
         threads=threads,
         newly_fixed=[t for t in gone if t not in undecided and not t.marker.dismissed],
         fixed_before=[thread for thread in fixed if thread not in matched],
         undecided=undecided,
-        cleared=[f for f in (*standing, *report.suppressed_security) if _is_cleared(said.get(f))],
+        cleared=[
+            finding
+            for finding in (*standing, *report.suppressed_security)
+            if _is_cleared(said.get(finding)) or finding.fingerprint in named
+        ],
+        late=_late(new, [remark for remark in missing if remark not in undecided], history),
     )
+
+
+def _late(new: Sequence[Finding], mended: Sequence[Remark], history: History) -> list[Finding]:
+    """Those on unchanged lines, if the push did little but mend what a whole review had found."""
+    if not history.summary or history.summary.marker.partial or not history.since:
+        return []
+    paths, added = (
+        {remark.path for remark in mended},
+        {f.name: f.added_lines for f in history.since},
+    )
+    if added.keys() - paths or sum(map(len, added.values())) > _LINES_IN_A_FIX * len(mended):
+        return []
+    return [
+        f for f in new if set(range(f.start_line, f.line + 1)).isdisjoint(added.get(f.path, ()))
+    ]
 
 
 def recheck(report: Report, remarks: Sequence[Remark]) -> dict[Remark, Check]:

@@ -1,5 +1,6 @@
 """What we ask GitHub about a repository as a whole."""
 
+import base64
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cached_property
@@ -8,6 +9,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
+from nitless.config import SETTINGS_FILE
 from nitless.errors import InputError
 from nitless.github import models
 from nitless.github.client import Client, RefusedError
@@ -24,6 +26,7 @@ class RepoApi:
     ) -> None:
         self._client, self._other_accounts = client, other_accounts
         self._repo, self._subject = f"/repos/{full_name}", full_name
+        self.owner, self.name = full_name.split("/")
 
     @property
     def host(self) -> Host:
@@ -40,6 +43,16 @@ class RepoApi:
 
     def repo(self) -> models.Repo:
         return models.parse(models.Repo, self._get(self._repo, "metadata"))
+
+    def shared_settings(self) -> bytes | None:
+        """The file in the owner's `.github` repository, if there is one that the token can read."""
+        try:
+            answer = self._client.get(f"/repos/{self.owner}/.github/contents/{SETTINGS_FILE}")
+        except RefusedError as error:
+            if error.status not in (403, 404):
+                raise
+            return None
+        return base64.b64decode(models.parse(models.File, answer).content)
 
     def latest_line_comments(self, since: datetime | None = None) -> Iterator[models.ReviewComment]:
         """Everyone's, on all pull requests, the last edited first."""

@@ -1,75 +1,33 @@
 """Reviewing one pull request, whoever asks: the command, the Action or a comment."""
 
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nitless.agents.analyzer import Brief
-from nitless.agents.client import Model
-from nitless.agents.endpoint import Endpoint
 from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
-from nitless.config import Override, Settings
-from nitless.errors import ExitCode, InputError, NitlessError, ToolError, UnreviewableError
-from nitless.finding import Skipped
-from nitless.github.history import Summary, read_summary, read_threads
-from nitless.github.mirror import Mirror
+from nitless.errors import ExitCode, NitlessError, ToolError
+from nitless.finding import MODEL, Skipped
+from nitless.github.fetching import blaming_the_repository, fetch
+from nitless.github.history import Summary
+from nitless.github.metering import metered
 from nitless.github.models import Pull
+from nitless.github.operator import Operator
 from nitless.github.publishing import HeadMovedError, Publication, Publisher
 from nitless.github.pull_api import PullApi
-from nitless.github.records import recent_scores
-from nitless.github.scoring import record_scores, score_threads
+from nitless.github.rescoring import PullScores
+from nitless.github.shadow import shadow_scores
+from nitless.github.skipping import is_dependency_update, why_skipped
 from nitless.github.verdict import Verdict
-from nitless.graders.examiner import Progress
-from nitless.outcomes.learning import Learned
 from nitless.outcomes.score import Score
-from nitless.review.pipeline import Consulting, review
+from nitless.review import pipeline
 from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
-from nitless.review.settings import LoadedSettings, load_settings
-
-if TYPE_CHECKING:
-    from nitless.outcomes.ledger import Ledger
-    from nitless.store.cache import Cache
+from nitless.review.settings import LoadedSettings
+from nitless.review.wording import count
 
 _MOST_HEADS = 3
-
-
-@contextmanager
-def _scratch_mirror(api: PullApi, pull: Pull) -> Iterator[Mirror]:
-    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        yield Mirror(Path(scratch), pull.base.repo, api.host)
-
-
-@dataclass(frozen=True)
-class Operator:
-    """What whoever runs Nitless decides, as opposed to the repository."""
-
-    override: Override = lambda same: same
-    endpoint: Endpoint | None = None
-    progress: Progress = lambda _: None
-    # Obey a command, but leave any review that it calls for to a run that waits its turn.
-    defers_review: bool = False
-    open_mirror: Callable[[PullApi, Pull], AbstractContextManager[Mirror]] = _scratch_mirror
-    # The repository's own. With none, it is in NITLESS_HOME.
-    cache: "Cache | None" = None
-    # Told of each head that is about to be reviewed or skipped.
-    on_head: Callable[[Pull], None] = lambda _: None
-    # Where scores are kept. With none, GitHub's comments are the only record.
-    ledger: "Ledger | None" = None
-
-    def learned(self, api: PullApi, pull: Pull) -> Learned:
-        lessons = self.ledger.lessons() if self.ledger else recent_scores(api)
-        return Learned(lessons, pull.updated_at, api.ref.number)
-
-    def model_for(self, api: PullApi, pull: Pull) -> Model | None:
-        if self.endpoint and self.cache:
-            return Model(self.endpoint, self.cache)
-        return Model.open(self.endpoint, f"{api.host.server_url} {pull.base.repo.id}")
 
 
 @dataclass(frozen=True)
@@ -79,6 +37,8 @@ class PullReview:
     # None if nothing was posted: it was not asked for, or `problem` prevented it.
     publication: Publication | None = None
     problem: NitlessError | None = None
+    # In shadow mode, the scores of what would have been said.
+    shadowed: Sequence[Score] | None = None
 
     @property
     def report(self) -> Report:
@@ -91,45 +51,48 @@ class PullReview:
         return (self.problem or self.report).exit_code
 
 
-@contextmanager
-def _blaming_the_repository() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise UnreviewableError(str(error)) from error
+@dataclass(frozen=True)
+class NotReviewed:
+    reason: str
+    # Whether the same event, handled without `defers_review`, would be reviewed.
+    is_deferred: bool = False
+    scored: PullScores = field(default_factory=PullScores)
+    # Whether findings of the last review still reach `fail_on`.
+    is_blocked: bool = False
 
-
-def fetch(
-    api: PullApi, mirror: Mirror, pull: Pull, operator: Operator
-) -> tuple[Revisions, LoadedSettings]:
-    operator.progress(f"Fetching {api.ref}")
-    merge_base = api.merge_base(pull)
-    default_tip = mirror.fetch_with_default_tip(merge_base, pull.head.sha)
-    branch = pull.base.repo.default_branch
-    with _blaming_the_repository():
-        loaded = load_settings(mirror.repository, default_tip, branch, operator.override)
-    return Revisions(mirror.repository, merge_base, pull.head.sha), loaded
+    @classmethod
+    def skipped(cls, reason: str, summary: Summary | None) -> "NotReviewed":
+        """A skip must not turn a red check green."""
+        if not summary or not summary.marker.blocking:
+            return cls(reason)
+        found, head = count(summary.marker.blocking, "finding"), summary.marker.head[:7]
+        return cls(f"{reason} At `{head}`, {found} reached `fail_on`.", is_blocked=True)
 
 
 def review_pull(
-    api: PullApi, pull: Pull, operator: Operator, post: bool, summary: Summary | None = None
-) -> PullReview:
-    """What was found is returned even if it could not be posted."""
-    model, subject = operator.model_for(api, pull), f"#{api.ref.number}"
-    is_kept = summary and summary.marker.memory != Memory()
-    memory = summary.marker.memory if summary and is_kept else cached_memory(model, subject)
+    api: PullApi,
+    pull: Pull,
+    operator: Operator,
+    post: bool,
+    summary: Summary | None = None,
+    is_requested: bool = True,
+) -> PullReview | NotReviewed:
+    """What was found is returned even if it could not be posted. A request is never skipped."""
+    memory = summary.marker.memory if summary else Memory()
     with operator.open_mirror(api, pull) as mirror:
         for _ in range(_MOST_HEADS):
             operator.on_head(pull)
-            brief = Brief(pull.title, pull.body or "")
-            consulting = Consulting(model, brief, memory, partial(operator.learned, api, pull))
             revisions, loaded = fetch(api, mirror, pull, operator)
-            with _blaming_the_repository():
-                report = review(revisions, loaded, operator.progress, consulting)
-            cache_memory(model, subject, report)
+            if not is_requested and (reason := why_skipped(pull, loaded.settings)):
+                remedy = "A maintainer can comment `/nitless review`."
+                return NotReviewed.skipped(f"{reason} {remedy}", summary)
+            report = _report(api, pull, operator, revisions, loaded, memory, is_requested)
             if not post:
                 return PullReview(Verdict(report), pull)
-            publisher = Publisher(api, mirror, report)
+            if loaded.settings.mode == "shadow":
+                scores = shadow_scores(mirror, pull, report, operator.shadowed(pull))
+                return PullReview(Verdict(report), pull, shadowed=scores)
+            publisher = Publisher(api, mirror, report, partial(operator.resolve_threads, api))
             try:
                 operator.progress("Posting the review")
                 publication = publisher.publish()
@@ -142,32 +105,28 @@ def review_pull(
     return PullReview(publisher.verdict, pull, problem=ToolError(moving))
 
 
-@dataclass(frozen=True)
-class PullScores:
-    scores: Sequence[Score] = ()
-    # None if there was nothing to score.
-    settings: Settings | None = None
-    failures: Sequence[Skipped] = ()
-
-
-def score_pull(api: PullApi, pull: Pull, operator: Operator, record: bool = False) -> PullScores:
-    """With `record`, each outcome is noted in its comment's marker. No model is asked."""
-    threads, _ = read_threads(api)
-    if not threads:
-        return PullScores()
-    summary = read_summary(api)
-    consulting = Consulting(memory=summary.marker.memory if summary else Memory())
-    with operator.open_mirror(api, pull) as mirror:
-        revisions, loaded = fetch(api, mirror, pull, operator)
-        # Once the base holds the head, it no longer tells what the change was.
-        if revisions.base == revisions.head and (base := threads[-1].marker.base):
-            revisions = (
-                replace(revisions, base=base) if mirror.fetch_available([base]) else revisions
-            )
-        with _blaming_the_repository():
-            report = review(revisions, loaded, operator.progress, consulting, with_fixes=False)
-        is_reviewed = bool(summary and summary.marker.head == report.head)
-        scores = score_threads(api, mirror, pull, report, threads, is_reviewed)
-    if record:
-        record_scores(api, threads, scores)
-    return PullScores(scores, loaded.settings, report.failures)
+def _report(
+    api: PullApi,
+    pull: Pull,
+    operator: Operator,
+    revisions: Revisions,
+    loaded: LoadedSettings,
+    memory: Memory,
+    is_requested: bool,
+) -> Report:
+    subject, limit = f"#{api.ref.number}", None
+    if operator.endpoint and not is_requested and is_dependency_update(pull, loaded.settings):
+        operator, limit = replace(operator, endpoint=None), "it reads no dependency bot's changes"
+    with metered(api, pull, operator, loaded.settings, pull.author, memory.tokens) as allowance:
+        model, limit = allowance.model, limit or allowance.limit
+        memory = cached_memory(model, subject) if memory == Memory() else memory
+        brief, learned = Brief(pull.title, pull.body or ""), partial(operator.learned, api, pull)
+        consulting = pipeline.Consulting(model, brief, memory, learned)
+        with blaming_the_repository():
+            report = pipeline.review(revisions, loaded, operator.progress, consulting)
+    cache_memory(model, subject, report)
+    if limit and not model:
+        return replace(report, skipped=(*report.skipped, Skipped(f"the {MODEL}", limit)))
+    if limit and any(failure.what == MODEL for failure in report.failures):
+        return replace(report, failures=(Skipped(MODEL, f"is limited: {limit}"), *report.failures))
+    return report

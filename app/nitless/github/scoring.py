@@ -1,7 +1,6 @@
 """Scoring a pull request's threads at its latest head."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from nitless import __version__
@@ -15,7 +14,7 @@ from nitless.github.pull_api import PullApi
 from nitless.github.reconciling import recheck
 from nitless.github.records import comment_of, with_score
 from nitless.outcomes.following import follow, follow_excerpt, is_undone, moment_of
-from nitless.outcomes.judging import Check, Ending, Moment, Story, judge
+from nitless.outcomes.judging import Check, Moment, Story, judge
 from nitless.outcomes.score import Outcome, Score
 from nitless.review.report import Report
 
@@ -32,11 +31,10 @@ def score_threads(
     if not threads:
         return []
     stories = _stories(mirror, report, threads)
-    remarks = [where_now(thread, story) for thread, story in zip(threads, stories, strict=True)]
+    remarks = [
+        remark_at_head(story, t.elsewhere) for t, story in zip(threads, stories, strict=True)
+    ]
     checks, head = recheck(report, remarks), moment_of(mirror.repository, report.head)
-    ending = (
-        Ending.OPEN if pull.state == "open" else Ending.MERGED if pull.merged else Ending.CLOSED
-    )
     parts = zip(threads, stories, remarks, read_feedback(api, pull, threads), strict=True)
     return [
         judge(
@@ -45,7 +43,7 @@ def score_threads(
             if story.comment.is_models
             else _trusted(checks[remark], thread.marker, story, report),
             feedback,
-            ending,
+            pull.ending,
             head,
             _settled(thread.marker),
         )
@@ -60,10 +58,15 @@ def record_scores(api: PullApi, threads: Sequence[Thread], scores: Sequence[Scor
             api.edit_review_comment(thread.comment.id, body)
 
 
-def where_now(remark: Remark, story: Story) -> Remark:
-    trace = story.trace
-    return replace(
-        remark, path=trace.path or remark.path, line=trace.now[-1] if trace.now else None
+def remark_at_head(story: Story, elsewhere: bool = False) -> Remark:
+    comment, trace = story.comment, story.trace
+    return Remark(
+        fingerprint=comment.fingerprint,
+        family=comment.family,
+        path=trace.path or comment.path,
+        line=trace.now[-1] if trace.now else None,
+        grader=comment.source,
+        elsewhere=elsewhere,
     )
 
 

@@ -15,7 +15,7 @@ from nitless.finding import Category, Severity
 SYNTAX_ERROR = "syntax-error"
 # Its one rule after which a file cannot be read. The others only keep it from compiling.
 PARSE_ERROR = "ruff/invalid-syntax"
-_RULE_FILES = ("names", "calls", "logic", "security", "lint", "model")
+_RULE_FILES = ("names", "calls", "logic", "security", "lint", "own", "model")
 MODEL_RULES = ("model/bug", "model/security")
 _LONGEST_SUBJECT = 100
 
@@ -50,6 +50,8 @@ class Family(BaseModel):
     # Whether the tool's own words add facts worth repeating.
     quotes_tool: bool = False
     why: str
+    # Of the two examples.
+    language: str = "python"
     before: str
     after: str
     # Whether one comment serves for every line of a file that has the same subject.

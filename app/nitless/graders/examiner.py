@@ -10,7 +10,7 @@ from nitless.graders.catalog import Catalog
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader, Grading
 from nitless.graders.sighting import merged, sightings
-from nitless.sandbox.process import TimeLimitError
+from nitless.sandbox.process import StoppedError, TimeLimitError
 from nitless.sandbox.workspace import Workspace
 
 Plan = Mapping[Grader, Sequence[str]]
@@ -91,6 +91,8 @@ class Examiner:
             batch, runs = batches.pop(), runs + 1
             try:
                 total += grader.grade(self.workspace, batch, self.catalog.codes_for(grader.name))
+            except StoppedError:
+                raise
             # This is a grader's edge: whatever its tool printed, the others' findings must survive.
             except Exception as error:
                 if len(batch) > 1 and runs < _MOST_RUNS and not isinstance(error, TimeLimitError):

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from ruff import find_ruff_bin
@@ -10,11 +11,14 @@ from ruff import find_ruff_bin
 from nitless.change.source import Source
 from nitless.finding import Suggestion
 from nitless.graders.grader import Alert, Grader, Grading
+from nitless.graders.target import NEWEST, Targets
 from nitless.sandbox import process
 from nitless.sandbox.workspace import Workspace, analysed_text
 
 # Always reported, and not accepted by `--select`.
 _SYNTAX = "invalid-syntax"
+# Our own name for those of them that a newer Python accepts, as the file can still be read.
+_TOO_NEW = "too-new-syntax"
 _PYTHON_2_STATEMENT = re.compile(r"(?:^|[:;])\s*+(print|exec)\s*+$")
 _OPTIONS = (
     "--isolated",
@@ -23,15 +27,10 @@ _OPTIONS = (
     "--exit-zero",
     "--preview",
     "--output-format=json",
-    # The newest that ruff knows, so that no valid syntax is an error.
-    "--target-version=py315",
 )
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
-    selected = ",".join(sorted(set(codes) - {_SYNTAX}))
-    command = [str(find_ruff_bin()), "check", *_OPTIONS, f"--select={selected}"]
-    output = process.run([*command, *map(workspace.name, paths)], workspace.directory)
     # ruff is given a repaired copy of a file that cannot be decoded, so that is said here.
     alerts = [
         Alert(rule=f"ruff/{_SYNTAX}", path=path, line=fault[0], end_line=fault[0], message=fault[1])
@@ -39,7 +38,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
         if (fault := workspace.source(path).fault)
     ]
     texts: dict[str, list[str]] = {}
-    for entry in json.loads(output):
+    for entry in _entries(workspace, paths, codes):
         if not (path := workspace.path(entry["filename"])):
             continue
         source, fix = workspace.source(path), entry["fix"]
@@ -50,7 +49,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
         )
         alerts.append(
             Alert(
-                rule=f"ruff/{entry['code'] or entry['name']}",
+                rule=f"ruff/{_code(entry)}",
                 path=path,
                 line=line,
                 end_line=end_line,
@@ -61,6 +60,26 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
             )
         )
     return Grading(alerts)
+
+
+def _entries(
+    workspace: Workspace, paths: Sequence[str], codes: Collection[str]
+) -> Iterator[dict[str, Any]]:
+    selected = ",".join(sorted(set(codes) - {_SYNTAX, _TOO_NEW}))
+    command = [str(find_ruff_bin()), "check", *_OPTIONS, f"--select={selected}"]
+    targets, by_target = Targets(workspace.change), defaultdict(list)
+    for path in paths:
+        # Only type checkers read a stub.
+        minor = NEWEST if path.endswith(".pyi") else targets.minor_for(path)
+        by_target[minor].append(workspace.name(path))
+    for minor, names in by_target.items():
+        arguments = [f"--target-version=py3{minor}", *names]
+        yield from json.loads(process.run([*command, *arguments], workspace.directory))
+
+
+def _code(entry: dict[str, Any]) -> str:
+    is_too_new = entry["name"] == _SYNTAX and "syntax was added in Python" in entry["message"]
+    return _TOO_NEW if is_too_new else entry["code"] or entry["name"]
 
 
 def _message(entry: dict[str, Any], lines: Sequence[str]) -> str:

@@ -101,8 +101,14 @@ class Ledger:
         return (Score.model_validate(json.loads(detail)) for detail in details)
 
 
+def shadow_of(scope_or_name: str) -> str:
+    """Comments that nobody saw are kept apart, as their rates mean something else."""
+    return f"{scope_or_name} (shadow)"
+
+
 def forget(session: Session, scope: str) -> None:
-    for project in session.scalars(select(Project).filter_by(scope=scope_key(scope))):
+    keys = [scope_key(scope), scope_key(shadow_of(scope))]
+    for project in session.scalars(select(Project).where(Project.scope.in_(keys))):
         for table in (ScoreRow, Review):
             session.execute(delete(table).filter_by(project_id=project.id))
         session.delete(project)

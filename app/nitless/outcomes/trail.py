@@ -60,10 +60,10 @@ class Trace:
 
 class Trail:
     def __init__(self, files: Iterable[FileChange], old_sources: dict[str, Source]) -> None:
-        self._files = tuple(files)
-        self._tracker = Tracker(self._files)
-        self._by_old_path = {file.old_path: file for file in self._files}
-        self._by_path = {file.path: file for file in self._files}
+        self.files = tuple(files)
+        self._tracker = Tracker(self.files)
+        self._by_old_path = {file.old_path: file for file in self.files}
+        self._by_path = {file.path: file for file in self.files}
         self._old_sources = old_sources
         self._revisions: dict[Block, Revision | None] = {}
 
@@ -113,6 +113,13 @@ class Trail:
     def renamed(self, path: str) -> str | None:
         return self._by_old_path[path].path if path in self._by_old_path else path
 
+    def place_of(self, place: Place) -> Place | None:
+        """Where the line is, edited or not. Failing all else, what was written in its place."""
+        file, now = self._by_old_path.get(place.path), self._tracker.unedited(place)
+        if now or not file or not file.edit_removing(place.line):
+            return now
+        return self._successor(file, place.line) or self._tracker.follow(place).place
+
     def unchanged(self, place: Place) -> Place | None:
         """Where the line is, if it says what it said."""
         now, file = self._tracker.unedited(place), self._by_old_path.get(place.path)
@@ -161,7 +168,7 @@ class Trail:
         if not (block := file.old.blocks.at(line)):
             return None
         if block not in self._revisions:
-            self._revisions[block] = revision_of(block, file, self._files)
+            self._revisions[block] = revision_of(block, file, self.files)
         return self._revisions[block]
 
     def _site(self, file: FileChange, line: int) -> tuple[str, range]:

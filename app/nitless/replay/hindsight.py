@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from nitless.change.model import Revisions
 from nitless.finding import Skipped
-from nitless.github.history import Remark
 from nitless.github.reconciling import recheck
-from nitless.github.scoring import where_now
+from nitless.github.scoring import remark_at_head
 from nitless.graders.examiner import Progress
 from nitless.graders.grader import Grader
 from nitless.outcomes.following import follow, moment_of
@@ -80,15 +79,5 @@ class Hindsight:
         revisions = Revisions(repository, base, head, only=only)
         report = review(revisions, self.loaded, self.progress, graders=graders, with_fixes=False)
         self.failures.extend(each for each in report.failures if each.what in wanted)
-        remarks = [where_now(self._remark(story.comment), story) for story in stories]
+        remarks = [remark_at_head(story, bool(self.comments[story.comment])) for story in stories]
         return list(recheck(report, remarks).values())
-
-    def _remark(self, comment: Comment) -> Remark:
-        return Remark(
-            fingerprint=comment.fingerprint,
-            family=comment.family,
-            path=comment.path,
-            line=comment.line,
-            grader=comment.source,
-            elsewhere=bool(self.comments[comment]),
-        )

@@ -130,7 +130,9 @@ class Replay:
 
     def _review(self, past: Past) -> tuple[Review, list[Skipped]]:
         started = time.monotonic()
-        model = Model.open(self.endpoint, str(self.timeline.repository.directory))
+        model = Model.open(
+            self.endpoint, str(self.timeline.repository.directory), self.loaded.settings
+        )
         consulting = pipeline.Consulting(model, Brief(past.title))
         revisions = self.timeline.revisions(past)
         report = pipeline.review(revisions, self.loaded, self._go_on, consulting, GRADERS)

@@ -15,9 +15,11 @@ from nitless.review.selection import ranked
 
 _MOST_ROWS = 200
 _MOST_UNREAD = 5
+_DISMISSING = "Wrong? A maintainer can comment `/nitless ignore ID` with the reason."
 _LEARNED = "not wanted here lately; see `nitless stats`"
 _REASONS = {
     Reason.MUTED: "switched off in the settings",
+    Reason.COVERED_BY_CI: "which this repository's own linter settings enforce",
     Reason.SUPPRESSED: "suppressed in a comment",
     Reason.LOW_CONFIDENCE: "the model is not sure",
     Reason.MINOR: "minor",
@@ -48,20 +50,31 @@ def summary(
     fixed: Sequence[Fixed] = (),
     unchecked: Sequence[tuple[str, str]] = (),
     with_fixes: bool = False,
+    notes: Sequence[str] = (),
 ) -> str:
     """At most `longest` characters. A finding that `links` gives no thread is explained here.
 
     `unchecked` are the title and address of each open thread that this review could not judge.
     """
     files = report.change.by_path if with_fixes else {}
+    # Where commands are heard, a finding that has no thread to reply in needs a name.
+    ids = {
+        f: "" if links is None or f in links else f" <sub>ID {code(f.fingerprint)}</sub>"
+        for f in (*report.standing, *report.suppressed_security)
+    }
     standing = [
-        _row(f, (links or {}).get(f), files[f.path].new.masked_lines if f.path in files else None)
+        _row(
+            f,
+            (links or {}).get(f),
+            files[f.path].new.masked_lines if f.path in files else None,
+            ids[f],
+        )
         for f in ranked(report.standing)
     ]
     standing += [f"- Not checked again: [{_title(title)}]({url})" for title, url in unchecked]
     suppressed = [
-        f"- Suppressed in a comment: {_headline(finding, None)} ({code(finding.rule)})"
-        for finding in report.suppressed_security
+        f"- Suppressed in a comment: {_headline(each, None)} ({code(each.rule)}){ids[each]}"
+        for each in report.suppressed_security
     ]
     gaps = [f"- **Incomplete:** {prose(f'{gap.what} {gap.reason}')}" for gap in report.failures]
     unread = report.model.unread if report.model else ()
@@ -79,6 +92,8 @@ def summary(
             "\n".join(gaps),
             _first(rows, standing),
             _first(rows, suppressed),
+            _DISMISSING if any(map(ids.get, report.blocking())) else "",
+            *map(prose, notes),
             "<details><summary>Fixed, withheld and checked</summary>",
             "\n".join(filter(None, [*folded, *_provenance(report)])),
             "</details>",
@@ -115,10 +130,11 @@ def _headline(finding: Finding, url: str | None) -> str:
     return f"{f'[{title}]({url})' if url else title}, {code(wording.location(finding.place))}"
 
 
-def _row(finding: Finding, url: str | None, old_lines: Sequence[str] | None) -> str:
+def _row(finding: Finding, url: str | None, old_lines: Sequence[str] | None, id_: str) -> str:
     lines = [f"- {finding.severity.title()}: {_headline(finding, url)}"]
     if not url and (finding.category != Category.LINT or finding.related):
         lines[0] += f". {explanation(finding)}"
+    lines[0] += id_
     if old_lines is not None and finding.suggestion:
         lines += ["", *(f"  {line}" for line in fix_lines(finding.suggestion, old_lines))]
     return "\n".join(lines)

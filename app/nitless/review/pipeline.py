@@ -12,8 +12,9 @@ from nitless.agents.failures import MisconfiguredError, ModelError
 from nitless.agents.memory import Memory
 from nitless.agents.recall import Recall
 from nitless.agents.sources import Sources
-from nitless.change.model import Revisions
+from nitless.change.model import Change, Revisions
 from nitless.change.reading import read_change
+from nitless.config import Settings
 from nitless.finding import MODEL, Reason, Skipped, Withheld
 from nitless.graders.examiner import Progress
 from nitless.graders.grader import Grader
@@ -21,10 +22,12 @@ from nitless.graders.registry import GRADERS
 from nitless.outcomes.learning import Learned
 from nitless.review.aggregating import aggregate, as_learned
 from nitless.review.fixing import Fixer, Fixing
-from nitless.review.grading import grading
+from nitless.review.grading import Entry, grading
+from nitless.review.linters import OwnLinters
 from nitless.review.report import ModelsPart, Report
 from nitless.review.selection import ranked, within_cap
 from nitless.review.settings import LoadedSettings
+from nitless.review.settings_check import broken_settings
 from nitless.review.wording import count
 
 
@@ -62,7 +65,8 @@ def review(
                 consulting.brief, rejections=learned().reasons() if settings.learn else ()
             )
             read = reading.read(model, sources, settings, brief, recall, known)
-        entries = aggregate(graded.entries, read.claims, settings)
+        found = [*_beside_ci(graded.entries, change, settings), *broken_settings(change, settings)]
+        entries = aggregate(found, read.claims, settings)
         entries = [as_learned(entry, learned, settings) for entry in entries]
         standing = {entry.finding: entry for entry in entries if not entry.withheld}
         shown, over_cap = within_cap(ranked(standing), settings)
@@ -90,6 +94,13 @@ def review(
         memory=read.memory.model_copy(update={"fixes": fixing.asked, "tokens": tokens}),
         model=_models_part(model, read, [*read.errors, *fixing.errors]) if model else None,
     )
+
+
+def _beside_ci(entries: Sequence[Entry], change: Change, settings: Settings) -> list[Entry]:
+    linters = OwnLinters(change, settings)
+    return [
+        replace(e, withheld=e.withheld or linters.reason_to_withhold(e.finding)) for e in entries
+    ]
 
 
 def _models_part(model: Model, read: reading.Reading, errors: Sequence[ModelError]) -> ModelsPart:

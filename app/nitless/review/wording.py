@@ -9,6 +9,7 @@ from nitless.review.report import Report
 # Controls, line separators, bidirectional overrides, and what stands for undecodable bytes.
 _UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_PLACES = 5
+SHADOW = "Shadow mode: nothing was posted, and no finding fails the check."
 
 
 def printable(text: str) -> str:

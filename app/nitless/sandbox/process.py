@@ -22,6 +22,10 @@ class TimeLimitError(ToolError):
     pass
 
 
+class StoppedError(ToolError):
+    """As by Ctrl-C. It is no fault of the tool's, so a partial review would be the wrong answer."""
+
+
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 180
@@ -62,6 +66,8 @@ def run(
         )
     except subprocess.TimeoutExpired as error:
         raise TimeLimitError(f"stopped at its time limit of {limits.seconds:g} s") from error
+    if -done.returncode in (signal.SIGINT, signal.SIGTERM):
+        raise StoppedError("An analyzer was told to stop; review again.")
     if done.returncode < 0:
         raise ToolError(f"ended by a signal: {signal.strsignal(-done.returncode)}")
     if done.returncode not in ok:

@@ -18,6 +18,8 @@ class JobKind(StrEnum):
     COMMENT = "comment"
     # Conclude the check runs that a failed job left open, or never created.
     CONCLUDE = "conclude"
+    # Complete the check on a commit of the merge queue. Its number is 0.
+    MERGE_GROUP = "merge-group"
     SCORE = "score"
     # Score, if reactions or replies have changed.
     POLL = "poll"

@@ -29,15 +29,15 @@ class Cache:
     """A key is anything that JSON can hold."""
 
     def __init__(self, scope: str, open_database: Callable[[], Engine] = _in_home) -> None:
-        self._scope = scope_key(scope)
+        self.scope = scope_key(scope)
         self._open_database = open_database
         # Why the cache cannot be used, once that has been found.
         self.problem: str | None = None
 
     def get(self, kind: Kind, key: object) -> bytes | None:
         if not self.problem:
-            with self._noting_failure(), Session(self._engine) as session:
-                entry = session.get(CacheEntry, (self._scope, kind, _digest(key)))
+            with self._noting_failure(), Session(self.engine) as session:
+                entry = session.get(CacheEntry, (self.scope, kind, _digest(key)))
                 return entry.value if entry else None
         return None
 
@@ -46,14 +46,14 @@ class Cache:
             return
         now = datetime.now(UTC)
         entry = CacheEntry(
-            scope=self._scope, kind=kind, key=_digest(key), value=value, stored_at=now
+            scope=self.scope, kind=kind, key=_digest(key), value=value, stored_at=now
         )
-        with self._noting_failure(), Session(self._engine) as session, session.begin():
+        with self._noting_failure(), Session(self.engine) as session, session.begin():
             expire(session)
             session.merge(entry)
 
     @cached_property
-    def _engine(self) -> Engine:
+    def engine(self) -> Engine:
         return self._open_database()
 
     @contextmanager

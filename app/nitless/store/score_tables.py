@@ -10,6 +10,7 @@ from nitless.store.tables import Base
 
 class ProjectKind(StrEnum):
     APP = "app"
+    SHADOW = "shadow"
     REPLAY = "replay"
 
 

@@ -73,10 +73,17 @@ class _Intake:
         if pull := self._payload.pull_request:
             self._queue(JobKind.SCORE, pull.number)
 
-    def retarget(self) -> None:
-        """Another base makes another change of the same head."""
-        if (pull := self._payload.pull_request) and "base" in (self._payload.changes or ()):
+    def edit(self) -> None:
+        """Another base makes another change of the same head. Another title may end a skip."""
+        changes = self._payload.changes or {}
+        if (pull := self._payload.pull_request) and "base" in changes:
             self._queue(JobKind.RERUN, pull.number)
+        elif "title" in changes:
+            self.review()
+
+    def pass_merge_group(self) -> None:
+        if group := self._payload.merge_group:
+            self._queue(JobKind.MERGE_GROUP, 0, Heads(named=[group.head_sha]).model_dump_json())
 
     def comment(self) -> None:
         comment, issue = self._payload.comment, self._payload.issue
@@ -169,7 +176,10 @@ HANDLED: dict[tuple[str, str], Callable[[_Intake], None]] = {
     ("pull_request", "reopened"): _Intake.review,
     ("pull_request", "ready_for_review"): _Intake.review,
     ("pull_request", "closed"): _Intake.score,
-    ("pull_request", "edited"): _Intake.retarget,
+    ("pull_request", "edited"): _Intake.edit,
+    ("pull_request", "labeled"): _Intake.review,
+    ("pull_request", "unlabeled"): _Intake.review,
+    ("merge_group", "checks_requested"): _Intake.pass_merge_group,
     ("issue_comment", "created"): _Intake.comment,
     ("pull_request_review_comment", "created"): _Intake.comment,
     ("check_run", "rerequested"): _Intake.rerun,

@@ -47,6 +47,10 @@ class _Check(BaseModel):
         return {int(ours[0])} if ours else {pull.number for pull in self.pull_requests}
 
 
+class _Group(BaseModel):
+    head_sha: Sha
+
+
 class Envelope(BaseModel):
     action: object = ""
 
@@ -62,6 +66,7 @@ class Payload(BaseModel):
     issue: _Issue | None = None
     comment: Comment | None = None
     changes: dict[str, object] | None = None
+    merge_group: _Group | None = None
     check_run: _Check | None = None
     check_suite: _Check | None = None
 

@@ -33,6 +33,7 @@ _PERMISSIONS = {
     "issues": "read",
     "pull_requests": "write",
     "checks": "write",
+    "merge_queues": "read",
 }
 _EVENTS = (
     "pull_request",
@@ -40,6 +41,7 @@ _EVENTS = (
     "issue_comment",
     "check_run",
     "check_suite",
+    "merge_group",
     "repository",
 )
 _TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True)

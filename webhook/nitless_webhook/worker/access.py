@@ -18,6 +18,7 @@ NOT_INSTALLED = "The App is no longer installed there."
 _PERMISSIONS = {"contents": "read", "pull_requests": "write", "checks": "write"}
 # Longer than a job may take, as git cannot be handed another token halfway.
 _LEAST_LIFE_SECONDS = 1200
+_SPECIAL_SECONDS = 300
 
 
 class NoAccessError(NitlessError):
@@ -58,6 +59,7 @@ class Tokens:
     def __init__(self, host: Host, credentials: Credentials) -> None:
         self._host, self._credentials = host, credentials
         self._live: dict[tuple[int, int], Token] = {}
+        self._special: dict[tuple[int, str], tuple[str | None, float]] = {}
         self._lock = threading.Lock()
 
     def get(self, installation: int, repository: int, fresh: bool = False) -> Token:
@@ -75,6 +77,25 @@ class Tokens:
     def forget(self, installation: int, repository: int) -> None:
         with self._lock:
             self._live.pop((installation, repository), None)
+            self._special = {k: v for k, v in self._special.items() if k[0] != installation}
+
+    def special(self, installation: int, **request: object) -> str | None:
+        """One for a rare task. None if the installation does not allow it, which is remembered."""
+        key = installation, repr(request)
+        token, until = self._special.get(key, (None, 0.0))
+        if until < time.time():
+            path = f"/app/installations/{installation}/access_tokens"
+            try:
+                with AppClient(self._host, self._credentials) as client:
+                    token = parse(Token, client.write("POST", path, request)).token
+            except RefusedError as error:
+                if error.status != 422:
+                    raise
+                token = None
+            with self._lock:
+                self._special = {k: v for k, v in self._special.items() if v[1] > time.time()}
+                self._special[key] = token, time.time() + _SPECIAL_SECONDS
+        return token
 
     def _mint(self, installation: int, repository: int) -> Token:
         request = {"repository_ids": [repository], "permissions": _PERMISSIONS}

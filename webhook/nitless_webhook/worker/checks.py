@@ -13,10 +13,10 @@ from pydantic import BaseModel
 from sqlalchemy import select, update
 
 from nitless.github.client import Client, RefusedError, UnconfirmedWriteError
-from nitless.github.handler import NotReviewed
+from nitless.github.handler import MERGE_GROUP_NOTE
 from nitless.github.host import PullRef
 from nitless.github.models import Pull, parse
-from nitless.github.reviewing import PullReview
+from nitless.github.reviewing import NotReviewed, PullReview
 from nitless.review import markdown, wording
 from nitless.review.escaping import prose
 from nitless.store.app_tables import Check, Job
@@ -50,7 +50,9 @@ class _Runs(BaseModel):
 
 def outcome_of(result: PullReview | NotReviewed) -> Outcome:
     if isinstance(result, NotReviewed):
-        return Outcome("skipped", "Not reviewed", prose(result.reason))
+        return Outcome(
+            "failure" if result.is_blocked else "skipped", "Not reviewed", prose(result.reason)
+        )
     report, publication = result.report, result.publication
     summary = markdown.summary(
         report,
@@ -58,9 +60,12 @@ def outcome_of(result: PullReview | NotReviewed) -> Outcome:
         links=publication.links if publication else None,
         fixed=publication.fixed if publication else (),
         unchecked=result.verdict.unchecked,
+        notes=publication.warnings if publication else [wording.SHADOW],
     )
     is_misconfigured = report.model and report.model.is_misconfigured
-    if result.verdict.blocking or is_misconfigured:
+    if result.shadowed is not None and not is_misconfigured:
+        conclusion = "neutral"
+    elif result.verdict.blocking or is_misconfigured:
         conclusion = "failure"
     elif not report.complete:
         conclusion = "failure" if report.settings.fail_on_incomplete else "neutral"
@@ -147,8 +152,14 @@ class Checks:
             with self._transaction() as session:
                 session.execute(update(Check).filter_by(**self._key, head=head).values(facts))
 
+    def pass_merge_group(self, head: str) -> None:
+        if not self._listed(head):
+            output = {"title": "Nothing to review", "summary": MERGE_GROUP_NOTE}
+            self._post_concluded(
+                head, {"status": "completed", "conclusion": "success", "output": output}
+            )
+
     def _post_concluded(self, head: str, request: Mapping[str, object]) -> None:
-        """For a head whose run could never be created."""
         try:
             self._post(head, request)
         except RefusedError as error:

@@ -9,15 +9,14 @@ from sqlalchemy import select
 
 from nitless.errors import NitlessError, UnreviewableError
 from nitless.github.client import Client, RateLimitError
-from nitless.github.handler import NotReviewed, handle_event
+from nitless.github.handler import handle_event
 from nitless.github.host import PullRef
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
-from nitless.github.reviewing import Operator, PullReview
-from nitless.outcomes.ledger import Ledger
+from nitless.github.reviewing import NotReviewed, PullReview
 from nitless.review.wording import printable
 from nitless.store.app_tables import Job, JobKind, JobState
 from nitless.store.cache import Cache
-from nitless.store.score_tables import ProjectKind
 from nitless_webhook.credentials import Credentials
 from nitless_webhook.database import Database
 from nitless_webhook.heads import Heads
@@ -29,6 +28,7 @@ from nitless_webhook.worker.admission import Admission
 from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
 from nitless_webhook.worker.lease import Lease, LeaseLostError
 from nitless_webhook.worker.mirrors import Mirrors
+from nitless_webhook.worker.privileges import Privileges
 from nitless_webhook.worker.scorekeeping import ScoreKeeper
 
 
@@ -87,16 +87,24 @@ class Runner:
             api = PullApi(client, ref)
             if job.kind == JobKind.CONCLUDE:
                 return self._conclude(job, api, checks)
-            scope = scope_of(*key)
-            ledger = Ledger.open(self.database.engine, scope, name, ProjectKind.APP)
-            keeper = ScoreKeeper(self.database, ledger, job)
+            if job.kind == JobKind.MERGE_GROUP:
+                checks.pass_merge_group(Heads.model_validate_json(job.payload).named[0])
+                return "The merge queue's check was completed."
+            scope, own = scope_of(*key), self.settings.own
+            privileges = Privileges(self.tokens, self.settings.host, *key, lease.hold)
+            keeper = ScoreKeeper(self.database, scope, name, job)
             operator = Operator(
+                override=own.lock,
+                defaults=own.defaults,
+                read_shared_settings=privileges.read_shared_settings,
+                resolve_threads=privileges.resolve_threads,
+                shadow_ledger=keeper.shadow_ledger,
                 endpoint=self.settings.endpoint,
                 progress=lambda _: lease.check_time(),
                 open_mirror=partial(self.mirrors.open, key),
                 cache=Cache(scope, lambda: self.database.engine),
                 on_head=checks.start,
-                ledger=ledger,
+                ledger=keeper.ledger,
             )
             if job.kind in (JobKind.SCORE, JobKind.POLL):
                 return keeper.score(api, operator)

@@ -6,15 +6,16 @@ import time
 from sqlalchemy import select, update
 
 from nitless.errors import UnreviewableError
-from nitless.github.handler import NotReviewed
 from nitless.github.history import threads_among
+from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
-from nitless.github.reviewing import Operator, PullReview, PullScores, score_pull
-from nitless.outcomes.ledger import Ledger
+from nitless.github.rescoring import PullScores, score_pull
+from nitless.github.reviewing import NotReviewed, PullReview
+from nitless.outcomes.ledger import Ledger, shadow_of
 from nitless.review.json_report import to_json
 from nitless.review.wording import count
 from nitless.store.app_tables import Job, JobKind, Watch
-from nitless.store.score_tables import Review
+from nitless.store.score_tables import ProjectKind, Review
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import enqueue
 
@@ -26,15 +27,19 @@ _UNSEEN = "unseen"
 
 
 class ScoreKeeper:
-    def __init__(self, database: Database, ledger: Ledger, job: Job) -> None:
-        self._database, self._ledger, self._job = database, ledger, job
+    def __init__(self, database: Database, scope: str, name: str, job: Job) -> None:
+        self._database, self._scope, self._name, self._job = database, scope, name, job
+        self.ledger = Ledger.open(database.engine, scope, name, ProjectKind.APP)
         self._started = time.monotonic()
         self._key = {n: getattr(job, n) for n in ("installation_id", "repository_id", "number")}
+
+    def shadow_ledger(self) -> Ledger | None:
+        return Ledger.find(self._database.engine, scope=shadow_of(self._scope))
 
     def keep(self, result: PullReview | NotReviewed) -> None:
         if isinstance(result, NotReviewed):
             self._record(result.scored)
-        elif result.publication:
+        else:
             report = result.report
             review = Review(
                 head=report.head,
@@ -42,7 +47,9 @@ class ScoreKeeper:
                 tokens=report.model.usage.tokens if report.model else 0,
                 report=to_json(report),
             )
-            self._record(PullScores(result.publication.scores, report.settings), review)
+            scores = result.publication.scores if result.publication else result.shadowed or ()
+            is_shadow = result.shadowed is not None
+            self._record(PullScores(scores, report.settings, is_shadow=is_shadow), review)
 
     def score(self, api: PullApi, operator: Operator) -> str:
         """Returns what happened, for the log."""
@@ -62,9 +69,13 @@ class ScoreKeeper:
         return f"Scored {count(len(scored.scores), 'comment')}."
 
     def _record(self, scored: PullScores, review: Review | None = None) -> None:
+        ledger = self.ledger
+        if scored.is_shadow:
+            scope, name = shadow_of(self._scope), shadow_of(self._name)
+            ledger = Ledger.open(self._database.engine, scope, name, ProjectKind.SHADOW)
         if scored.settings:
-            self._ledger.record(str(self._job.number), scored.scores, scored.settings, review)
-        if scored.scores and self._job.kind != JobKind.POLL:
+            ledger.record(str(self._job.number), scored.scores, scored.settings, review)
+        if scored.scores and not scored.is_shadow and self._job.kind != JobKind.POLL:
             now = time.time()
             # Feedback that was just scored may be taken back before a poll has seen it.
             has_feedback = any(score.endorsed or score.evidence.by for score in scored.scores)

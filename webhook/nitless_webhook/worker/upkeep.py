@@ -21,6 +21,7 @@ from nitless.store.app_tables import (
 )
 from nitless.store.cache import expire, scope_key
 from nitless.store.score_tables import Project, ProjectKind, Review, ScoreRow
+from nitless.store.spending import Spending
 from nitless.store.tables import CacheEntry
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue, enqueue
@@ -101,6 +102,7 @@ def forget_removed(database: Database, mirrors: Mirrors) -> None:
                 session.execute(delete(table).filter_by(**key))
             scope = scope_of(each.installation_id, each.id)
             session.execute(delete(CacheEntry).filter_by(scope=scope_key(scope)))
+            session.execute(delete(Spending).filter_by(scope=scope_key(scope)))
             forget(session, scope)
             session.delete(each)
     if removed:
@@ -127,7 +129,10 @@ def _has_rows(database: Database, query: Executable) -> bool:
 
 
 def _expire_scores(database: Database, days: int) -> None:
-    ours, oldest = select(Project.id).filter_by(kind=ProjectKind.APP), time.time() - days * 86_400
+    ours, oldest = (
+        select(Project.id).where(Project.kind != ProjectKind.REPLAY),
+        time.time() - days * 86_400,
+    )
     with database.transaction() as session:
         session.execute(
             delete(Review).where(Review.project_id.in_(ours), Review.created_at < oldest)
