@@ -41,7 +41,7 @@ jobs:
     # Two reviews at once could both post the same comment. Only a push outdates one.
     concurrency:
       group: nitless-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
-      cancel-in-progress: ${{ !github.event.comment }}
+      cancel-in-progress: ${{ github.event.action == 'synchronize' }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
@@ -57,5 +57,5 @@ jobs:
           sarif_file: ${{ steps.nitless.outputs.sarif }}
           category: nitless
           # The line numbers are those of the head, not of GitHub's test merge.
-          ref: refs/pull/${{ github.event.pull_request.number || github.event.issue.number || github.sha }}/head
+          ref: refs/pull/${{ github.event.pull_request.number || github.event.issue.number }}/head
           sha: ${{ steps.nitless.outputs.head }}

@@ -4,12 +4,16 @@ from tests.agents.support import SOUND_JS, functions, review, sections
 from tests.standin.model import defect
 
 IMPORT = 'import { pages } from "./paging.js";'
-BASE = {"paging.js": SOUND_JS, "export.js": f"{IMPORT}\n\npages(250, 100);\n", "z.js": "go();\n"}
+BASE = {
+    "paging.js": SOUND_JS,
+    "export.js": f"{IMPORT}\n\npages(250, 100);\n",
+    "z.js": "stoppaging();\n",
+}
 
 
 @pytest.mark.parametrize("left", [None, ""])
 def test_a_deleted_file_is_shown_with_its_users_and_blamed_for_them(project, model, left):
-    model.finds(defect("export.js", 1, IMPORT), defect("z.js", 1, "go();"))
+    model.finds(defect("export.js", 1, IMPORT), defect("z.js", 1, "stoppaging();"))
     report = review(project.change(BASE, {"paging.js": left}), model)
     [prompt] = model.prompts()
     assert "-function pages(total, size) {" in sections(prompt, "changed")["paging.js"]

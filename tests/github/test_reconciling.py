@@ -98,7 +98,7 @@ def test_a_fixed_thread_comes_back_only_for_the_very_same_fault():
 
     assert reconciled(History([thread]), FAULT).threads == {FAULT: thread}
     state = reconciled(History([thread]), stranger)
-    assert (state.new, state.fixed_before) == ([stranger], [thread])
+    assert (state.new, state.threads) == ([stranger], {})
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Sequence
 from itertools import count
 from textwrap import dedent
@@ -12,7 +13,7 @@ from nitless.agents.memory import Claim
 from nitless.agents.passages import Passage
 from nitless.agents.quotes import locate, squeezed
 from nitless.agents.recall import quoted_path
-from nitless.agents.related import module_name
+from nitless.agents.related import names_in
 from nitless.agents.sources import Sources
 from nitless.change.model import FileChange
 from nitless.finding import Category, Place, Severity
@@ -66,7 +67,8 @@ class Gate:
         """The deleted file that it quotes, or that its quote names."""
         if removal := _removing(defect.removed, self._deletions, "", 1):
             return removal.path
-        named = (each.path for each in self._deletions if module_name(each.path) in defect.quote)
+        words = set(re.findall(r"\w+", defect.quote)) | set(re.findall(r"[\w-]+", defect.quote))
+        named = (each.path for each in self._deletions if not words.isdisjoint(names_in(each.file)))
         return next(named, "")
 
     def _anchor(

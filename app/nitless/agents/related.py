@@ -64,7 +64,7 @@ _Places = dict[str, list[tuple[str, int]]]
 
 def remaining_users(passages: Sequence[Passage], sources: Sources) -> Iterator[Snippet]:
     """The lines that still name a deleted file, or what it defined."""
-    names = {each.path: _names_in(each.file) for each in passages if each.is_deletion}
+    names = {each.path: names_in(each.file) for each in passages if each.is_deletion}
     places = _search(sources, "(^|[^[:alnum:]_])", [*interleaved(names.values())], "")
 
     def snippets(path: str) -> Iterator[Snippet]:
@@ -76,12 +76,13 @@ def remaining_users(passages: Sequence[Passage], sources: Sources) -> Iterator[S
     return interleaved(map(snippets, names))
 
 
-def _names_in(deleted: FileChange) -> list[str]:
+def names_in(deleted: FileChange) -> list[str]:
+    """Those by which other files may have used it."""
     defined = (block.name for block in deleted.old.blocks.all if not block.parent)
-    return [name for name in (module_name(deleted.name), *defined) if len(name) > 2]
+    return [name for name in (_module_name(deleted.name), *defined) if len(name) > 2]
 
 
-def module_name(path: str) -> str:
+def _module_name(path: str) -> str:
     """The word by which other files name this one."""
     file = PurePosixPath(path)
     name = file.parent.name if file.stem in _PACKAGE_FILES else file.stem

@@ -14,7 +14,7 @@ from nitless.cli.output import showing_progress
 from nitless.cli.score import accounts, signed_in
 from nitless.cli.store import open_store, replay_scope
 from nitless.config import Settings
-from nitless.errors import InputError
+from nitless.errors import InputError, NitlessError
 from nitless.github.client import Client
 from nitless.github.fetching import layers_beneath
 from nitless.github.host import Host, PullRef
@@ -146,7 +146,7 @@ class Query:
             api = PullApi(client, PullRef(owner, short_name, number), accounts(self.app))
             try:
                 scored = score_pull(api, api.pull(), operator)
-            except InputError as error:
+            except NitlessError as error:
                 scores += [score for score in noted if score.pull == number]
                 problems.append(f"#{number} is without its code: {error}")
             else:

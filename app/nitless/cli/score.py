@@ -12,6 +12,7 @@ from nitless.cli.options import AppName, EnvFile
 from nitless.cli.output import emit, showing_progress, tell
 from nitless.errors import ExitCode, InputError
 from nitless.github.host import Host
+from nitless.outcomes.exporting import shown
 from nitless.outcomes.score import Score
 from nitless.review.json_report import dump
 from nitless.review.wording import printable
@@ -42,7 +43,7 @@ def score(
         api = PullApi(client, ref, accounts(app))
         scored = score_pull(api, api.pull(), Operator(progress=progress))
     if form == _Format.JSON:
-        emit(dump({"version": _FORMAT_VERSION, "comments": [s.as_data() for s in scored.scores]}))
+        emit(dump({"version": _FORMAT_VERSION, "comments": [*map(shown, scored.scores)]}))
     else:
         _print(scored.scores)
     if not scored.scores:

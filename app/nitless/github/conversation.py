@@ -9,12 +9,12 @@ from nitless.agents import explanation
 from nitless.agents.failures import ModelError
 from nitless.agents.sources import Sources
 from nitless.change.reading import read_change
-from nitless.errors import ToolError
+from nitless.errors import InputError, ToolError
 from nitless.github import bodies, models
 from nitless.github.client import UnconfirmedWriteError
 from nitless.github.commands import Command, Verb
 from nitless.github.events import Comment
-from nitless.github.fetching import fetch
+from nitless.github.fetching import fetch, settings_of
 from nitless.github.history import Summary, read_summary, where_now
 from nitless.github.markers import SummaryMarker, ThreadMarker, without_marker
 from nitless.github.metering import metered
@@ -44,6 +44,8 @@ class Conversation:
 
     def obey(self, command: Command) -> Result:
         verb = command.verb
+        if not (verb == Verb.REVIEW and self._is_collaborator) and self._is_in_shadow():
+            return Result("In shadow mode, only a collaborator's `/nitless review` is obeyed.")
         if verb in _FOR_COLLABORATORS and not self._is_collaborator:
             return self._reply(f"Only someone with write access can use `/nitless {verb}`.")
         if verb == Verb.REVIEW:
@@ -70,6 +72,15 @@ class Conversation:
                 return first, marker
         return None
 
+    def _is_in_shadow(self) -> bool:
+        """Where we have spoken before, people may still answer."""
+        if self._finding or read_summary(self._api):
+            return False
+        with suppress(InputError):
+            loaded = settings_of(self._api, self._pull.base.repo, self._operator)
+            return loaded.settings.mode == "shadow"
+        return False
+
     def _reply(self, text: str) -> Result:
         return Result(self._replier.reply(text))
 
@@ -88,11 +99,14 @@ class Conversation:
         if not self._is_collaborator:
             return self._reply("Only someone with write access can dismiss a finding by its ID.")
         summary = read_summary(self._api)
-        if not summary or fingerprint not in (summary.comment.body or ""):
+        if not summary or all(each.fingerprint != fingerprint for each in summary.marker.listed):
             return self._reply("The summary lists no finding with that ID.")
-        marker = summary.marker
-        if fingerprint not in marker.cleared:
-            marker = marker.model_copy(update={"cleared": (*marker.cleared, fingerprint)})
+        listed = tuple(
+            each._replace(dismissed=True) if each.fingerprint == fingerprint else each
+            for each in summary.marker.listed
+        )
+        if listed != summary.marker.listed:
+            marker = summary.marker.model_copy(update={"listed": listed})
             body = bodies.summary_body(without_marker(summary.comment.body or ""), marker)
             self._api.edit_comment(summary.comment.id, body)
         return self._dismissed(summary)
@@ -137,10 +151,11 @@ class Conversation:
         turns = self._turns(command)
         # Another delivery, or a burst of questions, may be answered while the model writes.
         self._replier = self._replier.afresh()
-        asker = self._comment.author
+        summary = read_summary(self._api)
+        asker, spent = self._comment.author, summary.marker.memory.tokens if summary else 0
         try:
             with metered(
-                self._api, self._pull, self._operator, loaded.settings, asker
+                self._api, self._pull, self._operator, loaded.settings, asker, spent
             ) as allowance:
                 if not allowance.model:
                     return self._reply(

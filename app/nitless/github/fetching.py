@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nitless.change.model import Revisions
-from nitless.config import SETTINGS_FILE, SettingsError
+from nitless.config import PROJECT_FILE, SETTINGS_FILE, SettingsError
 from nitless.errors import InputError, UnreviewableError
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull, Repo
@@ -21,6 +21,8 @@ from nitless.review.settings import (
     parse_settings,
     stacked,
 )
+
+_WHILE_BROKEN = Layer("nowhere, as this change mends them", {"mode": "shadow", "use_model": False})
 
 
 @contextmanager
@@ -45,9 +47,9 @@ def fetch(
             )
         except SettingsError:
             # Or a required check would block the one pull request that could unblock the rest.
-            if _are_valid(revisions, revisions.base) or not _are_valid(revisions, revisions.head):
+            if not _only_mends_settings(revisions):
                 raise
-            loaded = stacked(beneath, operator.override)
+            loaded = stacked([_WHILE_BROKEN])
     return revisions, loaded
 
 
@@ -63,11 +65,20 @@ def layers_beneath(api: RepoApi, operator: Operator) -> list[Layer]:
     return layers
 
 
-def _are_valid(revisions: Revisions, commit: str) -> bool:
-    with suppress(SettingsError):
-        own_layer(revisions.repository, commit, "")
-        return True
-    return False
+def _only_mends_settings(revisions: Revisions) -> bool:
+    repository = revisions.repository
+    paths = repository.fields(
+        "diff-tree", "-r", "-z", "--name-only", revisions.base, revisions.head
+    )
+
+    def are_valid(commit: str) -> bool:
+        with suppress(SettingsError):
+            own_layer(repository, commit, "")
+            return True
+        return False
+
+    is_about_them = set(paths) <= {SETTINGS_FILE, PROJECT_FILE}
+    return is_about_them and not are_valid(revisions.base) and are_valid(revisions.head)
 
 
 def settings_of(api: RepoApi, repo: Repo, operator: Operator) -> LoadedSettings:

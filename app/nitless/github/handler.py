@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from nitless.github.client import Client
-from nitless.github.commands import parse_command
+from nitless.github.commands import Verb, parse_command
 from nitless.github.conversation import Conversation
 from nitless.github.events import COMMENT_EVENTS, PULL_EVENTS, Event, parse_event
 from nitless.github.history import read_summary
@@ -70,4 +70,5 @@ def _on_comment(event: Event, api: PullApi, operator: Operator) -> PullReview | 
         return NotReviewed(result.note)
     if operator.defers_review:
         return NotReviewed("The review is left to the next job.", is_deferred=True)
-    return review_pull(api, pull, operator, post=True, summary=read_summary(api))
+    is_requested = command.verb != Verb.RESUME
+    return review_pull(api, pull, operator, True, read_summary(api), is_requested)

@@ -28,6 +28,8 @@ class Remark:
     # The one that found it, if that is known, and whether the fault shows in other files.
     grader: str | None = None
     elsewhere: bool = False
+    # Whether a collaborator dismissed it by its ID.
+    is_cleared: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -139,6 +141,7 @@ def read_history(api: PullApi, mirror: Mirror, report: Report) -> History:
                 path=path,
                 line=line,
                 severity=entry.severity,
+                is_cleared=entry.dismissed,
             )
         )
     stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()

@@ -20,7 +20,6 @@ from nitless.outcomes.score import Outcome
 
 _MARKER = re.compile(r"<!-- nitless:v1((?: \w+(?:=[\w%./~-]*)?)+) -->", re.ASCII)
 _LONGEST_LIST = 16_000
-_MOST_CLEARED = 200
 _LONGEST_MEMORY = 24_000
 _LONGEST_UNPACKED = 1_000_000
 
@@ -101,6 +100,8 @@ class Listed(NamedTuple):
     quoted_path: str
     line: Annotated[int, Field(ge=1)]
     severity: Severity | None = None
+    # By a collaborator.
+    dismissed: bool = False
 
 
 _LIST = TypeAdapter(tuple[Listed, ...])
@@ -112,11 +113,9 @@ class SummaryMarker(BaseModel):
     # Whether there were more than `listed` has room for.
     overflow: bool = False
     paused: bool = False
-    # How many findings reached `fail_on`, and whether part of the change went unreviewed.
-    blocking: _Count = 0
+    # Whether the review failed its check, and whether part of the change went unreviewed.
+    failed: bool = False
     partial: bool = False
-    # Findings with no thread that a collaborator dismissed.
-    cleared: tuple[_Fingerprint, ...] = ()
     memory: Memory = Memory()
 
     def __str__(self) -> str:
@@ -129,10 +128,7 @@ class SummaryMarker(BaseModel):
             "listed": packed,
             "overflow": str(int(overflow)),
         }
-        counts = {"paused": self.paused, "blocking": self.blocking, "partial": self.partial}
-        fields |= {name: str(int(value)) for name, value in counts.items() if value}
-        if self.cleared:
-            fields["cleared"] = ".".join(self.cleared[-_MOST_CLEARED:])
+        fields |= {flag: "1" for flag in ("paused", "failed", "partial") if getattr(self, flag)}
         if self.memory != Memory():
             fields["memory"] = _packed_memory(self.memory)
         return _written(fields)
@@ -145,10 +141,7 @@ class SummaryMarker(BaseModel):
         try:
             listed = _LIST.validate_json(_unpacked(fields.get("listed", "")) or b"[]")
             memory = Memory.model_validate_json(_unpacked(fields.get("memory", "")) or b"{}")
-            cleared = fields["cleared"].split(".") if "cleared" in fields else ()
-            return cls.model_validate(
-                {**fields, "listed": listed, "memory": memory, "cleared": cleared}
-            )
+            return cls.model_validate({**fields, "listed": listed, "memory": memory})
         except (ValueError, binascii.Error, zlib.error):
             return None
 

@@ -87,7 +87,7 @@ class Publisher:
         opened = self._open_threads(anchors, history) if anchors else {}
         result.links |= {finding: thread.comment.html_url for finding, thread in opened.items()}
         if self._refusal and not any(finding in result.links for finding in result.new):
-            result.warnings = [f"New findings are in the summary only. {self._refusal}"]
+            self._warn(f"New findings are in the summary only. {self._refusal}")
         self._resolve_threads(state)
         self._update_threads(state, history, pull)
         result.scores += map(recorded_score, opened.values())
@@ -136,7 +136,11 @@ class Publisher:
             try:
                 self._resolve([thread.comment.id for thread in state.newly_fixed])
             except CannotResolveError as error:
-                self._result.warnings = [*dict.fromkeys([*self._result.warnings, str(error)])]
+                self._warn(str(error))
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self._result.warnings:
+            self._result.warnings.append(warning)
 
     def _update_threads(self, state: Reconciled, history: History, pull: Pull) -> None:
         """One edit for each thread that is fixed, has come back, or has a new outcome."""
@@ -146,7 +150,11 @@ class Publisher:
         current = [
             replace(t, marker=t.marker.model_copy(update=changes.get(t))) for t in history.threads
         ]
-        scores = score_threads(self._api, self._mirror, pull, self._report, current)
+        try:
+            scores = score_threads(self._api, self._mirror, pull, self._report, current)
+        except ToolError as error:
+            self._warn(f"Earlier comments were not scored this time. {error}")
+            scores = [recorded_score(thread) for thread in current]
         self._result.scores, self._result.fixed = scores, []
         for thread, now, score in zip(history.threads, current, scores, strict=True):
             marker, body = with_score(now.marker, score), thread.comment.body or ""
@@ -179,15 +187,20 @@ class Publisher:
         is_clean = report.complete and not report.standing and not report.suppressed_security
         if is_clean and not earlier and not result.fixed and not history.threads:
             return
-        unthreaded = [finding for finding in report.standing if finding not in result.links]
+        unthreaded = [finding for finding in state.unthreaded if finding not in result.links]
         undecided = [remark for remark in state.undecided if not isinstance(remark, Thread)]
+        # What does not fit is cut from the end.
+        listed = [_listed(f, True) for f in unthreaded if f in state.cleared]
+        listed += [_listed(f) for f in (*unthreaded, *undecided) if f not in state.cleared]
+        listed += [_listed(remark, True) for remark in state.dormant]
+        is_too_partial = not report.complete and report.settings.fail_on_incomplete
+        is_misconfigured = bool(report.model and report.model.is_misconfigured)
         marker = SummaryMarker(
             head=report.head,
-            listed=(*map(_listed, unthreaded), *map(_listed, undecided)),
+            listed=tuple(listed),
             paused=bool(earlier and earlier.marker.paused),
-            blocking=self.verdict.blocking,
+            failed=bool(self.verdict.blocking) or is_too_partial or is_misconfigured,
             partial=not report.complete or bool(broken_paths(report)),
-            cleared=earlier.marker.cleared if earlier else (),
             memory=report.memory,
         )
         text = markdown.summary(
@@ -205,6 +218,6 @@ class Publisher:
             self._api.post_comment(body)
 
 
-def _listed(item: Finding | Remark) -> Listed:
+def _listed(item: Finding | Remark, dismissed: bool = False) -> Listed:
     path = quoted_path(item.path)
-    return Listed(item.fingerprint, item.family, path, item.line or 1, item.severity)
+    return Listed(item.fingerprint, item.family, path, item.line or 1, item.severity, dismissed)

@@ -23,11 +23,13 @@ class Reconciled:
     # Standing findings that have a thread. It may wrongly say "fixed", after a revert.
     threads: dict[Finding, Thread]
     newly_fixed: list[Thread]
-    fixed_before: list[Thread]
     # Open threads and listed findings that this review could neither confirm nor rule out.
     undecided: list[Remark]
     # Findings that a collaborator dismissed.
     cleared: list[Finding]
+    # Those that only the summary can remember, and dismissed ones of its own that are not in sight.
+    unthreaded: list[Finding]
+    dormant: list[Remark]
     # New findings that stay in the summary, so that answering a review does not bring another.
     late: list[Finding]
 
@@ -45,22 +47,18 @@ def reconcile(report: Report, history: History) -> Reconciled:
     matched = set(said.values())
     threads = {f: thread for f in standing if isinstance(thread := said.get(f), Thread)}
     gone = [t for t in open_threads if t not in matched and not _is_cleared(t)]
-    named = history.summary.marker.cleared if history.summary else ()
-    missing = [*gone, *(remark for remark in history.listed if remark not in matched)]
-    undecided = _undecided(report, [each for each in missing if each.fingerprint not in named])
+    missing = [*gone, *(r for r in history.listed if r not in matched and not r.is_cleared)]
+    undecided = _undecided(report, missing)
     new = [f for f in standing if f not in said and f.place not in history.stale]
-    new = [finding for finding in new if finding.fingerprint not in named]
+    shown = (*standing, *report.suppressed_security)
     return Reconciled(
         new=new,
         threads=threads,
         newly_fixed=[t for t in gone if t not in undecided and not t.marker.dismissed],
-        fixed_before=[thread for thread in fixed if thread not in matched],
         undecided=undecided,
-        cleared=[
-            finding
-            for finding in (*standing, *report.suppressed_security)
-            if _is_cleared(said.get(finding)) or finding.fingerprint in named
-        ],
+        cleared=[finding for finding in shown if _is_cleared(said.get(finding))],
+        unthreaded=[finding for finding in shown if not isinstance(said.get(finding), Thread)],
+        dormant=[r for r in history.listed if r.is_cleared and r not in matched],
         late=_late(new, [remark for remark in missing if remark not in undecided], history),
     )
 
@@ -116,12 +114,14 @@ def _statement_lines(finding: Finding, report: Report) -> range:
 
 
 def _is_cleared(remark: Remark | None) -> bool:
-    return isinstance(remark, Thread) and remark.marker.dismissed == "collaborator"
+    if isinstance(remark, Thread):
+        return remark.marker.dismissed == "collaborator"
+    return bool(remark and remark.is_cleared)
 
 
 def _covers(remark: Remark, finding: Finding) -> bool:
     """A dismissal of dangerous code is no licence for whatever is later written on its line."""
-    is_dismissed = isinstance(remark, Thread) and remark.marker.dismissed
+    is_dismissed = remark.marker.dismissed if isinstance(remark, Thread) else remark.is_cleared
     is_rewritten = (
         finding.category == Category.SECURITY and finding.fingerprint != remark.fingerprint
     )

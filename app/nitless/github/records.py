@@ -6,9 +6,9 @@ from itertools import islice
 from urllib.parse import quote
 
 from nitless import __version__
+from nitless.errors import ToolError
 from nitless.finding import Category, Finding, Severity
 from nitless.github import models
-from nitless.github.client import RefusedError
 from nitless.github.history import Thread, threads_among
 from nitless.github.markers import ThreadMarker
 from nitless.github.repo_api import RepoApi
@@ -125,5 +125,5 @@ def recent_scores(api: RepoApi) -> list[Score]:
     try:
         recent = islice(api.latest_line_comments(), RECENT_COMMENTS if api.host.token else 0)
         return recorded_scores(recent, api)
-    except RefusedError:
+    except ToolError:
         return []

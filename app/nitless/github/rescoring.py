@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
 from nitless.config import Settings
+from nitless.errors import ToolError
 from nitless.finding import Skipped
 from nitless.github.fetching import blaming_the_repository, fetch
 from nitless.github.history import read_summary, read_threads
@@ -15,12 +16,14 @@ from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
 from nitless.github.scoring import record_scores, score_threads
 from nitless.github.shadow import shadow_scores
+from nitless.graders.registry import GRADERS
 from nitless.outcomes.score import Score
 from nitless.review import pipeline
 from nitless.review.report import Report
 from nitless.review.settings import LoadedSettings
 
 _MOST_SHADOWED_COMMITS = 20
+_GRADERS = {grader.name for grader in GRADERS}
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,9 @@ def score_pull(api: PullApi, pull: Pull, operator: Operator, record: bool = Fals
         )
         is_reviewed = bool(summary and summary.marker.head == report.head)
         scores = score_threads(api, mirror, pull, report, threads, is_reviewed)
+    if record and (failed := [each for each in report.failures if each.what in _GRADERS]):
+        # Noted now, a fix that could not be confirmed would count against its rule for good.
+        raise ToolError(f"Nothing was scored, as {failed[0].what} {failed[0].reason}; run again.")
     if record:
         record_scores(api, threads, scores)
     return PullScores(scores, loaded.settings, report.failures)

@@ -25,7 +25,6 @@ from nitless.review import pipeline
 from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
 from nitless.review.settings import LoadedSettings
-from nitless.review.wording import count
 
 _MOST_HEADS = 3
 
@@ -57,16 +56,16 @@ class NotReviewed:
     # Whether the same event, handled without `defers_review`, would be reviewed.
     is_deferred: bool = False
     scored: PullScores = field(default_factory=PullScores)
-    # Whether findings of the last review still reach `fail_on`.
+    # Whether the last review failed its check.
     is_blocked: bool = False
 
     @classmethod
     def skipped(cls, reason: str, summary: Summary | None) -> "NotReviewed":
         """A skip must not turn a red check green."""
-        if not summary or not summary.marker.blocking:
+        if not summary or not summary.marker.failed:
             return cls(reason)
-        found, head = count(summary.marker.blocking, "finding"), summary.marker.head[:7]
-        return cls(f"{reason} At `{head}`, {found} reached `fail_on`.", is_blocked=True)
+        failure = f"The review of `{summary.marker.head[:7]}` failed, and stands until one passes."
+        return cls(f"{reason} {failure}", is_blocked=True)
 
 
 def review_pull(
@@ -85,7 +84,8 @@ def review_pull(
             revisions, loaded = fetch(api, mirror, pull, operator)
             if not is_requested and (reason := why_skipped(pull, loaded.settings)):
                 remedy = "A maintainer can comment `/nitless review`."
-                return NotReviewed.skipped(f"{reason} {remedy}", summary)
+                last = None if loaded.settings.mode == "shadow" else summary
+                return NotReviewed.skipped(f"{reason} {remedy}", last)
             report = _report(api, pull, operator, revisions, loaded, memory, is_requested)
             if not post:
                 return PullReview(Verdict(report), pull)

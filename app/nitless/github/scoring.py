@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from nitless import __version__
-from nitless.change.source import is_python
 from nitless.github import bodies, models
 from nitless.github.feedback import read_feedback
 from nitless.github.history import Remark, Thread
@@ -110,12 +109,9 @@ def _models_word(
 def _trusted(check: Check, marker: ThreadMarker, story: Story, report: Report) -> Check:
     """A check's silence is no fix where something else explains it."""
     trace = story.trace
-    if check != Check.SILENT:
-        return check
-    was_python = is_python(story.comment.path, trace.old.content)
-    if was_python and trace.path and not is_python(trace.path, trace.new.content):
-        return Check.UNKNOWN
-    if not trace.is_intact:
+    if check == Check.UNKNOWN and marker.fixed == report.head and marker.outcome == Outcome.FIXED:
+        return Check.SILENT
+    if check != Check.SILENT or not trace.is_intact:
         return check
     file = report.change.by_path.get(trace.path or "")
     is_in_base = story.was_added and not (file and file.added_lines & trace.kept)

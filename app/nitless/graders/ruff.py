@@ -78,7 +78,7 @@ def _entries(
 
 
 def _code(entry: dict[str, Any]) -> str:
-    is_too_new = entry["name"] == _SYNTAX and "syntax was added in Python" in entry["message"]
+    is_too_new = entry["name"] == _SYNTAX and "syntax was added in" in entry["message"]
     return _TOO_NEW if is_too_new else entry["code"] or entry["name"]
 
 

@@ -36,7 +36,11 @@ def as_csv(repository: str, scores: Iterable[Score]) -> Iterator[str]:
 
 
 def _record(repository: str, score: Score) -> dict[str, Any]:
-    record = {"version": _FORMAT_VERSION, "repository": repository, **score.as_data()}
+    return {"version": _FORMAT_VERSION, "repository": repository, **shown(score)}
+
+
+def shown(score: Score) -> dict[str, Any]:
+    record = score.as_data()
     # Code and reasons were masked when they were scored. These stand as they were posted.
     record["message"] = masked(score.message)
     if score.suggestion:

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from nitless.change.source import Source
+from nitless.change.source import Source, is_python
 from nitless.graders.catalog import full_catalog
 from nitless.graders.suppression import has_directive
 from nitless.outcomes.applying import applied_at
@@ -120,13 +120,20 @@ def _by_code(story: Story, check: Check, ending: Ending, head: Moment) -> Outcom
     # A comment can stand on a line that is not itself at fault.
     if trace.lines and trace.is_gone and check != Check.FIRES:
         return Outcome.REMOVED
-    if check == Check.SILENT and head.commit != story.comment.commit:
+    if check == Check.SILENT and head.commit != story.comment.commit and not _left_python(story):
         return Outcome.FIXED
     if ending == Ending.MERGED and (check == Check.FIRES or trace.is_intact):
         return Outcome.IGNORED
     if ending == Ending.CLOSED:
         return Outcome.ABANDONED
     return Outcome.OPEN if trace.is_intact else Outcome.EDITED
+
+
+def _left_python(story: Story) -> bool:
+    """A file that the graders no longer read is silent whatever it holds."""
+    trace = story.trace
+    was_read = not story.comment.is_models and is_python(story.comment.path, trace.old.content)
+    return bool(was_read and trace.path and not is_python(trace.path, trace.new.content))
 
 
 def _lesson(by_code: Outcome, rejection: Rejection | None, ending: Ending) -> Outcome | None:

@@ -140,6 +140,11 @@ def _on_top(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any
         lower["disable"] = tuple(
             n for n in lower["disable"] if full_catalog().find(n) not in enabled
         )
+    if "severity" in lower:
+        graded = set(map(full_catalog().find, upper.get("severity", ())))
+        lower["severity"] = {
+            n: v for n, v in lower["severity"].items() if full_catalog().find(n) not in graded
+        }
     joins: dict[type, Callable[[Any, Any], object]] = {
         tuple: tuple.__add__,
         dict: dict.__or__,

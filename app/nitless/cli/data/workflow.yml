@@ -37,7 +37,7 @@ jobs:
     # Two reviews at once could both post the same comment. Only a push outdates one.
     concurrency:
       group: nitless-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
-      cancel-in-progress: ${{ !github.event.comment }}
+      cancel-in-progress: ${{ github.event.action == 'synchronize' }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:

@@ -22,7 +22,7 @@ class OwnLinters:
         is_pinned = any(family.is_called(name) for policy in policies for name in policy.enable)
         if is_pinned or family.category == Category.SECURITY:
             return None
-        stances = self._stances(family, finding.path)
+        stances = self._stances(family, PurePosixPath(finding.path))
         if family.category == Category.LINT:
             if Stance.ENFORCED in stances:
                 return Reason.COVERED_BY_CI
@@ -31,12 +31,12 @@ class OwnLinters:
         is_tolerated = Stance.OFF_BY_NAME in stances and Stance.ENFORCED not in stances
         return Reason.MUTED if is_tolerated and not family.severity.reaches(Severity.HIGH) else None
 
-    def _stances(self, family: Family, path: str) -> set[Stance]:
+    def _stances(self, family: Family, path: PurePosixPath) -> set[Stance]:
         """Each linter goes by the settings nearest to the file."""
         stances = set()
         for read in self._readers:
-            for folder in PurePosixPath(path).parents:
+            for folder in path.parents:
                 if linter := read(folder):
-                    stances.add(linter.stance(family, PurePosixPath(path).relative_to(folder)))
+                    stances.add(linter.stance(family, path.relative_to(folder)))
                     break
         return stances

@@ -18,12 +18,14 @@ class Messages:
     enabled: Collection[str]
     disabled: Collection[str]
     excluded: Collection[str]
+    # The longest word of each expression for files to skip. Run, one could take for ever.
+    skipped_words: Collection[str]
 
     def stance(self, family: Family, path: PurePosixPath) -> Stance:
         rules = (rule.removeprefix("pylint/") for rule in family.seen_by)
         names = {name.lower() for name in (family.name, *family.aliases, *rules)}
         groups = {name[0] for name in names if _MESSAGE_ID.fullmatch(name)}
-        if not groups or covers(self.excluded, path):
+        if covers(self.excluded, path) or any(word in str(path) for word in self.skipped_words):
             return Stance.UNSAID
         if not names.isdisjoint(self.enabled):
             return Stance.ENFORCED
@@ -33,7 +35,7 @@ class Messages:
             return Stance.OFF
         # `disable = all` only clears the way for a list.
         is_on = "all" not in self.disabled or not groups.isdisjoint(self.enabled)
-        return Stance.ENFORCED if is_on else Stance.UNSAID
+        return Stance.ENFORCED if groups and is_on else Stance.UNSAID
 
 
 def read(files: BaseFiles, folder: PurePosixPath) -> Messages | None:
@@ -46,7 +48,9 @@ def read(files: BaseFiles, folder: PurePosixPath) -> Messages | None:
     enabled, disabled = (
         [name.lower() for name in listed(options, k)] for k in ("enable", "disable")
     )
-    return Messages(enabled, disabled, listed(options, "ignore"))
+    expressions = listed(options, "ignore-paths", "ignore-patterns")
+    words = [max(re.findall(r"[\w-]+", each), key=len, default="") for each in expressions]
+    return Messages(enabled, disabled, listed(options, "ignore"), [word for word in words if word])
 
 
 def _flat(table: dict[str, Any] | None) -> dict[str, Any] | None:

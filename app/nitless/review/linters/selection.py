@@ -28,6 +28,8 @@ class Selection:
         ]
         codes = [rule.removeprefix("ruff/") for rule in family.seen_by if rule.startswith("ruff/")]
         stances = {self._stance_on(code, ignored_here) for code in codes}
+        if not {*ignored_here, *self.ignored}.isdisjoint(family.aliases):
+            stances.add(Stance.OFF_BY_NAME)
         return next((stance for stance in Stance if stance in stances), Stance.UNSAID)
 
     def _stance_on(self, code: str, ignored_here: Collection[str]) -> Stance:
