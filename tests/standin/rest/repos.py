@@ -3,6 +3,7 @@
 import base64
 
 from .. import limits
+from ..accounts import is_bot
 from ..git import GitError, TreeEntry
 from ..payloads.common import repository_json, user_json
 from ..payloads.history import commit_json, entry_json, file_json
@@ -24,7 +25,8 @@ def get_repository(call: Call) -> dict:
 
 @routes.on("GET", REPO + "/collaborators/{username}/permission", "metadata")
 def get_permission(call: Call) -> dict:
-    call.signed_in()
+    if not is_bot(call.signed_in().login) and not call.repo.can_write(call.login):
+        raise ApiError(403, "Must have push access to view collaborator permission.")
     login = call.arguments["username"]
     role = call.repo.role(login)
     return {
