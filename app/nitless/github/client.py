@@ -115,11 +115,15 @@ class Client:
 
     def query(self, document: str, **variables: object) -> Any:
         request = {"query": document, "variables": variables}
-        answer = _json(self._send("POST", self.host.graphql_url, json=request))
-        if errors := answer.get("errors"):
-            kind = ForbiddenError if errors[0].get("type") == "FORBIDDEN" else ToolError
-            raise kind(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
-        return answer.get("data")
+        return _data(self._send("POST", self.host.graphql_url, json=request))
+
+    def query_once(self, document: str, **variables: object) -> Any:
+        """For an answer that is worth neither a second request nor a wait."""
+        request = {"query": document, "variables": variables}
+        result = self._try("POST", self.host.graphql_url, {"json": request})
+        if isinstance(result, _Setback):
+            raise ToolError(f"{result.trouble}; try again later.")
+        return _data(result)
 
     def viewer(self) -> str:
         """The token's account. `GET /user` would refuse an installation token."""
@@ -197,6 +201,14 @@ def _json(response: httpx.Response) -> Any:
         raise ToolError(
             f"{response.url.host} did not answer in JSON; check GITHUB_API_URL."
         ) from error
+
+
+def _data(response: httpx.Response) -> Any:
+    answer = _json(response)
+    if errors := answer.get("errors"):
+        kind = ForbiddenError if errors[0].get("type") == "FORBIDDEN" else ToolError
+        raise kind(f"GitHub's GraphQL API answered: {errors[0].get('message')}")
+    return answer.get("data")
 
 
 def _rate_limit_wait(response: httpx.Response) -> float | None:
