@@ -59,7 +59,7 @@ def test_a_first_review_after_a_long_history_takes_at_most_15_requests(team, bot
 
     assert set(threads(team.propose())) == BOTH
     assert len(bot.requests) <= 15
-    assert sum(r.path.endswith("/shop/pulls/comments") for r in bot.requests) == 2
+    assert sum(r.path.endswith("/shop/pulls/comments") for r in bot.requests) == 1
 
 
 def test_strangers_teach_nothing(team, bot, repo):

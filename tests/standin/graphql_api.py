@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from graphql import GraphQLError, build_schema, graphql_sync
 
 from . import limits
 from .accounts import NOT_ACCESSIBLE, Caller, is_bot
+from .payloads.common import timestamp
 from .pull import Pull
 from .records import REACTIONS, ReviewComment
 from .repository import Repository
@@ -87,7 +89,27 @@ def _repository(site: Site, caller: Caller, _info, owner: str, name: str) -> dic
     if repo is None:
         message = f"Could not resolve to a Repository with the name '{owner}/{name}'."
         raise _Refusal("NOT_FOUND", message)
-    return {"pullRequest": partial(_pull_request, repo, caller)}
+    return {
+        "pullRequest": partial(_pull_request, repo, caller),
+        "pullRequests": partial(_pull_requests, repo, caller),
+    }
+
+
+def _pull_requests(repo: Repository, caller: Caller, info, **arguments) -> dict:
+    if not caller.may_read(repo, "pull_requests"):
+        raise _Refusal("FORBIDDEN", NOT_ACCESSIBLE)
+    states = arguments.pop("states", None)
+    order = arguments.pop("orderBy", None) or {"field": "CREATED_AT", "direction": "ASC"}
+    pulls = sorted(
+        (pull for pull in repo.pulls.values() if not states or _state(pull) in states),
+        key=attrgetter(order["field"].lower()),
+        reverse=order["direction"] == "DESC",
+    )
+    return _connection(pulls, partial(_pull, caller))(info, **arguments)
+
+
+def _state(pull: Pull) -> str:
+    return "MERGED" if pull.merged_by else pull.state.upper()
 
 
 def _pull_request(repo: Repository, caller: Caller, _info, number: int) -> dict:
@@ -96,8 +118,12 @@ def _pull_request(repo: Repository, caller: Caller, _info, number: int) -> dict:
     if number not in repo.pulls:
         message = f"Could not resolve to a PullRequest with the number of {number}."
         raise _Refusal("NOT_FOUND", message)
-    threads = list(_threads(repo.pulls[number], caller).values())
-    return {"number": number, "reviewThreads": _connection(threads, partial(_thread, caller))}
+    return _pull(caller, repo.pulls[number])
+
+
+def _pull(caller: Caller, pull: Pull) -> dict:
+    threads = _connection(list(_threads(pull, caller).values()), partial(_thread, caller, pull))
+    return {"number": pull.number, "reviewThreads": threads}
 
 
 def _threads(pull: Pull, caller: Caller) -> dict[str, list[ReviewComment]]:
@@ -111,7 +137,7 @@ def _thread_node_id(comment: ReviewComment) -> str:
     return f"PRRT_{comment.thread_id}"
 
 
-def _thread(caller: Caller, comments: list[ReviewComment]) -> dict:
+def _thread(caller: Caller, pull: Pull, comments: list[ReviewComment]) -> dict:
     first = comments[0]
     return {
         "id": _thread_node_id(first),
@@ -123,11 +149,11 @@ def _thread(caller: Caller, comments: list[ReviewComment]) -> dict:
         "line": first.line,
         "startLine": first.start_line,
         "originalLine": first.original_line,
-        "comments": _connection(comments, partial(_comment, caller)),
+        "comments": _connection(comments, partial(_comment, caller, pull)),
     }
 
 
-def _comment(caller: Caller, comment: ReviewComment) -> dict:
+def _comment(caller: Caller, pull: Pull, comment: ReviewComment) -> dict:
     groups = [
         {
             "content": _RENAMED_REACTIONS.get(content, content.upper()),
@@ -140,11 +166,21 @@ def _comment(caller: Caller, comment: ReviewComment) -> dict:
     return {
         "id": f"PRRC_{comment.id}",
         "fullDatabaseId": str(comment.id),  # BigInt travels as a string.
+        "url": f"{pull.html_url}#discussion_r{comment.id}",
+        "createdAt": timestamp(comment.created_at),
+        "path": comment.path,
+        "originalLine": comment.original_line,
+        "originalStartLine": comment.anchor.start_line,
+        "originalCommit": partial(_commit, pull.repo, comment.original_commit_id),
         "body": comment.body,
         "author": _actor(comment.user),
         "viewerDidAuthor": comment.user == caller.login,
         "reactionGroups": groups,
     }
+
+
+def _commit(repo: Repository, sha: str, _info) -> dict | None:
+    return {"oid": sha} if repo.git.resolve(sha) else None
 
 
 def _actor(login: str) -> dict:
@@ -155,11 +191,13 @@ def _resolve_thread(site: Site, caller: Caller, _info, input: dict) -> dict:
     thread_id = input["threadId"]
     repos = filter(caller.reaches, site.repositories.values())
     pulls = (pull for repo in repos for pull in repo.pulls.values())
-    comments = next(filter(None, (_threads(pull, caller).get(thread_id) for pull in pulls)), None)
-    if comments is None:
+    pull = next((pull for pull in pulls if thread_id in _threads(pull, caller)), None)
+    if pull is None:
         message = f"Could not resolve to a node with the global id of '{thread_id}'"
         raise _Refusal("NOT_FOUND", message)
     if "contents" not in caller.writes:
         raise _Refusal("FORBIDDEN", NOT_ACCESSIBLE)
+    comments = _threads(pull, caller)[thread_id]
     comments[0].resolved_by = comments[0].resolved_by or caller.login
-    return {"clientMutationId": input.get("clientMutationId"), "thread": _thread(caller, comments)}
+    thread = _thread(caller, pull, comments)
+    return {"clientMutationId": input.get("clientMutationId"), "thread": thread}

@@ -7,6 +7,7 @@ import typer
 
 from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
 from nitless.cli.output import emit, tell
+from nitless.cli.score import HIDDEN_STANDING
 from nitless.errors import ExitCode
 from nitless.outcomes.exporting import as_csv, as_jsonl
 from nitless.review.wording import count
@@ -33,6 +34,8 @@ def export(
     for row in (as_csv if form == _Format.CSV else as_jsonl)(records.name, records.scores):
         emit(row)
     tell(f"Exported {count(len(records.scores), 'comment')} of {records.name}.")
+    if records.is_standing_hidden:
+        tell(HIDDEN_STANDING)
     for problem in records.problems:
         tell(f"nitless: {problem}")
     return ExitCode.INCOMPLETE if records.problems else ExitCode.REVIEWED

@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from nitless.github.host import Host, PullRef
 from nitless.github.mirror import Mirror
 from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
-from nitless.github.records import RECENT_COMMENTS, recent_scores, recorded_scores
+from nitless.github.records import recent_scores, recorded_scores
 from nitless.github.repo_api import RepoApi
 from nitless.github.rescoring import score_pull
 from nitless.graders.examiner import Progress
@@ -44,6 +44,8 @@ class Records:
     tokens: int | None = None
     # What kept any from being scored afresh.
     problems: Sequence[str] = ()
+    # Whether any was scored without knowing who is a collaborator.
+    is_standing_hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,8 @@ class Query:
             for comment in api.latest_line_comments(since):
                 comments.append(comment)
                 progress(f"Read {len(comments):,} comments")
-            # A review learns from the latest comments, however old they are.
-            latest = comments[:RECENT_COMMENTS]
-            lessons = recent_scores(api) if since else recorded_scores(latest, api)
+            # Read as a review reads them, whatever the period.
+            lessons = recent_scores(api)
             scores = self._recent(recorded_scores(comments, api))
             if not (scores or lessons):
                 return Records(repo.full_name, "github", [], [], Settings())
@@ -120,42 +121,38 @@ class Query:
             tip = mirror.fetch_with_default_tip()
             branch, beneath = repo.default_branch, layers_beneath(api, Operator())
             settings = load_settings(mirror.repository, tip, branch, beneath=beneath).settings
-            problems: list[str] = []
-            if with_code:
-                operator = Operator(open_mirror=lambda *_: nullcontext(mirror))
-                scores, problems = self._rescored(client, name, scores, operator, progress)
-        return Records(
-            repo.full_name, "github", self._recent(scores), lessons, settings, problems=problems
-        )
+            noted = Records(repo.full_name, "github", scores, lessons, settings)
+            if not with_code:
+                return noted
+            operator = Operator(open_mirror=lambda *_: nullcontext(mirror))
+            return self._rescored(client, name, noted, operator, progress)
 
     def _rescored(
-        self,
-        client: Client,
-        name: str,
-        noted: Sequence[Score],
-        operator: Operator,
-        progress: Progress,
-    ) -> tuple[list[Score], list[str]]:
+        self, client: Client, name: str, noted: Records, operator: Operator, progress: Progress
+    ) -> Records:
         """A pull request that cannot be scored keeps the outcomes that were noted."""
-        numbers = sorted({score.pull for score in noted if score.pull})
+        numbers = sorted({score.pull for score in noted.scores if score.pull})
         owner, short_name = name.split("/")
         scores: list[Score] = []
-        problems = []
+        problems, is_hidden = [], False
         for done, number in enumerate(numbers):
             progress(f"Scoring pull request {done + 1:,} of {len(numbers):,}")
             api = PullApi(client, PullRef(owner, short_name, number), accounts(self.app))
             try:
                 scored = score_pull(api, api.pull(), operator)
             except NitlessError as error:
-                scores += [score for score in noted if score.pull == number]
+                scores += [score for score in noted.scores if score.pull == number]
                 problems.append(f"#{number} is without its code: {error}")
             else:
                 scores += scored.scores
+                is_hidden |= api.is_standing_hidden
                 problems += [
                     f"#{number} was not fully checked: {failure.what} {failure.reason}"
                     for failure in scored.failures
                 ]
-        return scores, problems
+        return replace(
+            noted, scores=self._recent(scores), problems=problems, is_standing_hidden=is_hidden
+        )
 
     def _recent(self, scores: Iterable[Score]) -> list[Score]:
         since = self._since

@@ -18,6 +18,10 @@ from nitless.review.json_report import dump
 from nitless.review.wording import printable
 
 _FORMAT_VERSION = 1
+HIDDEN_STANDING = (
+    "nitless: GitHub will not tell this token who is a collaborator, so their reactions and"
+    " dismissals count as Nitless last noted them; for later ones, use a token with push access."
+)
 
 
 class _Format(StrEnum):
@@ -48,6 +52,8 @@ def score(
         _print(scored.scores)
     if not scored.scores:
         tell(f"{ref} has no Nitless comments.{'' if app else ' For those of an App, add --app.'}")
+    if api.is_standing_hidden:
+        tell(HIDDEN_STANDING)
     for failure in scored.failures:
         tell(f"nitless: not every finding was checked again: {failure.what} {failure.reason}")
     return ExitCode.INCOMPLETE if scored.failures else ExitCode.REVIEWED

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +13,7 @@ from nitless.github.commands import Verb, parse_command
 from nitless.github.history import Thread
 from nitless.github.pull_api import PullApi
 from nitless.outcomes.judging import Feedback, Rejection
+from nitless.outcomes.score import Outcome
 
 _UP, _DOWN = "THUMBS_UP", "THUMBS_DOWN"
 _REST_NAMES = {_UP: "+1", _DOWN: "-1"}
@@ -42,14 +44,20 @@ class _Reacted(BaseModel):
     groups: list[_Group] | None = Field(alias="reactionGroups")
 
 
+class _Standing(NamedTuple):
+    trusted: set[str]
+    # Their word counts as far as the thread's marker says that a collaborator's did.
+    unknown: set[str]
+
+
 def read_feedback(api: PullApi, pull: models.Pull, threads: Sequence[Thread]) -> list[Feedback]:
     """In the order of `threads`."""
     thumbs = _thumbs(api, threads)
-    trusted = _collaborators(api, _speakers(pull, threads, list(thumbs.values())))
+    standing = _standing(api, _speakers(pull, threads, list(thumbs.values())))
     return [
         Feedback(
-            _rejection(thread, thumbs[thread.comment.id, _DOWN], pull.author, trusted),
-            endorsed=not trusted.isdisjoint(thumbs[thread.comment.id, _UP]),
+            _rejection(thread, thumbs[thread.comment.id, _DOWN], pull.author, standing),
+            endorsed=_is_endorsed(thread, thumbs[thread.comment.id, _UP], standing),
         )
         for thread in threads
     ]
@@ -66,17 +74,26 @@ def _speakers(pull: models.Pull, threads: Sequence[Thread], thumbs: list[list[st
     return sorted(dict.fromkeys(people), key=company.__getitem__)
 
 
+def _is_endorsed(thread: Thread, thumbs_up: Sequence[str], standing: _Standing) -> bool:
+    believed = standing.trusted | standing.unknown if thread.marker.endorsed else standing.trusted
+    return not believed.isdisjoint(thumbs_up)
+
+
 def _rejection(
-    thread: Thread, thumbs_down: Sequence[str], author: str, trusted: set[str]
+    thread: Thread, thumbs_down: Sequence[str], author: str, standing: _Standing
 ) -> Rejection | None:
     """A collaborator's comes before the author's."""
     stated = [(login, "It was dismissed.", reason) for login, reason in _dismissals(thread)]
     stated += [(login, "It got a thumbs-down.", _reply_of(login, thread)) for login in thumbs_down]
     rejections = [
-        Rejection(login, login in trusted, how, masked(reason)[:_LONGEST_REASON])
+        Rejection(login, login in standing.trusted, how, masked(reason)[:_LONGEST_REASON])
         for login, how, reason in stated
-        if login in trusted or login == author
+        if login in standing.trusted or login == author
     ]
+    unverified = [how for login, how, _ in stated if login in standing.unknown]
+    if unverified and thread.marker.lesson == Outcome.REJECTED:
+        # The marker does not say whose it was.
+        rejections.append(Rejection("", True, unverified[0], thread.marker.reason or ""))
     if thread.marker.dismissed:
         # The reply may be deleted since.
         by_collaborator = thread.marker.dismissed == "collaborator"
@@ -117,7 +134,8 @@ def _first_comments(api: PullApi) -> Iterator[_Reacted]:
         yield from (models.parse(_Reacted, each) for each in thread["comments"]["nodes"] if each)
 
 
-def _collaborators(api: PullApi, people: Sequence[str]) -> set[str]:
+def _standing(api: PullApi, people: Sequence[str]) -> _Standing:
     if len(people) > _FEW_PEOPLE and (everyone := api.collaborators()) is not None:
-        return everyone
-    return set(filter(api.is_collaborator, people[:_MOST_PEOPLE]))
+        return _Standing(everyone, set())
+    trusted = set(filter(api.is_collaborator, people[:_MOST_PEOPLE]))
+    return _Standing(trusted, set(people) - trusted if api.is_standing_hidden else set())

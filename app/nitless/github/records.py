@@ -1,6 +1,7 @@
 """A thread's marker as the record of its comment and score. For the Action it is the only one."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from urllib.parse import quote
@@ -17,8 +18,7 @@ from nitless.outcomes.score import ADDRESSED, Churn, Comment, Evidence, Fix, Out
 from nitless.review.report import Report
 from nitless.review.wording import printable
 
-# Two requests' worth.
-RECENT_COMMENTS = 200
+_PAGE = 100
 _LONGEST_TEXT = 300
 _LONGEST_FIX = 12_000
 
@@ -123,7 +123,12 @@ def recorded_scores(comments: Iterable[models.ReviewComment], api: RepoApi) -> l
 def recent_scores(api: RepoApi) -> list[Score]:
     """All that the Action learns from. Without a token, nothing tells which comments are ours."""
     try:
-        recent = islice(api.latest_line_comments(), RECENT_COMMENTS if api.host.token else 0)
-        return recorded_scores(recent, api)
+        page = list(islice(api.latest_line_comments(), _PAGE if api.host.token else 0))
+        merged: list[models.ReviewComment] = []
+        # Anyone can fill the page, but only a collaborator can merge.
+        if len(page) == _PAGE:
+            with suppress(ToolError):
+                merged = api.first_comments_of_merged()
+        return recorded_scores({each.id: each for each in (*merged, *page)}.values(), api)
     except ToolError:
         return []

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from nitless.config import SETTINGS_FILE
 from nitless.errors import InputError
-from nitless.github import models
+from nitless.github import merged_threads, models
 from nitless.github.client import Client, RefusedError
 from nitless.github.host import Host
 
@@ -27,6 +27,8 @@ class RepoApi:
         self._client, self._other_accounts = client, other_accounts
         self._repo, self._subject = f"/repos/{full_name}", full_name
         self.owner, self.name = full_name.split("/")
+        # Whether GitHub refused to say who is a collaborator, as it does without push access.
+        self.is_standing_hidden = False
 
     @property
     def host(self) -> Host:
@@ -60,6 +62,11 @@ class RepoApi:
         path = f"{self._repo}/pulls/comments"
         return self._list(models.ReviewComment, path, sort="updated", direction="desc", **period)
 
+    def first_comments_of_merged(self) -> list[models.ReviewComment]:
+        """Those that open a thread on the latest merged pull requests, whoever wrote them."""
+        answer = self._client.query_once(merged_threads.QUERY, owner=self.owner, name=self.name)
+        return merged_threads.first_comments(answer, f"{self.host.api_url}{self._repo}/pulls")
+
     def collaborators(self) -> set[str] | None:
         """None if the token may not list them."""
         try:
@@ -69,7 +76,9 @@ class RepoApi:
             return None
 
     def is_collaborator(self, login: str) -> bool:
-        """An author's association would not do: it counts members who can only read."""
+        """False if unknown. An author's association would not do: it counts mere readers."""
+        if self.is_standing_hidden:
+            return False
         try:
             answer = self._client.get(
                 f"{self._repo}/collaborators/{quote(login, safe='')}/permission"
@@ -77,6 +86,7 @@ class RepoApi:
         except RefusedError as error:
             if error.status not in (403, 404):
                 raise
+            self.is_standing_hidden = error.status == 403
             return False
         return models.parse(models.Permission, answer).permission in ("admin", "write")
 
