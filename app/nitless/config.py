@@ -151,7 +151,8 @@ class Settings(Policy):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            problem = error.errors()[0]
+            # A misspelt key is also a missing one.
+            problem = min(error.errors(), key=lambda each: each["type"] == "missing")
             words = [str(each)[:100] for each in (*problem["loc"], problem["input"])]
             raise SettingsError(f"{origin}: {_describe(problem)}", words) from error
 
@@ -181,11 +182,6 @@ def parse_toml(content: bytes, origin: str) -> dict[str, Any]:
         ) from error
 
 
-def json_schema() -> dict[str, Any]:
-    dialect = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": dialect, **Settings.model_json_schema(), "title": "Nitless settings"}
-
-
 def _describe(problem: Mapping[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"]) or "settings"
     if problem["type"] == "extra_forbidden":
@@ -197,7 +193,7 @@ def _describe(problem: Mapping[str, Any]) -> str:
     if problem["type"] == "missing":
         return f"{key} is missing; add it."
     expectation = problem["msg"].replace("Input", "it").replace("a valid tuple", "a list")
-    expectation = expectation.removeprefix("Value error, ")
+    expectation = expectation.removeprefix("Value error, ").replace("valid dictionary", "table")
     if key == "paths":
         expectation = "head each table with [[paths]], in double brackets"
     choices = re.findall(r"'(\w+)'", expectation) if problem["type"] == "literal_error" else ()

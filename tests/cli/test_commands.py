@@ -52,7 +52,8 @@ def test_a_misspelt_rule_gets_a_guess(tmp_path, name, meant):
     assert f"did you mean {meant!r}?" in refusal(nitless(tmp_path, "rules", name))
 
 
-def test_init_writes_the_documented_workflow_at_the_root(project):
+def test_init_writes_the_documented_workflow_at_the_root(project, monkeypatch):
+    monkeypatch.setattr("nitless.cli.init._own_address", lambda: None)
     project.write({"pkg/a.py": ""})
     assert nitless(project.directory / "pkg", "init").returncode == 0
     assert (project.directory / WORKFLOW).read_text() == EXAMPLE.read_text().partition("\n")[2]

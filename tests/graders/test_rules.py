@@ -72,4 +72,4 @@ def test_no_rule_that_fired_is_said_never_to_have():
 def test_every_rule_that_we_use_exists_and_has_one_family():
     used = [rule for family in FAMILIES for rule in family.seen_by]
     assert len(used) == len(set(used))
-    assert set(used) - set(tool_rules()) <= {"ruff/invalid-syntax"}
+    assert set(used) - set(tool_rules()) <= {"ruff/invalid-syntax", "ruff/too-new-syntax"}

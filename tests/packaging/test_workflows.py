@@ -11,6 +11,12 @@ from .support import ACTION, ROOT, linter, run, write
 EXAMPLES = sorted((ROOT / "docs/examples").glob("*.yml"))
 PUBLISHED = "OWNER/nitless@main"
 STEPS = ACTION["runs"]["steps"]
+CALLER, REUSABLE = (ROOT / "docs/examples" / name for name in ("caller.yml", "reusable.yml"))
+WITH_JOBS = [example for example in EXAMPLES if example != CALLER]
+
+
+def parsed(example):
+    return yaml.safe_load(example.read_text(encoding="utf-8"))
 
 
 def actionlint(directory, workflow: str):
@@ -29,7 +35,7 @@ def test_the_examples_pass_actionlint_as_written():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+@pytest.mark.parametrize("example", WITH_JOBS, ids=lambda path: path.name)
 def test_an_example_fits_the_action(tmp_path, example):
     done = actionlint(tmp_path, example.read_text(encoding="utf-8"))
 
@@ -67,8 +73,11 @@ def test_every_input_reaches_the_review_step_and_no_other():
     names = ACTION["inputs"].keys() - {"github-token"}
     variables = {f"INPUT_{n.upper().replace('-', '_')}": f"${{{{ inputs.{n} }}}}" for n in names}
 
-    assert variables.items() <= STEPS[-1]["env"].items()
-    assert [name for name in ACTION["inputs"] if receivers(name) != ["review"]] == []
+    (review,) = (step for step in STEPS if step["id"] == "review")
+    assert variables.items() <= review["env"].items()
+    others = {name: receivers(name) for name in ACTION["inputs"] if receivers(name) != ["review"]}
+    # The model's name decides whether there is anything to keep between runs.
+    assert others == {"model": ["locate", "review"]}
 
 
 def test_the_jobs_own_key_is_hidden_from_every_step_but_the_review():
@@ -77,21 +86,34 @@ def test_the_jobs_own_key_is_hidden_from_every_step_but_the_review():
     assert seeing == ["review"]
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+@pytest.mark.parametrize("example", WITH_JOBS, ids=lambda path: path.name)
 def test_a_comment_joins_the_reviews_group_only_once_it_is_known_to_call_for_one(example):
-    workflow = yaml.safe_load(example.read_text(encoding="utf-8"))
+    workflow = parsed(example)
     command, review = workflow["jobs"]["command"], workflow["jobs"]["review"]
 
     # YAML 1.1 reads `on` as true.
-    assert {"issue_comment", "pull_request_review_comment"} < workflow[True].keys()
+    events = parsed(CALLER if example == REUSABLE else example)[True]
+    assert {"issue_comment", "pull_request_review_comment", "merge_group"} < events.keys()
     assert "concurrency" not in workflow.keys() | command.keys()
     assert command["if"].startswith("contains(github.event.comment.body, '/nitless') &&")
     assert command["steps"][0]["with"]["defer-review"] is True
     assert "(!github.event.comment || needs.command.outputs.review == 'true')" in review["if"]
     assert review["concurrency"] == {
-        "group": "nitless-${{ github.event.pull_request.number || github.event.issue.number }}",
-        "cancel-in-progress": "${{ !github.event.comment }}",
+        "group": "nitless-${{ github.event.pull_request.number || github.event.issue.number"
+        " || github.sha }}",
+        "cancel-in-progress": "${{ github.event.action == 'synchronize' }}",
     }
+
+
+@pytest.mark.parametrize(("secret", "fits"), [("OPENAI_API_KEY", True), ("MODEL_KEY", False)])
+def test_the_caller_fits_the_reusable_workflow(tmp_path, secret, fits):
+    address = parsed(CALLER)["jobs"]["nitless"]["uses"]
+    caller = CALLER.read_text(encoding="utf-8").replace(address, "./.github/workflows/nitless.yml")
+    write(tmp_path / ".github/workflows/caller.yml", caller.replace("OPENAI_API_KEY", secret))
+    done = actionlint(tmp_path, REUSABLE.read_text(encoding="utf-8"))
+
+    assert (done.returncode == 0) == fits, done.stdout + done.stderr
+    assert parsed(CALLER)["permissions"] == parsed(REUSABLE)["permissions"]
 
 
 def test_other_actions_are_pinned_to_a_commit():

@@ -41,8 +41,9 @@ def staged(repository: Repository, scratch_index: Path) -> str:
     index = repository.directory / named if named else repository.git_path("index")
     if index.exists():
         shutil.copy2(index, scratch_index)
+    unsplit = repository.with_config({"core.splitIndex": "false"})
     try:
-        return repository.with_environment(GIT_INDEX_FILE=str(scratch_index)).text("write-tree")
+        return unsplit.with_environment(GIT_INDEX_FILE=str(scratch_index)).text("write-tree")
     except GitError as error:
         raise InputError("Cannot read what is staged; resolve any conflicts first.") from error
 

@@ -12,7 +12,7 @@ from nitless.change.local import compare, open_repository
 from nitless.cli.options import EnvFile, Repo
 from nitless.cli.output import emit, tell
 from nitless.cli.running import new_app
-from nitless.config import PROJECT_FILE, SETTINGS_FILE, Policy, Settings, json_schema
+from nitless.config import PROJECT_FILE, SETTINGS_FILE, Policy, Settings, parse_toml
 from nitless.errors import InputError
 from nitless.review.settings import (
     ACCUMULATING,
@@ -21,6 +21,7 @@ from nitless.review.settings import (
     load_settings,
     parse_settings,
 )
+from nitless.review.settings_schema import json_schema
 from nitless.review.wording import printable
 
 app = new_app()
@@ -41,9 +42,16 @@ def check(
             emit("There are no settings, so the defaults apply.")
             return
     try:
-        values = parse_settings(file.read_bytes(), file.name, str(file))
+        content = file.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {file} ({error.strerror}); check its name.") from error
+    if file.name not in (SETTINGS_FILE, PROJECT_FILE) and "locked" in parse_toml(
+        content, str(file)
+    ):
+        OperatorSettings.parse(content, str(file))
+        emit(printable(f"{file} is valid as an operator's file."))
+        return
+    values = parse_settings(content, file.name, str(file))
     verdict = "has no [tool.nitless], so the defaults apply" if values is None else "is valid"
     emit(printable(f"{file} {verdict}."))
 

@@ -19,9 +19,14 @@ from nitless.config import PROJECT_FILE, SETTINGS_FILE
 from nitless.errors import InputError
 from nitless.github.host import Host
 from nitless.review.settings import mentions_us
+from nitless.review.wording import printable
 
 _WORKFLOW = ".github/workflows/nitless.yml"
 _PLACEHOLDER = "OWNER/nitless@main"
+_USES_US = re.compile(rb"(?im)^[ \t-]*+uses:[^#\n]*/nitless(\.ya?ml)?@")
+_MACHINE_WRITTEN = re.compile(
+    r"((?:[\w.-]+/)*?(?:migrations|alembic/versions|_*snapshots_*|_?generated)/).*\.py", re.ASCII
+)
 
 
 def init(
@@ -35,16 +40,39 @@ def init(
     action = action or _own_address() or _PLACEHOLDER
     if not re.fullmatch(r"[\w-]+/[\w./-]+@[\w./-]+", action, re.ASCII):
         raise InputError(f"--action {action!r} is not an Action's address; write OWNER/REPO@REF.")
-    root = open_repository(repo or Path()).directory
-    is_new = _create(root, _WORKFLOW, _template("workflow.yml").replace(_PLACEHOLDER, action))
+    repository = open_repository(repo or Path())
+    root, is_new = repository.directory, False
+    if in_use := _workflow_in_use(root):
+        emit(printable(f"Kept {in_use}"))
+    else:
+        is_new = _create(root, _WORKFLOW, _template("workflow.yml").replace(_PLACEHOLDER, action))
     project = root / PROJECT_FILE
     if project.is_file() and mentions_us(project.read_bytes()):
         emit(f"Kept the settings in {PROJECT_FILE}")
     else:
-        _create(root, SETTINGS_FILE, _template("settings.toml"))
+        _create(root, SETTINGS_FILE, _settings_for(repository))
     if is_new and action == _PLACEHOLDER:
         emit(f"In {_WORKFLOW}, replace {_PLACEHOLDER} with the repository of your copy of Nitless.")
     emit("Settings take effect once they are on the default branch.")
+
+
+def _workflow_in_use(root: Path) -> str | None:
+    """A second workflow would review everything twice."""
+    for file in sorted((root / _WORKFLOW).parent.glob("*.y*ml")):
+        if file.is_file() and _USES_US.search(file.read_bytes()):
+            return file.relative_to(root).as_posix()
+    return None
+
+
+def _settings_for(repository: Repository) -> str:
+    """The folders are only offered: a fault in an excluded file is never seen."""
+    paths = repository.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    folders = {match[1] for path in paths if (match := _MACHINE_WRITTEN.fullmatch(path))}
+    template = _template("settings.toml")
+    if not folders:
+        return template
+    offer = f"# exclude = {json.dumps(sorted(f'/{folder}' for folder in folders))}"
+    return re.sub(r"(?m)^# exclude = .*\]", offer, template, count=1)
 
 
 def _own_address() -> str | None:

@@ -9,16 +9,16 @@ import typer
 
 from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
-from nitless.change.local import compare, compare_staged
+from nitless.change.local import Comparison, compare, compare_staged
 from nitless.cli.options import EnvFile, Repo, ReportFormat
 from nitless.cli.output import Format, emit_report, showing_progress, tell
-from nitless.config import SETTINGS_FILE, Override, Settings
+from nitless.config import SETTINGS_FILE, Override, Settings, SettingsError
 from nitless.errors import ExitCode, InputError
 from nitless.fixes.writing import write_fixes
 from nitless.review import pipeline
 from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
-from nitless.review.settings import load_settings
+from nitless.review.settings import LoadedSettings, load_settings
 from nitless.review.wording import count, location
 
 
@@ -95,12 +95,23 @@ def review_locally(
     comparing = compare_staged(directory) if staged else compare(directory, base, head)
     with showing_progress() as progress, comparing as comparison:
         repository = comparison.revisions.repository
-        loaded = load_settings(repository, comparison.base_tip, comparison.base_name, override)
+        loaded = _settings(comparison, override, staged)
         model = Model.open(endpoint, str(repository.directory), loaded.settings)
         consulting = pipeline.Consulting(model, memory=cached_memory(model, comparison.head_name))
         report = pipeline.review(comparison.revisions, loaded, progress, consulting)
         cache_memory(model, comparison.head_name, report)
         return report
+
+
+def _settings(comparison: Comparison, override: Override, staged: bool) -> LoadedSettings:
+    repository, tree = comparison.revisions.repository, comparison.revisions.working_tree
+    try:
+        return load_settings(repository, comparison.base_tip, comparison.base_name, override)
+    except SettingsError:
+        if not staged or not tree:
+            raise
+        # Or the hook would stop the very commit that mends them.
+        return load_settings(repository, tree, "the next commit", override)
 
 
 def _explain_surprises(report: Report) -> None:

@@ -69,8 +69,9 @@ def _entries(
     command = [str(find_ruff_bin()), "check", *_OPTIONS, f"--select={selected}"]
     targets, by_target = Targets(workspace.change), defaultdict(list)
     for path in paths:
+        text = workspace.source(path).python_text
         # Only type checkers read a stub.
-        minor = NEWEST if path.endswith(".pyi") else targets.minor_for(path)
+        minor = NEWEST if path.endswith(".pyi") else targets.minor_for(path, text)
         by_target[minor].append(workspace.name(path))
     for minor, names in by_target.items():
         arguments = [f"--target-version=py3{minor}", *names]

@@ -1,13 +1,13 @@
 """Loading settings: a repository's from a commit, on top of any defaults."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nitless.change import limits
-from nitless.change.git import Repository
+from nitless.change.git import Entry, Repository
 from nitless.config import (
     PROJECT_FILE,
     SETTINGS_FILE,
@@ -56,11 +56,16 @@ class OperatorSettings:
         if not (name := environment.get(OPERATOR_VARIABLE, "").strip()):
             return cls()
         try:
-            data = parse_toml(Path(name).expanduser().read_bytes(), name)
+            content = Path(name).expanduser().read_bytes()
         except OSError as error:
             raise InputError(
                 f"Cannot read {name} ({error.strerror}); check {OPERATOR_VARIABLE}."
             ) from error
+        return cls.parse(content, name)
+
+    @classmethod
+    def parse(cls, content: bytes, name: str) -> "OperatorSettings":
+        data = parse_toml(content, name)
         locked = _checked(data.pop("locked", {}), f"{name}, [locked]")
         if "paths" in locked:
             raise InputError(f"{name}: [[paths]] cannot be locked; lock the keys themselves.")
@@ -68,7 +73,14 @@ class OperatorSettings:
         return cls([Layer("the operator's defaults", defaults)] if defaults else [], locked)
 
     def lock(self, settings: Settings) -> Settings:
-        return settings.overridden("The operator's locked settings", **self.locked)
+        """A rule that is locked on or off cannot be switched back through the opposite key."""
+        values = settings.model_dump(exclude_unset=True)
+        for policy in (values, *values.get("paths", ())):
+            for key, opposite in (("enable", "disable"), ("disable", "enable")):
+                if opposite in policy:
+                    policy[opposite] = _without(policy[opposite], self.locked.get(key, ()))
+        freed = Settings.model_validate(values)
+        return freed.overridden("The operator's locked settings", **self.locked)
 
 
 def load_settings(
@@ -91,17 +103,26 @@ def stacked(layers: Sequence[Layer], override: Override = lambda same: same) -> 
 
 def own_layer(repository: Repository, commit: str, ref_name: str) -> Layer | None:
     entries = repository.entries(commit, SETTINGS_FILE, PROJECT_FILE)
-    name = SETTINGS_FILE if SETTINGS_FILE in entries else PROJECT_FILE
-    if not (entry := entries.get(name)):
+    name = file_in_force(entries)
+    values = read_settings(repository, entries, f"{name} on {ref_name}")
+    return None if values is None else Layer(f"`{name}` on `{ref_name}`", values)
+
+
+def file_in_force(entries: Mapping[str, Entry]) -> str:
+    return SETTINGS_FILE if SETTINGS_FILE in entries else PROJECT_FILE
+
+
+def read_settings(
+    repository: Repository, entries: Mapping[str, Entry], where: str
+) -> dict[str, Any] | None:
+    if not (entry := entries.get(name := file_in_force(entries))):
         return None
-    where = f"{name} on {ref_name}"
     if not entry.is_file or entry.size > limits.FILE_BYTES:
         if name == PROJECT_FILE:
             return None
         raise SettingsError(f"{where} is a link or is too large; make it a small, plain file.")
     (content,) = repository.blobs([entry])
-    values = parse_settings(content, name, where)
-    return None if values is None else Layer(f"`{name}` on `{ref_name}`", values)
+    return parse_settings(content, name, where)
 
 
 def parse_settings(content: bytes, file_name: str, where: str) -> dict[str, Any] | None:
@@ -136,15 +157,10 @@ def _checked(data: object, where: str) -> dict[str, Any]:
 def _on_top(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     lower = dict(lower)
     if "disable" in lower:
-        enabled = set(map(full_catalog().find, upper.get("enable", ())))
-        lower["disable"] = tuple(
-            n for n in lower["disable"] if full_catalog().find(n) not in enabled
-        )
+        lower["disable"] = _without(lower["disable"], upper.get("enable", ()))
     if "severity" in lower:
-        graded = set(map(full_catalog().find, upper.get("severity", ())))
-        lower["severity"] = {
-            n: v for n, v in lower["severity"].items() if full_catalog().find(n) not in graded
-        }
+        kept = _without(lower["severity"], upper.get("severity", ()))
+        lower["severity"] = {name: lower["severity"][name] for name in kept}
     joins: dict[type, Callable[[Any, Any], object]] = {
         tuple: tuple.__add__,
         dict: dict.__or__,
@@ -152,3 +168,9 @@ def _on_top(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any
     }
     both = (key for key in ACCUMULATING if key in lower and key in upper)
     return {**lower, **upper, **{k: joins[type(upper[k])](lower[k], upper[k]) for k in both}}
+
+
+def _without(rules: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+    """By family, as one has several names."""
+    families = set(map(full_catalog().find, others))
+    return tuple(rule for rule in rules if full_catalog().find(rule) not in families)

@@ -29,7 +29,8 @@ class OwnLinters:
             return Reason.MUTED if stances & {Stance.OFF, Stance.OFF_BY_NAME} else None
         # A linter's check for a grave bug is turned off for its false alarms, not from tolerance.
         is_tolerated = Stance.OFF_BY_NAME in stances and Stance.ENFORCED not in stances
-        return Reason.MUTED if is_tolerated and not family.severity.reaches(Severity.HIGH) else None
+        is_grave = any(each.severity.reaches(Severity.HIGH) for each in (family, finding))
+        return Reason.MUTED if is_tolerated and not is_grave else None
 
     def _stances(self, family: Family, path: PurePosixPath) -> set[Stance]:
         """Each linter goes by the settings nearest to the file."""
@@ -37,6 +38,6 @@ class OwnLinters:
         for read in self._readers:
             for folder in path.parents:
                 if linter := read(folder):
-                    stances.add(linter.stance(family, path.relative_to(folder)))
+                    stances.add(linter.stance(family, path))
                     break
         return stances

@@ -1,10 +1,14 @@
 """Linters' settings files at the base. One that cannot be read is taken to say nothing."""
 
 import configparser
+import io
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from itertools import islice, product
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -12,6 +16,9 @@ from nitless.change import limits
 from nitless.change.model import Change
 from nitless.config import parse_toml
 from nitless.errors import InputError
+
+_MOST_SPELLINGS = 64
+_ITEM = re.compile(r"""[^\s,"']+""")
 
 
 class Stance(Enum):
@@ -41,8 +48,9 @@ class BaseFiles:
     def ini(self, path: PurePosixPath, section_prefix: str = "") -> dict[str, Any] | None:
         """The options of all sections whose names begin so."""
         parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes="#;")
+        content = io.BytesIO(self._content(path) or b"")
         try:
-            parser.read_string((self._content(path) or b"").decode("utf-8-sig", errors="replace"))
+            parser.read_file(io.TextIOWrapper(content, "utf-8-sig", errors="replace"))
         except configparser.Error:
             return None
         names = [name for name in parser.sections() if name.lower().startswith(section_prefix)]
@@ -57,17 +65,36 @@ class BaseFiles:
 
 
 def listed(options: dict[str, Any], *keys: str) -> list[str]:
-    """The words of those options, whether they are lists or text."""
-    values = (options.get(key, ()) for key in keys)
-    texts = (" ".join(map(str, v)) if isinstance(v, list | tuple) else str(v) for v in values)
-    return re.findall(r"[^\s,]+", " ".join(texts))
+    """The items of those options. A text's are set apart by commas or white space."""
+    items: list[str] = []
+    for value in (options.get(key, []) for key in keys):
+        items += map(str, value) if isinstance(value, list) else _ITEM.findall(str(value))
+    return items
 
 
-def covers(patterns: Iterable[str], path: PurePosixPath) -> bool:
-    """A pattern names the file or a folder above it, by its path or its last part."""
-    names = {name for each in (path, *path.parents[:-1]) for name in (str(each), each.name)}
-    for pattern in patterns:
-        plain = pattern.removeprefix("./").rstrip("/")
-        if any(fnmatchcase(name, p) for name in names for p in (plain, plain.replace("**/", ""))):
-            return True
-    return False
+@dataclass(frozen=True)
+class Globs:
+    patterns: Sequence[str]
+    # That of the settings file which holds them.
+    folder: PurePosixPath
+
+    def name(self, path: PurePosixPath) -> bool:
+        """By the whole path, or by its last part."""
+        names = (path.name, posixpath.relpath(f"/{path}", f"/{self.folder}"))
+        globs = (glob for pattern in self.patterns for glob in _spelt_out(pattern))
+        return any(fnmatchcase(name, glob) for glob in globs for name in names)
+
+    def cover(self, path: PurePosixPath) -> bool:
+        """Whether they name the file or a folder above it."""
+        folders = (each for each in path.parents if self.folder in each.parents)
+        return any(map(self.name, (path, *folders)))
+
+
+def _spelt_out(pattern: str) -> list[str]:
+    """What `fnmatch` lacks: `{a,b}`, and `**/` for no folder at all."""
+    parts = re.split(r"(\{[^{}]*\}|\*\*/)", pattern.removeprefix("./").rstrip("/"))
+    choices = [
+        [part] if index % 2 == 0 else ["", "*/"] if part == "**/" else part[1:-1].split(",")
+        for index, part in enumerate(parts)
+    ]
+    return list(map("".join, islice(product(*choices), _MOST_SPELLINGS)))

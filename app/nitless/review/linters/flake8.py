@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 
 from nitless.config import PROJECT_FILE
-from nitless.review.linters.files import BaseFiles, listed
-from nitless.review.linters.selection import Selection
+from nitless.review.linters.files import BaseFiles, Globs, listed
+from nitless.review.linters.selection import Choice, FileIgnore, Selection
 
 _DEFAULT = ("E", "F", "W")
 _CODE = re.compile(r"[A-Z]{1,3}\d{0,4}")
@@ -17,22 +17,22 @@ def read(files: BaseFiles, folder: PurePosixPath) -> Selection | None:
     found.append(files.toml(folder / PROJECT_FILE, "tool", "flake8"))
     if (options := next((each for each in found if each is not None), None)) is None:
         return None
+    selected = [*(listed(options, "select") or _DEFAULT), *listed(options, "extend-select")]
     return Selection(
-        selected=[*(listed(options, "select") or _DEFAULT), *listed(options, "extend-select")],
-        ignored=listed(options, "ignore", "extend-ignore"),
-        by_file=_by_file(" ".join(listed(options, "per-file-ignores")).replace(":", " ").split()),
-        excluded=listed(options, "exclude", "extend-exclude"),
+        choices=[Choice(selected, listed(options, "ignore", "extend-ignore"))],
+        by_file=_by_file(" ".join(listed(options, "per-file-ignores")), folder),
+        skips=Globs(listed(options, "exclude", "extend-exclude"), folder).cover,
     )
 
 
-def _by_file(words: list[str]) -> list[tuple[str, list[str]]]:
+def _by_file(text: str, folder: PurePosixPath) -> list[FileIgnore]:
     """Runs of patterns, each followed by the codes that they share."""
-    pairs: list[tuple[str, list[str]]] = []
+    ignores: list[FileIgnore] = []
     codes: list[str] = []
-    for word in words:
+    for word in re.findall(r"[^\s,:]+", text):
         if _CODE.fullmatch(word):
             codes.append(word)
         else:
             codes = [] if codes else codes
-            pairs.append((word, codes))
-    return pairs
+            ignores.append(FileIgnore(Globs([word], folder), codes))
+    return ignores

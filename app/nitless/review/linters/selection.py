@@ -1,44 +1,58 @@
 """Choosing rules by the prefixes of their codes, as ruff and flake8 both do."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from nitless.graders.catalog import Family
-from nitless.review.linters.files import Stance, covers
+from nitless.review.linters.files import Globs, Stance
+
+
+class Choice(NamedTuple):
+    """One file's selectors. The more specific wins, and `ignored` wins a tie."""
+
+    selected: Collection[str]
+    ignored: Collection[str]
+
+
+class FileIgnore(NamedTuple):
+    files: Globs
+    codes: Collection[str]
+    is_for_all_others: bool = False
 
 
 @dataclass(frozen=True)
 class Selection:
-    selected: Collection[str]
-    ignored: Collection[str]
-    # Patterns, each with the codes that it ignores. One with `!` first is for all other files.
-    by_file: Sequence[tuple[str, Collection[str]]]
-    excluded: Collection[str]
+    # Each outranks those before it, however specific they are.
+    choices: Sequence[Choice]
+    by_file: Sequence[FileIgnore]
+    skips: Callable[[PurePosixPath], bool]
 
     def stance(self, family: Family, path: PurePosixPath) -> Stance:
-        if covers(self.excluded, path):
+        if self.skips(path):
             return Stance.UNSAID
-        ignored_here = [
-            code
-            for pattern, codes in self.by_file
-            if covers([pattern.removeprefix("!")], path) != pattern.startswith("!")
-            for code in codes
+        here = [
+            c for e in self.by_file if e.files.name(path) != e.is_for_all_others for c in e.codes
         ]
+        choices = [*self.choices, Choice((), here)]
         codes = [rule.removeprefix("ruff/") for rule in family.seen_by if rule.startswith("ruff/")]
-        stances = {self._stance_on(code, ignored_here) for code in codes}
-        if not {*ignored_here, *self.ignored}.isdisjoint(family.aliases):
+        stances = {_stance_on(code, choices) for code in codes}
+        if any(_stance_on(alias, choices) == Stance.OFF_BY_NAME for alias in family.aliases):
             stances.add(Stance.OFF_BY_NAME)
         return next((stance for stance in Stance if stance in stances), Stance.UNSAID)
 
-    def _stance_on(self, code: str, ignored_here: Collection[str]) -> Stance:
-        on, off = _closest(self.selected, code), _closest(self.ignored, code)
-        if not _closest(ignored_here, code) and on > off:
-            return Stance.ENFORCED
-        if code in ignored_here or code in self.ignored:
-            return Stance.OFF_BY_NAME
-        return Stance.OFF if off or _closest(ignored_here, code) else Stance.UNSAID
+
+def _stance_on(code: str, choices: Sequence[Choice]) -> Stance:
+    stance = Stance.UNSAID
+    for selected, ignored in choices:
+        on, off = _closest(selected, code), _closest(ignored, code)
+        if on > off:
+            stance = Stance.ENFORCED
+        elif off and stance != Stance.OFF_BY_NAME:
+            stance = Stance.OFF_BY_NAME if code in ignored else Stance.OFF
+    return stance
 
 
 def _closest(selectors: Collection[str], code: str) -> int:
