@@ -118,7 +118,8 @@ def _by_code(story: Story, check: Check, ending: Ending, head: Moment) -> Outcom
     if check == Check.SUPPRESSED or (story.comment.is_models and _gained_directive(trace)):
         return Outcome.REJECTED
     # A comment can stand on a line that is not itself at fault.
-    if trace.lines and trace.is_gone and check != Check.FIRES:
+    had_code = any(trace.old.lines[line - 1].strip() for line in trace.lines)
+    if trace.is_gone and (had_code or not trace.path) and check != Check.FIRES:
         return Outcome.REMOVED
     if check == Check.SILENT and head.commit != story.comment.commit and not _left_python(story):
         return Outcome.FIXED
