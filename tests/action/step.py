@@ -41,20 +41,21 @@ class Step:
 
     def run(self, pull, comment=None, **variables):
         """In this process, for a push or a `comment`."""
-        variables = self._variables(pull, comment) | variables
+        return self.handle(*_event(pull, comment), **variables)
+
+    def handle(self, event, payload, **variables):
+        variables = self._variables(event, payload) | variables
         with mock.patch.dict(os.environ, variables), pytest.raises(SystemExit) as caught:
             nitless_action.main()
         return _outcome(caught.value.code, "".join(self._capsys.readouterr()), variables)
 
     def run_program(self, pull):
-        variables = self._variables(pull)
+        variables = self._variables(*_event(pull))
         done = run_program("nitless-action", cwd=variables["RUNNER_TEMP"], **variables)
         return _outcome(done.returncode, done.stdout + done.stderr, variables)
 
-    def _variables(self, pull, comment=None):
+    def _variables(self, event, payload):
         temp = Path(tempfile.mkdtemp(dir=self._directory))
-        pushed = "pull_request", pull.event("opened")
-        event, payload = pull.comment_event(comment) if comment else pushed
         files = {"EVENT_PATH": json.dumps(payload), "OUTPUT": "", "STEP_SUMMARY": ""}
         for name, content in files.items():
             (temp / name).write_text(content, encoding="utf-8")
@@ -63,6 +64,10 @@ class Step:
             | {f"GITHUB_{name}": str(temp / name) for name in files}
             | {"GITHUB_EVENT_NAME": event, "RUNNER_TEMP": str(temp), "NITLESS_HOME": str(temp)}
         )
+
+
+def _event(pull, comment=None):
+    return pull.comment_event(comment) if comment else ("pull_request", pull.event("opened"))
 
 
 def _outcome(code, log, variables):

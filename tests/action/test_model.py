@@ -55,7 +55,7 @@ def test_a_wrong_key_fails_the_job_after_posting_the_graders_findings(step, open
 def test_a_missing_key_only_warns_where_github_withholds_secrets(
     hub, step, open_pull, model, details, event, code
 ):
-    pull = open_pull({"cart.py": BROKEN}, **details)
+    pull = open_pull({"cart.py": BROKEN}, {".nitless.toml": "dependency_bots = []"}, **details)
     model.intercept = lambda _: refusal(401)
     token = hub.token(BOT, READ_ONLY)
 

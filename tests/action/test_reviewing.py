@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bench import cases
+from nitless.github.markers import SummaryMarker
 from tests.github.fixtures import as_maintainer, push, writes
 from tests.github.rendering import effects
 from tests.github.samples import BROKEN, CLEAN, FIXABLE, HOSTILE, undefined
@@ -43,7 +44,9 @@ def test_outputs_tell_what_stands_from_what_is_new_and_a_rerun_stays_red(hub, st
     assert [found["path"] for found in report["findings"]] == ["cart.py", "spare.py"]
     assert len(sarif["runs"][0]["results"]) == 2
     assert first.summary.startswith("**Nitless: 2 open**")
-    assert (second.code, writes(hub.requests), second.summary) == (1, [], first.summary)
+    assert (second.code, second.summary) == (1, first.summary)
+    [edit] = writes(hub.requests)
+    assert (edit.method, SummaryMarker.read(edit.body["body"]).failed) == ("PATCH", True)
     assert (second.outputs["findings"], second.outputs["new-findings"]) == ("2", "0")
     assert [each["message"] for each in second.annotations] == ["1 finding reached `fail-on`."]
 
@@ -120,5 +123,5 @@ def test_another_event_or_a_closed_pull_request_is_skipped(hub, step, open_pull,
 
     outcome = step.run(pull, GITHUB_EVENT_NAME=event)
 
-    assert (outcome.code, hub.git_requests, writes(hub.requests)) == (0, [], [])
+    assert (outcome.code, outcome.outputs, writes(hub.requests)) == (0, {}, [])
     assert reason in outcome.summary

@@ -117,11 +117,12 @@ def test_only_a_persons_command_on_a_pull_request_queues_a_job(service, repo):
     assert service.send(*events[-1]) == "stored"
 
 
-def test_an_edit_queues_a_review_only_if_it_changes_the_base(service, repo):
+def test_an_edit_queues_a_review_only_if_it_changes_the_base_or_the_title(service, repo):
     edited = propose(repo).event("edited")
-    assert service.send("pull_request", edited | {"changes": {"title": {"from": "a"}}}) == "stored"
+    assert service.send("pull_request", edited | {"changes": {"body": {"from": "a"}}}) == "stored"
+    assert service.send("pull_request", edited | {"changes": {"title": {"from": "a"}}}) == "queued"
     assert service.send("pull_request", edited | {"changes": {"base": {"ref": {}}}}) == "queued"
-    assert [job.kind for job in service.jobs] == ["rerun"]
+    assert [job.kind for job in service.jobs] == ["review", "rerun"]
 
 
 def test_every_example_of_githubs_own_is_accepted(app, service, database, message):

@@ -28,7 +28,7 @@ def test_the_link_registers_an_app_with_the_least_permissions(hub, server, datab
     [app] = hub.apps
     assert (app.owner, app.manifest["public"]) == ("acme", False)
     assert app.permissions == {
-        **dict.fromkeys(("metadata", "contents", "issues"), "read"),
+        **dict.fromkeys(("metadata", "contents", "issues", "merge_queues"), "read"),
         **dict.fromkeys(("pull_requests", "checks"), "write"),
     }
     assert f"/apps/{app.slug}/installations/new" in done.text

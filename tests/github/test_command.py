@@ -56,7 +56,7 @@ def test_without_post_a_public_pull_request_is_only_read_and_needs_no_token(hub,
     report = json.loads(printed)
     assert (code, report["base"], report["head"]) == (1, pull.base_sha, pull.head_sha)
     assert [(found["path"], found["line"]) for found in report["findings"]] == [("cart.py", 2)]
-    assert [request.method for request in hub.requests] == ["GET", "GET"]
+    assert [request.method for request in hub.requests] == ["GET"] * 3
 
 
 def test_a_token_that_cannot_post_still_gets_the_findings(hub, pull, review):

@@ -20,6 +20,11 @@ def thread(bot, pull):
     return threads(pull)[0]
 
 
+def was_fetched(hub, pull):
+    """The default branch does not count: its settings say whether we may speak."""
+    return any(f"want {pull.head_sha}".encode() in (r.body or b"") for r in hub.git_requests)
+
+
 @pytest.mark.parametrize("verb", ["review", "pause", "resume"])
 def test_without_write_access_a_command_only_gets_a_refusal(hub, bot, pull, verb):
     # GitHub calls such a person a collaborator all the same.
@@ -29,7 +34,7 @@ def test_without_write_access_a_command_only_gets_a_refusal(hub, bot, pull, verb
 
     [reply] = replies(pull)
     assert reply.startswith("Only someone with write access")
-    assert (len(bot.writes), hub.git_requests) == (1, [])
+    assert (len(bot.writes), was_fetched(hub, pull)) == (1, False)
 
 
 def test_a_pause_stops_reviews_until_a_resume_catches_up(hub, bot, pull):
@@ -38,10 +43,11 @@ def test_a_pause_stops_reviews_until_a_resume_catches_up(hub, bot, pull):
 
     assert "paused" in skipped.reason
     assert summary_of(pull).startswith("**Nitless is paused.**")
-    assert hub.git_requests == []
+    assert not was_fetched(hub, pull)
 
     bot.on_comment(pull, "maya", "/nitless resume")
 
+    assert was_fetched(hub, pull)
     assert summary_of(pull).startswith("**Nitless: 2 open**")
     assert len(threads(pull)) == 2
 

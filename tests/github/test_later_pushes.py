@@ -25,7 +25,7 @@ def test_a_rerun_posts_nothing_even_for_a_resolved_thread(bot, open_pull):
     result = bot.review(pull)
 
     assert (bot.writes, result.publication.new) == ([], [])
-    assert len(bot.requests) <= 9
+    assert len(bot.requests) <= 10
 
 
 def test_a_fault_is_known_again_after_a_shift_a_rename_and_an_edit(bot, open_pull):

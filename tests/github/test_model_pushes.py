@@ -29,7 +29,7 @@ def test_a_rerun_makes_no_model_call_and_stays_red(bot, model, pull):
     result = bot.on_push(pull)
 
     assert (result.exit_code, model.requests, bot.writes) == (1, [], [])
-    assert len(bot.requests) <= 9
+    assert len(bot.requests) <= 10
 
 
 @pytest.mark.parametrize("is_forced", [False, True], ids=["a push", "a rebase and force-push"])

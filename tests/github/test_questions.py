@@ -40,7 +40,7 @@ def test_a_whole_thread_from_finding_to_silence(hub, bot, model, open_pull):
     assert answer.body.startswith("Only if `total` is a multiple of `size`.")
     [prompt] = model.prompts("answer")
     assert all(text in prompt for text in (ROUNDS_DOWN, "last partial page", "is it ever right?"))
-    assert len(bot.requests) <= 9
+    assert len(bot.requests) <= 10
 
     bot.handle(*pull.comment_event(answer))
     assert bot.writes == []

@@ -28,6 +28,8 @@ class Caller:
     writes: Access
     token: Token | None = None
     app: App | None = None
+    # A workflow's token is for its own repository.
+    only: str | None = None
 
     @property
     def suspended(self) -> bool:
@@ -41,6 +43,8 @@ class Caller:
     def reaches(self, repo: Repository) -> bool:
         if self.app:
             return self.app.installation_for(repo) is not None
+        if self.only:
+            return self.only == repo.full_name
         return self.token is None or self.token.covers(repo)
 
     def may_read(self, repo: Repository, permission: str) -> bool:

@@ -16,9 +16,11 @@ from .site import Site
 from .webhooks import Delivery, Message, Webhook, sign
 
 PERMISSIONS = {"checks": "write", "contents": "read", "issues": "read", "pull_requests": "write"}
+PERMISSIONS |= {"merge_queues": "read"}
 # The events that need a subscription, and what an App must be able to read to subscribe.
 SUBSCRIPTIONS = {
     "issue_comment": "issues",
+    "merge_group": "merge_queues",
     "pull_request": "pull_requests",
     "pull_request_review": "pull_requests",
     "pull_request_review_comment": "pull_requests",

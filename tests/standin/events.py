@@ -32,6 +32,18 @@ def pull_request_event(pull: Pull, action: str, sender: str | None) -> dict:
     return payload
 
 
+def merge_group_event(pull: Pull, branch: str) -> Event:
+    group = {
+        "head_sha": pull.repo.sha(branch),
+        "head_ref": f"refs/heads/{branch}",
+        "base_sha": pull.repo.sha(pull.base),
+        "base_ref": f"refs/heads/{pull.base}",
+    }
+    return Event(
+        "merge_group", _envelope(pull, "checks_requested", "maya") | {"merge_group": group}
+    )
+
+
 def comment_event(pull: Pull, comment: Comment) -> tuple[str, dict]:
     payload = _envelope(pull, "created", comment.user)
     if isinstance(comment, ReviewComment):

@@ -58,10 +58,10 @@ class GitHubStandIn:
         if self._server.crashes:
             raise RuntimeError("the stand-in or a callback crashed") from self._server.crashes[0]
 
-    def token(self, login: str, access: Access = WRITE) -> str:
-        """A login that ends in `[bot]` gets an installation token."""
+    def token(self, login: str, access: Access = WRITE, only: str | None = None) -> str:
+        """A login that ends in `[bot]` gets an installation token. `only` names a repository."""
         token = f"{'ghs' if is_bot(login) else 'ghp'}_{secrets.token_hex(18)}"
-        self._site.tokens[token] = Caller(login, access)
+        self._site.tokens[token] = Caller(login, access, only=only)
         return token
 
     def maintainer(self, login: str = "maya") -> github.Github:

@@ -32,6 +32,7 @@ class Pull:
         self.id, self.number = self.site.next_id(), number
         self.branch, self.base = branch, base
         self.author, self.title, self.body, self.draft = author, title, body, draft
+        self.labels: list[str] = []
         self.created_at = self.site.tick()
         self.closed_at: int | None = None
         self.merged_by: str | None = None
@@ -151,12 +152,39 @@ class Pull:
         self.repo.set_branch(self.base, sha)
         return sha
 
+    def merge_base_in(self) -> str:
+        """The "Update branch" button."""
+        sha = self._write_merge(self.head_sha, self.repo.sha(self.base))
+        self.repo.set_branch(self.branch, sha)
+        return sha
+
+    def retarget(self, base: str) -> events.Event:
+        changes = {"base": {"ref": {"from": self.base}, "sha": {"from": self.base_sha}}}
+        self.base = base
+        self.synchronize()
+        return events.Event("pull_request", self.event("edited") | {"changes": changes})
+
+    def retitle(self, title: str) -> events.Event:
+        changes, self.title = {"title": {"from": self.title}}, title
+        return events.Event("pull_request", self.event("edited") | {"changes": changes})
+
+    def enqueue(self) -> events.Event:
+        """The merge queue tests a commit of its own, which is no pull request's head."""
+        base = self.repo.sha(self.base)
+        branch = f"gh-readonly-queue/{self.base}/pr-{self.number}-{base}"
+        self.repo.set_branch(branch, self._write_merge(base, self.head_sha))
+        return events.merge_group_event(self, branch)
+
     def close(self) -> None:
         self.closed_at = self.updated_at = self.site.tick()
 
     def reopen(self) -> None:
         self.closed_at = None
         self.synchronize()
+
+    def _write_merge(self, into: str, other: str) -> str:
+        by = signature(self.author, self.site.tick())
+        return self.repo.git.write_merge(into, other, "Merge", by, squash=False)
 
     def _new_comment(self, user: str, body: str) -> dict:
         now = self.updated_at = self.site.tick()

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nitless.agents import explanation
-from nitless.agents.failures import ModelError
+from nitless.agents.failures import BudgetError, ModelError
 from nitless.agents.sources import Sources
 from nitless.change.reading import read_change
 from nitless.errors import InputError, ToolError
@@ -14,7 +14,7 @@ from nitless.github import bodies, models
 from nitless.github.client import UnconfirmedWriteError
 from nitless.github.commands import Command, Verb
 from nitless.github.events import Comment
-from nitless.github.fetching import fetch, settings_of
+from nitless.github.fetching import fetch, settings_in
 from nitless.github.history import Summary, read_summary, where_now
 from nitless.github.markers import SummaryMarker, ThreadMarker, without_marker
 from nitless.github.metering import metered
@@ -76,8 +76,9 @@ class Conversation:
         """Where we have spoken before, people may still answer."""
         if self._finding or read_summary(self._api):
             return False
-        with suppress(InputError):
-            loaded = settings_of(self._api, self._pull.base.repo, self._operator)
+        # Anyone can cause this, so the App must not fetch the repository afresh each time.
+        with suppress(InputError), self._operator.open_mirror(self._api, self._pull) as mirror:
+            loaded = settings_in(mirror, self._api, self._pull.base.repo, self._operator)
             return loaded.settings.mode == "shadow"
         return False
 
@@ -137,35 +138,36 @@ class Conversation:
         if refusal := self._replier.refusal():
             return Result(refusal)
         if not self._operator.endpoint:
-            return self._reply(
-                bodies.rule_explanation(marker.family, _NO_MODEL, bool(command.text))
-            )
+            return self._explain_rule(marker, command, _NO_MODEL)
         with self._operator.open_mirror(self._api, self._pull) as mirror:
             revisions, loaded = fetch(self._api, mirror, self._pull, self._operator)
             sources = Sources(read_change(revisions, loaded.settings), loaded.settings)
             path, line = where_now(first, mirror, revisions.head)
         if sources.why_hidden(path):
-            return self._reply(
-                bodies.rule_explanation(marker.family, _HIDDEN_FILE, bool(command.text))
-            )
+            return self._explain_rule(marker, command, _HIDDEN_FILE)
         turns = self._turns(command)
         # Another delivery, or a burst of questions, may be answered while the model writes.
         self._replier = self._replier.afresh()
-        summary = read_summary(self._api)
+        is_capped = self._operator.endpoint.tokens_per_pull is not None
+        summary = read_summary(self._api) if is_capped else None
         asker, spent = self._comment.author, summary.marker.memory.tokens if summary else 0
-        try:
-            with metered(
-                self._api, self._pull, self._operator, loaded.settings, asker, spent
-            ) as allowance:
-                if not allowance.model:
-                    return self._reply(
-                        bodies.rule_explanation(marker.family, _NO_MODEL, bool(command.text))
-                    )
-                text = explanation.answer(allowance.model, sources, path, line, turns)
-        except ModelError as error:
-            self._reply(f"There is no answer, as the model {prose(str(error))}.")
-            raise ToolError(f"The model {error}.") from error
+        meter = metered(self._api, self._pull, self._operator, loaded.settings, asker, spent)
+        with meter as (model, limit):
+            try:
+                text = explanation.answer(model, sources, path, line, turns) if model else None
+            except ModelError as error:
+                # A cap that does its work is no failure.
+                if not (limit and isinstance(error, BudgetError)):
+                    self._reply(f"There is no answer, as the model {prose(str(error))}.")
+                    raise ToolError(f"The model {error}.") from error
+                text = None
+        if text is None:
+            apology = f"The model cannot answer, as {limit}." if limit else _NO_MODEL
+            return self._explain_rule(marker, command, apology)
         return self._reply(bodies.answer_body(text))
+
+    def _explain_rule(self, marker: ThreadMarker, command: Command, apology: str) -> Result:
+        return self._reply(bodies.rule_explanation(marker.family, apology, bool(command.text)))
 
     def _turns(self, command: Command) -> list[tuple[str, str]]:
         """Who said what. Other people are not heard, so that they cannot steer the answer."""

@@ -22,7 +22,7 @@ from nitless.review.settings import (
     stacked,
 )
 
-_WHILE_BROKEN = Layer("nowhere, as this change mends them", {"mode": "shadow", "use_model": False})
+WHILE_BROKEN = Layer("nowhere, as this change mends them", {"use_model": False})
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def fetch(
             # Or a required check would block the one pull request that could unblock the rest.
             if not _only_mends_settings(revisions):
                 raise
-            loaded = stacked([_WHILE_BROKEN])
+            loaded = stacked([WHILE_BROKEN])
     return revisions, loaded
 
 
@@ -83,8 +83,10 @@ def _only_mends_settings(revisions: Revisions) -> bool:
 
 def settings_of(api: RepoApi, repo: Repo, operator: Operator) -> LoadedSettings:
     """Those in force, with no pull request in hand."""
-    beneath = layers_beneath(api, operator)
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        mirror = Mirror(Path(scratch), repo, api.host)
-        tip, branch = mirror.fetch_with_default_tip(), repo.default_branch
-        return load_settings(mirror.repository, tip, branch, operator.override, beneath)
+        return settings_in(Mirror(Path(scratch), repo, api.host), api, repo, operator)
+
+
+def settings_in(mirror: Mirror, api: RepoApi, repo: Repo, operator: Operator) -> LoadedSettings:
+    beneath, tip = layers_beneath(api, operator), mirror.fetch_with_default_tip()
+    return load_settings(mirror.repository, tip, repo.default_branch, operator.override, beneath)

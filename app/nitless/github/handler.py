@@ -13,9 +13,10 @@ from nitless.github.models import Pull
 from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi, ReadOnlyError
 from nitless.github.rescoring import score_pull
-from nitless.github.reviewing import NotReviewed, PullReview, review_pull
+from nitless.github.reviewing import Cause, NotReviewed, PullReview, review_pull
 
 MERGE_GROUP_NOTE = "The merge queue needs no review: each pull request in it has had its own."
+_CAUSES = {Verb.REVIEW: Cause.REQUEST, Verb.IGNORE: Cause.DISMISSAL, Verb.RESUME: Cause.EVENT}
 
 
 def handle_event(
@@ -40,7 +41,7 @@ def handle_event(
         return NotReviewed.skipped(
             "Reviews are paused; a maintainer can comment `/nitless resume`.", summary
         )
-    return review_pull(api, pull, operator, post=True, summary=summary, is_requested=False)
+    return review_pull(api, pull, operator, post=True, summary=summary, cause=Cause.EVENT)
 
 
 def _on_close(api: PullApi, pull: Pull, operator: Operator) -> NotReviewed:
@@ -70,5 +71,4 @@ def _on_comment(event: Event, api: PullApi, operator: Operator) -> PullReview | 
         return NotReviewed(result.note)
     if operator.defers_review:
         return NotReviewed("The review is left to the next job.", is_deferred=True)
-    is_requested = command.verb != Verb.RESUME
-    return review_pull(api, pull, operator, True, read_summary(api), is_requested)
+    return review_pull(api, pull, operator, True, read_summary(api), _CAUSES[command.verb])

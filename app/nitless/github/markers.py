@@ -65,6 +65,8 @@ class ThreadMarker(_Plain):
 
     # Whether it was not fixed but left the change, as when the base is another.
     left: bool | None = None
+    # Whether the thread waits to be resolved, for want of the permission.
+    owed: bool | None = None
     # Whether the model said that its finding is mended, and when `fixed` was committed.
     confirmed: bool | None = None
     fixed_at: _Count | None = None

@@ -88,8 +88,7 @@ class Publisher:
         result.links |= {finding: thread.comment.html_url for finding, thread in opened.items()}
         if self._refusal and not any(finding in result.links for finding in result.new):
             self._warn(f"New findings are in the summary only. {self._refusal}")
-        self._resolve_threads(state)
-        self._update_threads(state, history, pull)
+        self._update_threads(state, history, pull, self._resolve_threads(state, history))
         result.scores += map(recorded_score, opened.values())
         self._write_summary(state, history)
         return result
@@ -130,19 +129,26 @@ class Publisher:
         opened = {thread.fingerprint: thread for thread in threads}
         return {f: opened[f.fingerprint] for f in anchors if f.fingerprint in opened}
 
-    def _resolve_threads(self, state: Reconciled) -> None:
-        """Only once, so a thread that a person opens again stays open."""
-        if self._report.settings.resolve_threads and state.newly_fixed:
+    def _resolve_threads(self, state: Reconciled, history: History) -> list[Thread]:
+        """Each only once, so one that a person opens again stays open. Returns those still owed."""
+        standing = set(state.threads.values())
+        due = [t for t in history.threads if t.marker.owed and t not in standing]
+        due += state.newly_fixed
+        if self._report.settings.resolve_threads and due:
             try:
-                self._resolve([thread.comment.id for thread in state.newly_fixed])
+                self._resolve([thread.comment.id for thread in due])
             except CannotResolveError as error:
                 self._warn(str(error))
+                return due
+        return []
 
     def _warn(self, warning: str) -> None:
         if warning not in self._result.warnings:
             self._result.warnings.append(warning)
 
-    def _update_threads(self, state: Reconciled, history: History, pull: Pull) -> None:
+    def _update_threads(
+        self, state: Reconciled, history: History, pull: Pull, owed: list[Thread]
+    ) -> None:
         """One edit for each thread that is fixed, has come back, or has a new outcome."""
         returned = {thread: f for f, thread in state.threads.items() if thread.marker.fixed}
         changes = dict.fromkeys(returned, _NOT_FIXED)
@@ -158,6 +164,7 @@ class Publisher:
         self._result.scores, self._result.fixed = scores, []
         for thread, now, score in zip(history.threads, current, scores, strict=True):
             marker, body = with_score(now.marker, score), thread.comment.body or ""
+            marker = marker.model_copy(update={"owed": thread in owed or None})
             if thread in returned:
                 body = bodies.thread_body(returned[thread], None, marker)
             elif thread in changes:
@@ -191,7 +198,8 @@ class Publisher:
         undecided = [remark for remark in state.undecided if not isinstance(remark, Thread)]
         # What does not fit is cut from the end.
         listed = [_listed(f, True) for f in unthreaded if f in state.cleared]
-        listed += [_listed(f) for f in (*unthreaded, *undecided) if f not in state.cleared]
+        listed += [_listed(f) for f in unthreaded if f not in state.cleared]
+        listed += map(_listed, undecided)
         listed += [_listed(remark, True) for remark in state.dormant]
         is_too_partial = not report.complete and report.settings.fail_on_incomplete
         is_misconfigured = bool(report.model and report.model.is_misconfigured)

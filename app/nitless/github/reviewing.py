@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import partial
 
 from nitless.agents.analyzer import Brief
@@ -9,7 +10,7 @@ from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
 from nitless.errors import ExitCode, NitlessError, ToolError
 from nitless.finding import MODEL, Skipped
-from nitless.github.fetching import blaming_the_repository, fetch
+from nitless.github.fetching import WHILE_BROKEN, blaming_the_repository, fetch
 from nitless.github.history import Summary
 from nitless.github.metering import metered
 from nitless.github.models import Pull
@@ -27,6 +28,14 @@ from nitless.review.report import Report
 from nitless.review.settings import LoadedSettings
 
 _MOST_HEADS = 3
+
+
+class Cause(Enum):
+    EVENT = auto()
+    # It renews the check, and so is never skipped.
+    DISMISSAL = auto()
+    # It is never skipped, and gets the model whoever the author is.
+    REQUEST = auto()
 
 
 @dataclass(frozen=True)
@@ -74,19 +83,21 @@ def review_pull(
     operator: Operator,
     post: bool,
     summary: Summary | None = None,
-    is_requested: bool = True,
+    cause: Cause = Cause.REQUEST,
 ) -> PullReview | NotReviewed:
-    """What was found is returned even if it could not be posted. A request is never skipped."""
+    """What was found is returned even if it could not be posted."""
     memory = summary.marker.memory if summary else Memory()
     with operator.open_mirror(api, pull) as mirror:
         for _ in range(_MOST_HEADS):
             operator.on_head(pull)
             revisions, loaded = fetch(api, mirror, pull, operator)
-            if not is_requested and (reason := why_skipped(pull, loaded.settings)):
+            if post and WHILE_BROKEN in loaded.layers:
+                return NotReviewed("It does nothing but mend the settings, which a review needs.")
+            if cause == Cause.EVENT and (reason := why_skipped(pull, loaded.settings)):
                 remedy = "A maintainer can comment `/nitless review`."
                 last = None if loaded.settings.mode == "shadow" else summary
                 return NotReviewed.skipped(f"{reason} {remedy}", last)
-            report = _report(api, pull, operator, revisions, loaded, memory, is_requested)
+            report = _report(api, pull, operator, revisions, loaded, memory, cause)
             if not post:
                 return PullReview(Verdict(report), pull)
             if loaded.settings.mode == "shadow":
@@ -112,10 +123,10 @@ def _report(
     revisions: Revisions,
     loaded: LoadedSettings,
     memory: Memory,
-    is_requested: bool,
+    cause: Cause,
 ) -> Report:
     subject, limit = f"#{api.ref.number}", None
-    if operator.endpoint and not is_requested and is_dependency_update(pull, loaded.settings):
+    if operator.endpoint and cause != Cause.REQUEST and is_dependency_update(pull, loaded.settings):
         operator, limit = replace(operator, endpoint=None), "it reads no dependency bot's changes"
     with metered(api, pull, operator, loaded.settings, pull.author, memory.tokens) as allowance:
         model, limit = allowance.model, limit or allowance.limit

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from .common import links, repository_json, timestamp, user_json
 
@@ -82,8 +84,21 @@ def _shared_with_issue(pull: Pull) -> dict:
         "active_lock_reason": None,
         "assignee": None,
         "assignees": [],
-        "labels": [],
+        "labels": [_label_json(pull.repo, name) for name in pull.labels],
         "milestone": None,
+    }
+
+
+def _label_json(repo: Repository, name: str) -> dict:
+    number = zlib.crc32(name.encode())
+    return {
+        "id": number,
+        "node_id": f"LA_{number}",
+        "url": f"{repo.url}/labels/{quote(name)}",
+        "name": name,
+        "description": None,
+        "color": "ededed",
+        "default": False,
     }
 
 

@@ -61,13 +61,17 @@ class _Intake:
         self._installation = installation
         self.queued = 0
 
-    def review(self) -> None:
+    def review(self, kind: JobKind = JobKind.REVIEW) -> None:
         if pull := self._payload.pull_request:
             heads = Heads(
                 named=[pull.head.sha] if pull.head else [],
                 replaced=[self._payload.before] if self._payload.before else [],
             )
-            self._queue(JobKind.REVIEW, pull.number, heads.model_dump_json())
+            self._queue(kind, pull.number, heads.model_dump_json())
+
+    def reopen(self) -> None:
+        """Even if the head has its review: closing marked the comments as abandoned."""
+        self.review(JobKind.RERUN)
 
     def score(self) -> None:
         if pull := self._payload.pull_request:
@@ -173,7 +177,7 @@ class _Intake:
 HANDLED: dict[tuple[str, str], Callable[[_Intake], None]] = {
     ("pull_request", "opened"): _Intake.review,
     ("pull_request", "synchronize"): _Intake.review,
-    ("pull_request", "reopened"): _Intake.review,
+    ("pull_request", "reopened"): _Intake.reopen,
     ("pull_request", "ready_for_review"): _Intake.review,
     ("pull_request", "closed"): _Intake.score,
     ("pull_request", "edited"): _Intake.edit,

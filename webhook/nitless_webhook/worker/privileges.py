@@ -7,7 +7,7 @@ from nitless.github.client import Client
 from nitless.github.host import Host
 from nitless.github.pull_api import PullApi
 from nitless.github.repo_api import RepoApi
-from nitless.github.resolving import CannotResolveError, resolve_threads
+from nitless.github.resolving import resolve_threads
 from nitless_webhook.worker.access import InstallationClient, Tokens
 
 
@@ -35,9 +35,10 @@ class Privileges:
             self.installation, repository_ids=[self.repository], permissions=permissions
         )
         if not token:
-            raise CannotResolveError
+            # That is refused only if someone has not resolved them already.
+            return resolve_threads(api, comment_ids)
         with self._client(token) as client:
-            resolve_threads(PullApi(client, api.ref), comment_ids)
+            return resolve_threads(PullApi(client, api.ref), comment_ids)
 
     def _client(self, token: str) -> Client:
         return InstallationClient(replace(self.host, token=token), lambda: token, self.hold_lease)
