@@ -69,6 +69,13 @@ def remark_at_head(story: Story, elsewhere: bool = False) -> Remark:
     )
 
 
+def is_in_base(story: Story, report: Report) -> bool:
+    """Whether the flagged lines are as they were, but no longer the change's doing."""
+    trace = story.trace
+    file = report.change.by_path.get(trace.path or "")
+    return trace.is_intact and story.was_added and not (file and file.added_lines & trace.kept)
+
+
 def _stories(mirror: Mirror, report: Report, threads: Sequence[Thread]) -> list[Story]:
     comments = [comment_of(thread) for thread in threads]
     at_hand = mirror.fetch_available({sha for c in comments for sha in (c.commit, c.base) if sha})
@@ -113,10 +120,9 @@ def _trusted(check: Check, marker: ThreadMarker, story: Story, report: Report) -
         return Check.SILENT
     if check != Check.SILENT or not trace.is_intact:
         return check
-    file = report.change.by_path.get(trace.path or "")
-    is_in_base = story.was_added and not (file and file.added_lines & trace.kept)
+    has_left = marker.left or is_in_base(story, report)
     may_be_another_rule = marker.version != __version__ and marker.outcome != Outcome.FIXED
-    return Check.UNKNOWN if is_in_base or may_be_another_rule else check
+    return Check.UNKNOWN if has_left or may_be_another_rule else check
 
 
 def _settled(marker: ThreadMarker) -> Moment | None:

@@ -8,7 +8,7 @@ from nitless.github import models
 from nitless.github.history import History
 from nitless.github.mirror import Mirror
 from nitless.github.reconciling import recheck, reconcile
-from nitless.github.scoring import remark_at_head
+from nitless.github.scoring import is_in_base, remark_at_head
 from nitless.outcomes.following import follow, follow_excerpt, moment_of
 from nitless.outcomes.judging import Check, Ending, Feedback, Moment, Story, judge
 from nitless.outcomes.score import Comment, Score
@@ -28,7 +28,7 @@ def shadow_scores(
     scores = [
         judge(
             story,
-            _confirmed(checks[remark], score, report),
+            _trusted(checks[remark], story, score, report),
             Feedback(),
             ending,
             head,
@@ -60,7 +60,9 @@ def _story(mirror: Mirror, report: Report, score: Score, at_hand: set[str]) -> S
     return follow_excerpt(mirror.repository, comment, excerpt, report.head, report.change.by_path)
 
 
-def _confirmed(check: Check, score: Score, report: Report) -> Check:
+def _trusted(check: Check, story: Story, score: Score, report: Report) -> Check:
+    if check == Check.SILENT and is_in_base(story, report):
+        return Check.UNKNOWN
     is_confirmed = score.is_models and (score.addressed_at or score.fingerprint in report.confirmed)
     return Check.SILENT if check == Check.UNKNOWN and is_confirmed else check
 
