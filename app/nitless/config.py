@@ -152,9 +152,10 @@ class Settings(Policy):
             return cls.model_validate(data)
         except ValidationError as error:
             # A misspelt key is also a missing one.
-            problem = min(error.errors(), key=lambda each: each["type"] == "missing")
+            problem, *others = sorted(error.errors(), key=lambda each: each["type"] == "missing")
+            more = (f" Also: {_describe(each)}" for each in others[:4] if each["type"] != "missing")
             words = [str(each)[:100] for each in (*problem["loc"], problem["input"])]
-            raise SettingsError(f"{origin}: {_describe(problem)}", words) from error
+            raise SettingsError(f"{origin}: {_describe(problem)}{''.join(more)}", words) from error
 
     def _last_to_set(self, key: str, path: str) -> Policy:
         policies = reversed(self.policies_for(path))
@@ -188,6 +189,8 @@ def _describe(problem: Mapping[str, Any]) -> str:
         known = (PathPolicy if problem["loc"][0] == "paths" else Settings).model_fields
         if (name := str(problem["loc"][-1])) in Settings.model_fields:
             return f"{name} cannot be set by path; put it above the first [[paths]]."
+        if name in ("model", "base_url", "api_key"):
+            return f"a repository cannot set {name}; it comes from the operator's environment."
         guess = _guess(name, known) or f"use one of {', '.join(sorted(known))}."
         return f"unknown setting {key!r}; {guess}"
     if problem["type"] == "missing":

@@ -52,7 +52,7 @@ def test_the_interval_is_wilsons(count, of, low, high):
 
 
 def test_a_handful_of_comments_gets_no_rate():
-    assert str(Rate.from_counts(9, 9)) == "too few (9 of 9; 70 to 100%)"
+    assert str(Rate.from_counts(9, 9)) == "too few to rate (9 of 9; 70 to 100%)"
     assert str(Rate.from_counts(5, 10)) == "50% (5 of 10; 24 to 76%)"
     assert str(Rate.from_counts(0, 0)) == "no data"
 

@@ -92,7 +92,9 @@ def compare_staged(directory: Path) -> Iterator[Comparison]:
         head = repository.commit("HEAD") or borrower.run("mktree").decode().strip()
         tree = staged(borrower, Path(scratch, "index"))
         base = tree if repository.commit("MERGE_HEAD") else head
-        yield Comparison(Revisions(borrower, base, head, tree), "HEAD", head, "staged")
+        yield Comparison(
+            Revisions(borrower, base, head, tree, is_staged=True), "HEAD", head, "staged"
+        )
 
 
 def _name_of(repository: Repository, ref: str) -> str:

@@ -20,6 +20,7 @@ class Revisions:
     head: str
     # The tree of uncommitted work on top of `head`, when that is what is reviewed.
     working_tree: str | None = None
+    is_staged: bool = False
     # The only files to look at, by their path on either side.
     only: frozenset[str] | None = None
 

@@ -26,7 +26,6 @@ from nitless.review.wording import printable
 
 app = new_app()
 app.info.help = "Check and explain the settings."
-app.info.no_args_is_help = True
 
 
 @app.command()

@@ -24,10 +24,11 @@ def run(app: typer.Typer, program: str) -> NoReturn:
         code = app(prog_name=program, standalone_mode=False)
     except typer.TyperException as error:
         problem = error.format_message().replace("Value error, ", "").rstrip(".")
+        problem += "" if problem.endswith("?") else "."
         known = [each.callback.__name__ for each in app.registered_commands if each.callback]
         known += [str(each.name) for each in app.registered_groups]
         command = [word for word in sys.argv[1:2] if word in known]
-        tell(f"{program}: {problem}. See `{' '.join([program, *command, '--help'])}`.")
+        tell(f"{program}: {problem} See `{' '.join([program, *command, '--help'])}`.")
         code = ExitCode.BAD_INPUT
     except Exception as error:
         failure = explained(error)

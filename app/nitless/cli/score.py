@@ -51,7 +51,9 @@ def score(
     else:
         _print(scored.scores)
     if not scored.scores:
-        tell(f"{ref} has no Nitless comments.{'' if app else ' For those of an App, add --app.'}")
+        tell(f"{ref} has no Nitless comments on its lines; a summary is not scored.")
+        if not app:
+            tell("For those of an App, add --app.")
     if api.is_standing_hidden:
         tell(HIDDEN_STANDING)
     for failure in scored.failures:

@@ -25,6 +25,10 @@ from nitless.review.escaping import prose
 
 _FOR_COLLABORATORS = (Verb.REVIEW, Verb.PAUSE, Verb.RESUME)
 _ID = re.compile(r"(?:id\W+)?`?([0-9a-f]{16})\b", re.IGNORECASE)
+_WHICH_FINDING = (
+    "Write that in the thread of a Nitless finding. For one that stands in the summary, comment"
+    " `/nitless ignore ID REASON`."
+)
 _NO_MODEL = "No model is set up to answer questions here."
 _HIDDEN_FILE = "The model may not read this file."
 
@@ -58,6 +62,8 @@ class Conversation:
             return self._reply(bodies.HELP)
         if verb == Verb.IGNORE and not self._finding and (named := _ID.match(command.text)):
             return self._clear(named[1].lower())
+        if verb == Verb.IGNORE and not self._finding:
+            return self._reply(_WHICH_FINDING)
         if not self._finding:
             return self._reply(f"Write that in the thread of a Nitless finding.\n\n{bodies.HELP}")
         if verb == Verb.IGNORE:

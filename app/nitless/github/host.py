@@ -51,7 +51,7 @@ class Host:
         if not match:
             raise InputError(
                 f"{url!r} is not a pull request's URL; give one like"
-                f" {self.server_url}/OWNER/REPO/pull/1, or name a local repository with --repo."
+                f" {self.server_url}/OWNER/REPO/pull/1."
             )
         if origin != _origin(self.server_url):
             raise InputError(

@@ -217,6 +217,7 @@ class Publisher:
             links=result.links,
             fixed=result.fixed,
             unchecked=self.verdict.unchecked,
+            with_fixes=report.settings.mode == "summary",
             notes=result.warnings,
         )
         body = bodies.summary_body(text, marker)

@@ -87,5 +87,9 @@ def _graded(
     revisions: Revisions, loaded: LoadedSettings, operator: Operator, memory: Memory | None = None
 ) -> Report:
     consulting = pipeline.Consulting(memory=memory or Memory())
+    # Only shadow mode makes comments here, and so needs their suggestions.
+    with_fixes = loaded.settings.mode == "shadow"
     with blaming_the_repository():
-        return pipeline.review(revisions, loaded, operator.progress, consulting, with_fixes=False)
+        return pipeline.review(
+            revisions, loaded, operator.progress, consulting, with_fixes=with_fixes
+        )

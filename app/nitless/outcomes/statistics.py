@@ -52,7 +52,7 @@ class Rate:
     def __str__(self) -> str:
         if not self.of:
             return "no data"
-        share = "too few" if self.rate is None else f"{self.rate:.0%}"
+        share = "too few to rate" if self.rate is None else f"{self.rate:.0%}"
         return f"{share} ({self.count:,.10g} of {self.of:,}; {self.interval})"
 
 

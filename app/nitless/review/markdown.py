@@ -113,11 +113,7 @@ def _heading(report: Report, fixed: int, unchecked: int) -> str:
     if not report.standing and not fixed and not unchecked:
         return f"**Nitless:{'' if report.complete else ' incomplete.'}** {wording.verdict(report)}"
     counts = f"{len(report.standing) + unchecked} open" + (f", {fixed} fixed" if fixed else "")
-    where = (
-        "in the working tree"
-        if report.change.revisions.working_tree
-        else f"at {code(report.head[:7])}"
-    )
+    where = wording.uncommitted(report) or f"at {code(report.head[:7])}"
     return f"**Nitless: {counts}** {where}{'' if report.complete else ', and incomplete'}"
 
 

@@ -42,12 +42,17 @@ def full_explanation(finding: Finding) -> str:
 def verdict(report: Report) -> str:
     """Such as "No findings in 6 files at 4f2a9c1"."""
     found = count(len(report.standing), "finding") if report.standing else "No findings"
-    where = (
-        "in the working tree" if report.change.revisions.working_tree else f"at {report.head[:7]}"
-    )
+    where = uncommitted(report) or f"at {report.head[:7]}"
     partial = "" if report.complete else ", but the review is incomplete"
     files = len({*report.checked, *report.read_by_model, *(f.path for f in report.standing)})
     return f"{found} in {count(files, 'file')} {where}{partial}"
+
+
+def uncommitted(report: Report) -> str | None:
+    revisions = report.change.revisions
+    if revisions.is_staged:
+        return "as staged"
+    return "in the working tree" if revisions.working_tree else None
 
 
 def unchecked_count(report: Report) -> int:
