@@ -6,15 +6,6 @@ from tests.busy.team import GREEN, RED, only_the_app
 from tests.github.samples import BROKEN, EXPORT, LOST_PAGE, ROUNDS_DOWN, undefined
 
 
-def test_the_merge_queues_check_passes_and_nothing_is_posted(team):
-    team.configure('fail_on = "high"')
-    pull = propose(team.repo)
-
-    check = team.send(*pull.enqueue())
-
-    assert (check.passes, "merge queue" in check.text, team.said(pull)) == (True, True, [])
-
-
 @only_the_app
 def test_each_group_in_a_full_queue_gets_one_check_even_after_a_lost_answer(team, hub):
     groups = [propose(team.repo, {f"{name}.py": "x = 1\n"}).enqueue() for name in "abc"]

@@ -1,12 +1,14 @@
 """When the check fails."""
 
 from tests.busy.team import GREEN, NEUTRAL, RED
-from tests.github.samples import CLEAN, FIXABLE, crashing, undefined
+from tests.github.samples import CLEAN, crashing, undefined
 
 
-def test_fail_on_counts_earlier_and_over_cap_findings_and_a_rerun_changes_nothing(team):
-    team.configure('fail_on = "high"\nmax_comments = 1')
-    pull, check = team.open({"a.py": undefined("a"), "b.py": undefined("b"), "paid.py": FIXABLE})
+def test_fail_on_counts_earlier_and_over_cap_findings_also_in_a_draft_that_is_reviewed(team):
+    team.configure('fail_on = "high"\nmax_comments = 1\ndrafts = true')
+    pull, check = team.open(
+        {"a.py": undefined("a"), "b.py": undefined("b"), "c.py": "import os\n"}, draft=True
+    )
     [thread] = team.threads(pull)
     assert (check.state, team.rerun(pull).state) == (RED, RED)
 

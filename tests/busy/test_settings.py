@@ -1,7 +1,7 @@
 """Settings from the operator, the organisation, the repository and its paths."""
 
 from tests.app.service import propose
-from tests.busy.team import GREEN, RED, only_the_app
+from tests.busy.team import GREEN, RED
 from tests.cli.support import nitless
 from tests.github.samples import BROKEN, FIXABLE
 
@@ -25,55 +25,51 @@ def test_the_repository_and_its_paths_lie_over_the_organisation(team):
     assert team.push(pull, {"paid.py": FIXABLE}).state == RED
 
 
-def test_a_private_dot_github_counts_only_for_an_app_that_is_installed_there(team):
-    shared = share(team, 'fail_on = "high"', private=True)
-    pull, check = team.open()
+def test_a_mistake_in_dot_github_fails_the_check_once_that_can_be_read(team):
+    shared = share(team, 'fail_one = "high"', private=True)
+    pull, check = team.open({"notes.md": "Later.\n"})
     assert check.state == GREEN
 
     if team.is_app:
         team.send(*team.installation.add(shared))
         team.forget_refusals()
-        assert team.rerun(pull).state == RED
-
-
-def test_the_organisations_mistake_fails_the_check_and_is_named(team):
-    share(team, 'fail_one = "high"')
-
-    pull, check = team.open()
+    else:
+        shared.private = False
+    check = team.rerun(pull)
 
     assert (check.state, team.said(pull)) == (RED, [])
     assert all(word in check.text for word in ("acme/.github", "fail_one", "did you mean"))
 
 
-def test_a_lock_outranks_the_repository_and_its_paths(team, tmp_path):
-    (tmp_path / "operator.toml").write_text('[locked]\nfail_on = "high"')
-    team.operate(NITLESS_SETTINGS_FILE=str(tmp_path / "operator.toml"), INPUT_FAIL_ON="high")
-    team.configure('fail_on = "never"\n[[paths]]\nmatch = "*.py"\nfail_on = "never"')
-
-    assert team.open()[1].state == RED
-
-
-@only_the_app
-def test_the_operators_defaults_lie_lowest_and_config_show_tells_each_origin(
+def test_a_lock_outranks_every_layer_and_the_operators_defaults_lie_lowest(
     team, bot, model, tmp_path
 ):
     file = tmp_path / "operator.toml"
-    file.write_text('drafts = true\nmode = "shadow"\nmax_comments = 0\n[locked]\nuse_model = false')
-    team.operate(**model.environment, NITLESS_SETTINGS_FILE=str(file))
+    file.write_text(
+        'learn = false\nmode = "shadow"\nmax_comments = 0\n'
+        '[locked]\nfail_on = "high"\nuse_model = false'
+    )
+    if team.is_app:
+        team.operate(**model.environment, NITLESS_SETTINGS_FILE=str(file))
+    else:
+        team.operate(INPUT_FAIL_ON="high")
     share(team, 'mode = "threads"\nmax_comments = 0')
-    team.configure("max_comments = 5\nuse_model = true")
+    team.configure(
+        'max_comments = 5\nuse_model = true\n[[paths]]\nmatch = "*.py"\nfail_on = "never"'
+    )
 
-    pull, check = team.open(draft=True)
-    assert (check.state, len(team.threads(pull)), model.requests) == (GREEN, 1, [])
+    pull, check = team.open()
+    assert (check.state, len(team.threads(pull)), model.requests) == (RED, 1, [])
+    assert ("the operator's defaults" in team.summary(pull)) == team.is_app
 
     variables = bot.environment | {"NITLESS_SETTINGS_FILE": str(file)}
     shown = nitless(tmp_path, "config", "show", "acme/shop", **variables).stdout
     assert {
-        "drafts = true # the operator's defaults",
+        "learn = false # the operator's defaults",
         'mode = "threads" # .nitless.toml in acme/.github',
         "max_comments = 5 # .nitless.toml on main",
         "use_model = false # locked by the operator",
-        'fail_on = "never" # default',
+        "drafts = false # default",
     } <= {" ".join(line.split()) for line in shown.splitlines()}
 
 

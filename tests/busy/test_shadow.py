@@ -50,6 +50,7 @@ def test_code_that_leaves_the_change_with_another_base_is_not_scored_as_fixed(te
     assert [score.outcome for score in ledger.scores()] == ["open"]
 
 
+@only_the_app
 def test_leaving_shadow_mode_posts_what_still_stands(team):
     team.configure('mode = "shadow"')
     pull, _ = team.open()

@@ -9,14 +9,6 @@ def assert_skipped(team, pull, check, reason):
     assert reason in check.text
 
 
-def test_drafts_are_reviewed_where_the_settings_say_so(team):
-    team.configure("drafts = true")
-
-    pull, check = team.open(draft=True)
-
-    assert (check.state, team.places(pull)) == (GREEN, [("cart.py", 2)])
-
-
 def test_authors_bots_and_base_branches_are_skipped_with_the_reason(team):
     team.configure('skip_authors = "@Release-*"\nskip_bots = true\nbase_branches = ["main", "v*"]')
     for branch in ("v2", "docs"):

@@ -56,7 +56,7 @@ def test_no_finding_is_posted_twice_and_the_check_is_right_at_every_step(team):
     # 10: the last fix, and the merge queue.
     expect(team.push(pull, {"tax.py": f"tax = 1\n{CLEAN}\n\n{undefined('tax')}"}), GREEN)
     said = team.said(pull)
-    assert team.send(*pull.enqueue()).passes
-    assert team.said(pull) == said
+    check = team.send(*pull.enqueue())
+    assert (check.passes, "merge queue" in check.text, team.said(pull)) == (True, True, said)
     assert "0 open, 3 fixed" in team.summary(pull)
     assert sum(review.user == team.login for review in pull.reviews) == 2

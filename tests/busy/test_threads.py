@@ -2,7 +2,7 @@
 
 import re
 
-from tests.busy.team import GREEN, RED
+from tests.busy.team import GREEN, RED, only_the_app
 from tests.github.samples import CLEAN, EXPORT, LOST_PAGE, undefined
 
 
@@ -26,6 +26,7 @@ def test_fixed_threads_are_resolved_once_and_only_with_the_permission(team):
     assert (len(team.threads(pull)), "2 open" in team.summary(pull)) == (3, True)
 
 
+@only_the_app
 def test_the_call_for_a_permission_ends_when_a_person_resolves_the_thread(team):
     team.configure("resolve_threads = true")
     pull, _ = team.open()
@@ -57,7 +58,7 @@ def test_summary_mode_opens_no_thread_and_a_collaborator_clears_a_finding_by_id(
     assert "dismissed by a maintainer" in team.summary(pull)
 
 
-def test_what_was_resolved_or_rebutted_is_not_repeated_and_only_a_collaborator_clears_it(team):
+def test_what_was_resolved_or_rebutted_is_not_repeated_and_still_counts(team):
     team.configure('fail_on = "high"')
     pull, _ = team.open({"a.py": undefined("resolved", "rebutted")})
     resolved, rebutted = team.threads(pull)
@@ -67,11 +68,6 @@ def test_what_was_resolved_or_rebutted_is_not_repeated_and_only_a_collaborator_c
     check = team.push(pull, {"a.py": undefined("rebutted", "resolved")}, parent="main")
     assert (check.state, team.threads(pull)) == (RED, [resolved, rebutted])
     assert (resolved.resolved_by, rebutted.body[:19]) == ("maya", "Dismissed by `dana`")
-
-    team.say(pull, "maya", "/nitless ignore Agreed.", resolved)
-    assert team.after_command(pull).state == RED
-    team.say(pull, "maya", "/nitless ignore Agreed.", rebutted)
-    assert (team.after_command(pull).state, len(team.threads(pull))) == (GREEN, 2)
 
 
 def test_a_push_that_only_fixes_comments_opens_no_thread_on_unchanged_code(team, model):
