@@ -190,7 +190,7 @@ def _describe(problem: Mapping[str, Any]) -> str:
         if (name := str(problem["loc"][-1])) in Settings.model_fields:
             return f"{name} cannot be set by path; put it above the first [[paths]]."
         if name in ("model", "base_url", "api_key"):
-            return f"a repository cannot set {name}; it comes from the operator's environment."
+            return f"unknown setting {key!r}; a model is set in the environment, by the operator."
         guess = _guess(name, known) or f"use one of {', '.join(sorted(known))}."
         return f"unknown setting {key!r}; {guess}"
     if problem["type"] == "missing":

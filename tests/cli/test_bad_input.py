@@ -43,7 +43,7 @@ def directory(tmp_path_factory):
         ("reveiw", "No such command.*--help"),
         ("review --fix --head HEAD", "working tree; drop --head"),
         ("review --post", "needs a pull request; give its URL"),
-        ("review a.txt", "not a pull request's URL; .*--repo"),
+        ("review a.txt", "not a pull request's URL; give one like"),
         ("review a.txt --base main", "for a local change; drop them"),
         ("review --env-file missing", "Cannot read missing.*check --env-file"),
         ("review --env-file utf16.env", "not UTF-8 text; save it as UTF-8"),

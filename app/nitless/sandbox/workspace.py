@@ -103,7 +103,7 @@ class Workspace:
 
     def mentioning(self, words: Collection[str]) -> dict[str, frozenset[str]]:
         """The files now shown that hold any of the words, and which."""
-        wanted = {word.encode() for word in words}
+        wanted = {word.encode(errors="replace") for word in words}
         found = {}
         for path in self._shown() if wanted else ():
             if held := wanted.intersection(self._words_in(path).split()):
