@@ -41,7 +41,9 @@ class Reach:
         return self._mentions[_stem(file.name)] - {file.name}
 
     def _find_star_exports(self, file: FileChange) -> set[str]:
-        star = re.compile(rf"{re.escape(_stem(file.name))}[\s\\]+import[\s\\]*\*".encode())
+        star = re.compile(
+            rf"{re.escape(_stem(file.name))}[\s\\]+import[\s\\]*\*".encode(errors="replace")
+        )
         is_taken = any(star.search(self._workspace.read(path)) for path in self._importers(file))
         return exported(file.new.outline) if is_taken else set()
 

@@ -142,7 +142,7 @@ class Workspace:
             for package, listed in _IMPORT.findall(content)
             for word in (package or listed).translate(_WORDS_ONLY).split()
         }
-        return {name for name in modules if name.encode() in imported or not name.isascii()}
+        return {name for name in modules if not name.isascii() or name.encode() in imported}
 
     def _words_in(self, path: str) -> bytes:
         """Each once, in one string, which takes a fraction of a set's memory."""
