@@ -5,12 +5,13 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from operator import or_
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, aliased
 
-from nitless.store.app_tables import Installation, Job, JobKind, JobState, Repository
+from nitless.store.app_tables import Installation, Job, JobKind, JobState, Repository, Watch
 from nitless_webhook.database import Database
 from nitless_webhook.heads import Heads
 
@@ -31,11 +32,15 @@ def enqueue(session: Session, delay: float = 0, **fields: object) -> None:
     session.add(Job(created_at=now, run_at=now + delay, **fields))
 
 
+def pull_key(row: Job | Watch) -> dict[str, Any]:
+    """The columns that name a pull request, in every table that has them."""
+    return {name: getattr(row, name) for name in ("installation_id", "repository_id", "number")}
+
+
 def _follow(
     session: Session, job: Job, kind: JobKind, delay: float = 0, payload: str = "{}"
 ) -> None:
-    pull = {name: getattr(job, name) for name in ("installation_id", "repository_id", "number")}
-    enqueue(session, delay, delivery=job.delivery, kind=kind, payload=payload, **pull)
+    enqueue(session, delay, delivery=job.delivery, kind=kind, payload=payload, **pull_key(job))
 
 
 def _is_claimable(now: float) -> list[ColumnElement[bool]]:
@@ -166,12 +171,7 @@ class Queue:
 
 
 def _waiting_beside(job: Job) -> Select[Job]:
-    return select(Job).filter_by(
-        installation_id=job.installation_id,
-        repository_id=job.repository_id,
-        number=job.number,
-        state=JobState.QUEUED,
-    )
+    return select(Job).filter_by(**pull_key(job), state=JobState.QUEUED)
 
 
 def _start(session: Session, job: Job, now: float) -> None:

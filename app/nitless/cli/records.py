@@ -16,7 +16,7 @@ from nitless.cli.store import open_store, replay_scope
 from nitless.config import Settings
 from nitless.errors import InputError, NitlessError
 from nitless.github.client import Client
-from nitless.github.fetching import layers_beneath
+from nitless.github.fetching import settings_in
 from nitless.github.host import Host, PullRef
 from nitless.github.mirror import Mirror
 from nitless.github.operator import Operator
@@ -27,7 +27,6 @@ from nitless.github.rescoring import score_pull
 from nitless.graders.examiner import Progress
 from nitless.outcomes.ledger import Ledger, shadow_of
 from nitless.outcomes.score import Score
-from nitless.review.settings import load_settings
 from nitless.store.score_tables import ProjectKind
 
 
@@ -118,9 +117,7 @@ class Query:
             if not (scores or lessons):
                 return Records(repo.full_name, "github", [], [], Settings())
             mirror = Mirror(Path(scratch), repo, client.host)
-            tip = mirror.fetch_with_default_tip()
-            branch, beneath = repo.default_branch, layers_beneath(api, Operator())
-            settings = load_settings(mirror.repository, tip, branch, beneath=beneath).settings
+            settings = settings_in(mirror, api, repo, Operator()).settings
             noted = Records(repo.full_name, "github", scores, lessons, settings)
             if not with_code:
                 return noted

@@ -14,7 +14,7 @@ from nitless.github.reconciling import recheck
 from nitless.github.records import comment_of, with_score
 from nitless.outcomes.following import follow, follow_excerpt, is_undone, moment_of
 from nitless.outcomes.judging import Check, Moment, Story, judge
-from nitless.outcomes.score import Outcome, Score
+from nitless.outcomes.score import Comment, Outcome, Score
 from nitless.review.report import Report
 
 
@@ -29,7 +29,8 @@ def score_threads(
     """`report` is of the head. `is_reviewed` says whether the markers were last renewed at it."""
     if not threads:
         return []
-    stories = _stories(mirror, report, threads)
+    excerpts = [_excerpt(thread.comment) for thread in threads]
+    stories = stories_of(mirror, report, [comment_of(thread) for thread in threads], excerpts)
     remarks = [
         remark_at_head(story, t.elsewhere) for t, story in zip(threads, stories, strict=True)
     ]
@@ -76,18 +77,18 @@ def is_in_base(story: Story, report: Report) -> bool:
     return trace.is_intact and story.was_added and not (file and file.added_lines & trace.kept)
 
 
-def _stories(mirror: Mirror, report: Report, threads: Sequence[Thread]) -> list[Story]:
-    comments = [comment_of(thread) for thread in threads]
+def stories_of(
+    mirror: Mirror, report: Report, comments: Sequence[Comment], excerpts: Sequence[Sequence[str]]
+) -> list[Story]:
+    """A comment's excerpt stands in for its commit, if that is gone."""
     at_hand = mirror.fetch_available({sha for c in comments for sha in (c.commit, c.base) if sha})
     comments = [c if c.base in at_hand else c.model_copy(update={"base": None}) for c in comments]
     whole = [comment for comment in comments if comment.commit in at_hand]
     stories = {s.comment: s for s in follow(mirror.repository, whole, report.head, report.settings)}
     return [
         stories.get(comment)
-        or follow_excerpt(
-            mirror.repository, comment, _excerpt(thread.comment), report.head, report.change.by_path
-        )
-        for thread, comment in zip(threads, comments, strict=True)
+        or follow_excerpt(mirror.repository, comment, excerpt, report.head, report.change.by_path)
+        for comment, excerpt in zip(comments, excerpts, strict=True)
     ]
 
 

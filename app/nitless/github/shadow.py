@@ -8,8 +8,8 @@ from nitless.github import models
 from nitless.github.history import History
 from nitless.github.mirror import Mirror
 from nitless.github.reconciling import recheck, reconcile
-from nitless.github.scoring import is_in_base, remark_at_head
-from nitless.outcomes.following import follow, follow_excerpt, moment_of
+from nitless.github.scoring import is_in_base, remark_at_head, stories_of
+from nitless.outcomes.following import follow, moment_of
 from nitless.outcomes.judging import Check, Ending, Feedback, Moment, Story, judge
 from nitless.outcomes.score import Comment, Score
 from nitless.review.report import Report
@@ -21,8 +21,7 @@ def shadow_scores(
     """The earlier ones, judged at the report's head, and then those that it adds."""
     head = moment_of(mirror.repository, report.head)
     ending = pull.ending if report.head == pull.head.sha else Ending.OPEN
-    at_hand = mirror.fetch_available({sha for s in earlier for sha in (s.commit, s.base) if sha})
-    stories = [_story(mirror, report, score, at_hand) for score in earlier]
+    stories = stories_of(mirror, report, [*map(_as_said, earlier)], [*map(_excerpt, earlier)])
     remarks = [remark_at_head(story) for story in stories]
     checks = recheck(report, remarks)
     scores = [
@@ -47,17 +46,12 @@ def shadow_scores(
     return [score.model_copy(update={"lesson": None}) for score in scores]
 
 
-def _story(mirror: Mirror, report: Report, score: Score, at_hand: set[str]) -> Story:
-    fields = {name: getattr(score, name) for name in Comment.model_fields}
-    comment = Comment.model_validate(
-        fields | {"base": score.base if score.base in at_hand else None}
-    )
-    if comment.commit in at_hand:
-        return follow(mirror.repository, [comment], report.head, report.settings)[0]
-    excerpt = (
-        score.code.split("\n")[: score.line - (score.code_line or 1) + 1] if score.code else []
-    )
-    return follow_excerpt(mirror.repository, comment, excerpt, report.head, report.change.by_path)
+def _as_said(score: Score) -> Comment:
+    return Comment.model_validate({name: getattr(score, name) for name in Comment.model_fields})
+
+
+def _excerpt(score: Score) -> list[str]:
+    return score.code.split("\n")[: score.line - (score.code_line or 1) + 1] if score.code else []
 
 
 def _trusted(check: Check, story: Story, score: Score, report: Report) -> Check:

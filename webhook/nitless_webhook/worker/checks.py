@@ -21,6 +21,7 @@ from nitless.review import markdown, wording
 from nitless.review.escaping import prose
 from nitless.store.app_tables import Check, Job
 from nitless_webhook.database import Database
+from nitless_webhook.jobs import pull_key
 
 _NAME = "Nitless"
 # GitHub allows 65,535 bytes, and a character takes up to four.
@@ -88,11 +89,7 @@ class Checks:
         self._reading = database.reading
         self._repo = f"/repos/{ref.owner}/{ref.repo}"
         self._number = str(job.number)
-        self._key = {
-            "installation_id": job.installation_id,
-            "repository_id": job.repository_id,
-            "number": job.number,
-        }
+        self._key = pull_key(job)
         self._runs: dict[str, list[int]] = {}
         # The head that was last started.
         self.head: str | None = None

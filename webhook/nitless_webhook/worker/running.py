@@ -20,7 +20,7 @@ from nitless.store.cache import Cache
 from nitless_webhook.credentials import Credentials
 from nitless_webhook.database import Database
 from nitless_webhook.heads import Heads
-from nitless_webhook.jobs import Queue
+from nitless_webhook.jobs import Queue, pull_key
 from nitless_webhook.logs import about, log, without_secrets
 from nitless_webhook.settings import ServerSettings
 from nitless_webhook.worker.access import InstallationClient, NoAccessError, Tokens
@@ -127,12 +127,7 @@ class Runner:
         return "The check was concluded."
 
     def _last_failure(self, job: Job) -> str:
-        query = select(Job.note).filter_by(
-            installation_id=job.installation_id,
-            repository_id=job.repository_id,
-            number=job.number,
-            state=JobState.FAILED,
-        )
+        query = select(Job.note).filter_by(**pull_key(job), state=JobState.FAILED)
         with self.database.transaction() as session:
             note = session.scalar(query.order_by(Job.id.desc()).limit(1))
         reason = (note or "It was interrupted").partition("; try again")[0].rstrip(".")

@@ -17,7 +17,7 @@ from nitless.review.wording import count
 from nitless.store.app_tables import Job, JobKind, Watch
 from nitless.store.score_tables import ProjectKind, Review
 from nitless_webhook.database import Database
-from nitless_webhook.jobs import enqueue
+from nitless_webhook.jobs import enqueue, pull_key
 
 # Polls come at doubling intervals from the first of these, until the second has passed.
 _FIRST_POLL_SECONDS = 900
@@ -31,7 +31,7 @@ class ScoreKeeper:
         self._database, self._scope, self._name, self._job = database, scope, name, job
         self.ledger = Ledger.open(database.engine, scope, name, ProjectKind.APP)
         self._started = time.monotonic()
-        self._key = {n: getattr(job, n) for n in ("installation_id", "repository_id", "number")}
+        self._key = pull_key(job)
 
     def shadow_ledger(self) -> Ledger | None:
         return Ledger.find(self._database.engine, scope=shadow_of(self._scope))
@@ -94,8 +94,7 @@ def queue_polls(database: Database) -> None:
             if watch.due_at > watch.since + _WATCHED_SECONDS:
                 session.delete(watch)
                 continue
-            key = {n: getattr(watch, n) for n in ("installation_id", "repository_id", "number")}
-            enqueue(session, delivery="", kind=JobKind.POLL, **key)
+            enqueue(session, delivery="", kind=JobKind.POLL, **pull_key(watch))
             watch.due_at = now + max(_FIRST_POLL_SECONDS, now - watch.since)
 
 
