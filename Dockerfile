@@ -23,7 +23,7 @@ RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation -
 
 FROM python:3.14-slim AS base
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git \
+    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 nitless
 ENV PATH=/opt/nitless/bin:$PATH

@@ -3,6 +3,9 @@ import os
 import pytest
 
 from tests.project import Project
+from tests.toolchains import sandbox, search_path
+
+__all__ = ["sandbox"]
 
 _OURS = ("NITLESS_", "GITHUB_", "OPENAI_", "INPUT_", "GIT_", "RUNNER_")
 
@@ -17,6 +20,7 @@ def _own_environment(tmp_path_factory):
         patch.setenv("NITLESS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("PATH", search_path())
         yield
 
 
