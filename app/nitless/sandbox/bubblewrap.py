@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Self
 
 from nitless.errors import InputError, ToolError
+from nitless.sandbox.filtering import call_filter
 from nitless.sandbox.gauging import NamespaceGuard
-from nitless.sandbox.job import Job, Ran, Tree
+from nitless.sandbox.job import Bounds, Job, Limit, Ran, Tree
 from nitless.sandbox.supervising import shell_for, supervise
 from nitless.sandbox.tools import ask, installation, locate
 from nitless.sandbox.trees import File, write_tree
@@ -45,6 +46,7 @@ ulimit -u {processes} 2>/dev/null || ulimit -p {processes} || exit
 ulimit -f {blocks}
 echo 1000 >/proc/self/oom_score_adj"""
 _SHARED_MEMORY_BYTES = 64 * 2**20
+_SECONDS_TO_NOTICE = 5.0
 
 
 class NoSandboxError(InputError):
@@ -65,22 +67,36 @@ class Sandbox:
             raise NoSandboxError("There is no sandbox: bubblewrap needs Linux.")
         if not (program := locate("bwrap")):
             raise NoSandboxError(f"There is no sandbox, as bubblewrap is missing; {_HOW_TO_GET}.")
-        version = ask(program, "--version").removeprefix("bubblewrap ")
+        try:
+            version = ask(program, "--version").removeprefix("bubblewrap ")
+        except InputError as error:
+            raise NoSandboxError(f"There is no sandbox, as {error}") from error
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
             raise NoSandboxError(
                 f"There is no sandbox, as bubblewrap {version} is older than 0.8; {_HOW_TO_GET}."
             )
         sandbox = cls(program, version, [path.resolve() for path in (Path.home(), *private)])
+        sandbox._try_out()
+        return sandbox
+
+    def _try_out(self) -> None:
+        """With a run that passes a limit: where `/proc` is closed to us, none would be noticed."""
+        command = f"sleep {_SECONDS_TO_NOTICE} & " * 8 + "wait"
         with tempfile.TemporaryDirectory(prefix="nitless-") as empty:
+            tree = write_tree(Path(empty, "tree"), ())
             try:
-                sandbox.run(Job(tree=write_tree(Path(empty, "tree"), ()), command="true"))
+                ran = self.run(Job(tree=tree, command=command, bounds=Bounds(processes=8)))
             except ToolError as error:
                 reason = str(error).partition("(")[2].rpartition(")")[0]
                 raise NoSandboxError(
                     f"There is no sandbox, as bubblewrap cannot start here ({reason}); allow user"
                     " namespaces, as docs/sandbox.md describes."
                 ) from error
-        return sandbox
+        if ran.limit != Limit.PROCESSES:
+            raise NoSandboxError(
+                "There is no sandbox, as its processes cannot be measured here; use a user other"
+                " than root and Linux 5.14 or newer, as docs/sandbox.md describes."
+            )
 
     def run(self, job: Job) -> Ran:
         with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
@@ -89,16 +105,19 @@ class Sandbox:
             stage = write_tree(Path(scratch, "stage"), files)
             (stage.directory / "overlay").mkdir(exist_ok=True)
             (stage.directory / "overlay").chmod(0o755)
-            with NamespaceGuard(job.bounds, _SCRATCH) as guard:
-                command = self._command(job, stage, guard.info_fd)
-                return guard.judged(supervise(command, job, _SCRATCH, guard, [guard.info_fd]))
+            rules = Path(scratch, "filter")
+            rules.write_bytes(call_filter())
+            with NamespaceGuard(job.bounds, _SCRATCH) as guard, rules.open("rb") as opened:
+                descriptors = guard.info_fd, opened.fileno()
+                command = self._command(job, stage, *descriptors)
+                return guard.judged(supervise(command, job, _SCRATCH, guard, descriptors))
 
-    def _command(self, job: Job, stage: Tree, info_fd: int) -> list[str]:
+    def _command(self, job: Job, stage: Tree, info_fd: int, filter_fd: int) -> list[str]:
         disk = job.bounds.disk_megabytes * 2**20 + job.tree.size + stage.size
         preamble = _PREAMBLE.format(processes=2 * job.bounds.processes, blocks=2 * disk // 512)
         shown = _outermost([*_SYSTEM, *job.tools.shown], self.private)
         arguments: list[object] = [
-            *(self.program, *_ISOLATION, "--info-fd", info_fd),
+            *(self.program, *_ISOLATION, "--info-fd", info_fd, "--seccomp", filter_fd),
             *("--proc", "/proc", "--dev", "/dev"),
             *("--size", _SHARED_MEMORY_BYTES, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),
             *("--size", disk, "--tmpfs", _SCRATCH),

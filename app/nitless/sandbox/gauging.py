@@ -13,6 +13,8 @@ from nitless.sandbox.job import Bounds, Limit, Ran
 _CHILD = re.compile(rb'"child-pid": *(\d+)\D')
 _FIGURES = re.compile(rb"^(Threads|RssAnon|RssShmem|VmSwap):\s+(\d+)", re.MULTILINE)
 _SHARES = re.compile(rb"^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)", re.MULTILINE)
+# About what the kernel holds for a file, which a tmpfs does not count towards its size.
+_BYTES_PER_FILE = 1024
 
 
 class NamespaceGuard(ExitStack):
@@ -33,7 +35,9 @@ class NamespaceGuard(ExitStack):
             # Until the sandbox is built, this is still the machine's.
             if (root / "proc").stat().st_dev == Path("/proc").stat().st_dev:
                 return None
-            if not os.statvfs(root / self._scratch.relative_to("/")).f_bavail:
+            disk = os.statvfs(root / self._scratch.relative_to("/"))
+            files = sum(fs.f_files - fs.f_ffree for fs in (disk, os.statvfs(root / "dev/shm")))
+            if not disk.f_bavail or files * _BYTES_PER_FILE > disk.f_blocks * disk.f_frsize:
                 return Limit.DISK
             return self._crowding([p for p in (root / "proc").iterdir() if p.name.isdigit()])
         return None
@@ -57,16 +61,25 @@ class NamespaceGuard(ExitStack):
     def _crowding(self, processes: list[Path]) -> Limit | None:
         threads = kilobytes = 0
         for process in processes:
-            figures = dict(_FIGURES.findall(_read(process / "status")))
+            figures = dict(_FIGURES.findall(_read(_living(process) / "status")))
             threads += int(figures.pop(b"Threads", 1))
             kilobytes += sum(map(int, figures.values()))
             if threads > self._bounds.processes:
                 return Limit.PROCESSES
         most = self._bounds.megabytes * 1024
         # The quick sum counts what forked processes share once for each.
-        if kilobytes > most and sum(map(_share_of, processes)) > most:
+        if kilobytes > most and sum(_share_of(_living(p)) for p in processes) > most:
             return Limit.MEMORY
         return None
+
+
+def _living(process: Path) -> Path:
+    """Once its main thread has ended, only another shows what a process holds."""
+    if b"\nRssAnon:" not in _read(process / "status"):
+        with suppress(OSError):
+            others = (task for task in (process / "task").iterdir() if task.name != process.name)
+            return next(others, process)
+    return process
 
 
 def _share_of(process: Path) -> int:

@@ -18,13 +18,14 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 _CHUNK_BYTES = 65_536
 # It prints a dot when the copy is made and another when the build is done. The shell stays, so
 # that in the sandbox the first process is ours, and the kernel ends all others when it ends.
+# The first dot fails if we died too early for bubblewrap to pass that on.
 _SCRIPT = """\
 ulimit -c 0
 ulimit -d {data_kilobytes} 2>/dev/null
 {preamble}
 mkdir {copy} && cp -RP {tree}/. {copy} && cp -Rf {overlay}/. {copy} || exit
 mkdir -p {folder} && cd {folder} || exit
-printf .
+printf . || exit
 said=$(sh -c "$1" 2>&1 </dev/null) || {{ printf '%s\\n' "$said" >&2; exit 1; }}
 printf .
 sh -c "$2"
@@ -50,7 +51,9 @@ def shell_for(job: Job, tree: Path, overlay: Path, scratch: Path, preamble: str 
         copy=quote(str(copy_in(scratch))),
         folder=quote(str(copy_in(scratch) / job.folder)),
     )
-    return ["/bin/sh", "-c", script, "sh", job.build, job.command]
+    # Set only now, so that the job's PATH and libraries choose nothing that makes the sandbox.
+    variables = [f"{name}={value}" for name, value in environment_for(job, scratch).items()]
+    return ["/usr/bin/env", "-i", *variables, "/bin/sh", "-c", script, "sh", job.build, job.command]
 
 
 def copy_in(scratch: Path) -> Path:
@@ -78,7 +81,7 @@ def supervise(
     with _Pipes(job.stdin) as pipes:
         process = subprocess.Popen(
             command,
-            env=environment_for(job, scratch),
+            env={"PATH": os.pathsep.join(_SYSTEM_PATH)},
             cwd="/",
             stdin=pipes.their_input,
             stdout=pipes.their_outputs[0],

@@ -12,6 +12,8 @@ from nitless.errors import InputError
 
 # Not the whole prefix: that can be the home folder, `~/.local` or a project.
 _INSTALLED = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
+# These hold channel tokens, an environment's variables, or other environments.
+_PRIVATE_TO_CONDA = (".*", "condarc*", "conda-meta", "etc", "envs", "pkgs")
 _SECONDS_TO_ANSWER = 60
 _WHERE_PYTHON_IS = "import json, sys; print(json.dumps([sys.executable, sys.version_info[:2]]))"
 
@@ -41,7 +43,9 @@ class Python:
 
 
 def locate(name: str) -> Path | None:
-    found = shutil.which(name)
+    # A relative entry would let the code's own folder supply the program.
+    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
+    found = shutil.which(name, path=os.pathsep.join(folders))
     return Path(found).absolute() if found else None
 
 
@@ -75,7 +79,7 @@ def python_at(program: Path) -> Python:
     # Without `site`, which would run the environment's `.pth` files outside the sandbox.
     try:
         executable, (major, minor) = json.loads(ask(program, "-I", "-S", "-c", _WHERE_PYTHON_IS))
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise InputError(f"{program} is not Python 3; name one that is.") from error
     settings = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"}
     tools = installation(Path(executable)) | Tools(variables=settings)
@@ -101,5 +105,5 @@ def _parts_of(program: Path) -> list[Path]:
     if program.parent.name != "bin":
         return [program]
     if (prefix / "conda-meta").exists():
-        return [prefix]
+        return sorted(p for p in prefix.iterdir() if not any(map(p.match, _PRIVATE_TO_CONDA)))
     return [prefix / part for part in _INSTALLED]

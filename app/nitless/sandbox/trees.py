@@ -25,7 +25,7 @@ def write_tree(directory: Path, files: Iterable[File]) -> Tree:
     for file in files:
         target = directory / file.path
         # git can be made to store such a name.
-        if ".." in target.relative_to(directory).parts:
+        if file.path.startswith("/") or ".." in file.path.split("/"):
             continue
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(file.content)
