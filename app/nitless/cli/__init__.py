@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 from nitless import __version__
-from nitless.cli import config, demo, doctor, export, init, replay, review, rules, score, stats
+from nitless.cli import (
+    config,
+    debug,
+    demo,
+    doctor,
+    export,
+    init,
+    replay,
+    review,
+    rules,
+    score,
+    stats,
+)
 from nitless.cli.output import emit
 from nitless.cli.running import new_app, run
 
@@ -16,6 +28,7 @@ for _command in (
     stats.stats,
     export.export,
     replay.replay,
+    debug.debug,
     demo.demo,
     rules.rules,
     init.init,

@@ -22,7 +22,7 @@ def suggestion_for(
     rewrite: Rewrite, finding: Finding, source: Source, hint: range | None = None
 ) -> Suggestion | None:
     """`hint` is where the model says that the old text is."""
-    if not (span := _span_of(rewrite.replaces, source.lines, hint, finding.line)):
+    if not (span := span_of(rewrite.replaces, source.lines, hint, finding.line)):
         return None
     text = rewrite.replacement.replace("\r\n", "\n")
     new = text.removesuffix("\n").split("\n") if text else []
@@ -41,7 +41,7 @@ def rewrite_of(suggestion: Suggestion, source: Source) -> Rewrite:
     return Rewrite(replaces="\n".join(old), replacement=suggestion.replacement)
 
 
-def _span_of(old: str, lines: Sequence[str], hint: range | None, near: int) -> range | None:
+def span_of(old: str, lines: Sequence[str], hint: range | None, near: int) -> range | None:
     spans = [
         span
         for span in (*filter(None, [hint]), *occurrences(old, lines))

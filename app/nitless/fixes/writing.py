@@ -27,14 +27,15 @@ def write_fixes(change: Change, findings: Iterable[Finding]) -> tuple[list[Findi
             if file.is_symlink() or source.lines != change.by_path[path].new.lines:
                 left.append(Skipped(path, "it changed during the review"))
                 continue
-            _replace(file, apply_suggestions(source, filter(None, (f.suggestion for f in group))))
+            fixes = filter(None, (finding.suggestion for finding in group))
+            replace_file(file, apply_suggestions(source, fixes))
             fixed += group
         except OSError as error:
             left.append(Skipped(path, error.strerror or "it cannot be written"))
     return fixed, left
 
 
-def _replace(file: Path, content: bytes) -> None:
+def replace_file(file: Path, content: bytes) -> None:
     """All at once, so that an interruption cannot leave half a file."""
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".nitless-") as scratch:
         draft = Path(scratch, "draft")

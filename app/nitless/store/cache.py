@@ -16,7 +16,7 @@ from nitless.errors import ToolError
 from nitless.store.database import open_database
 from nitless.store.tables import CacheEntry
 
-Kind = Literal["reply", "fix", "vectors", "memory"]
+Kind = Literal["reply", "fix", "vectors", "memory", "repair", "tests"]
 
 _KEPT_FOR = timedelta(days=30)
 

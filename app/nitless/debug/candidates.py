@@ -1,0 +1,114 @@
+"""A model's proposal as a version of the program: tried, scored, and compared with the rest."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from nitless.agents.repair import Proposal
+from nitless.change.secrets import MASK
+from nitless.change.source import Source
+from nitless.debug.code_text import edits_between
+from nitless.debug.failure import Stage
+from nitless.debug.running import Trial
+from nitless.finding import Suggestion
+from nitless.fixes.applying import apply_suggestions
+from nitless.fixes.drafts import span_of
+
+_POINTS = {"parses": 10, "small": 20, "runs": 30, "tests": 40}
+_SMALL_LINES = 8
+_NOT_THE_FILES_OWN = (MASK, "\N{REPLACEMENT CHARACTER}", "\0")
+
+
+class UnfitError(Exception):
+    """Its text follows the word "it"."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    summary: str
+    # The version that it edits.
+    before: Source
+    # None if it could not be applied.
+    source: Source | None = None
+    trial: Trial | None = None
+    # Why it cannot win, however it runs.
+    objection: str | None = None
+
+    @property
+    def edits(self) -> list[tuple[range, range]]:
+        return edits_between(self.before.lines, (self.source or self.before).lines)
+
+    @property
+    def size(self) -> int:
+        return sum(max(len(removed), len(added)) for removed, added in self.edits)
+
+    @property
+    def earned(self) -> dict[str, int]:
+        trial = self.trial
+        if not trial or (trial.problem and trial.problem.stage == Stage.BUILD):
+            return {}
+        met = {
+            "parses": True,
+            "small": self.size <= _SMALL_LINES,
+            "runs": not trial.problem,
+            "tests": bool(trial.tested and not trial.tested.failure),
+        }
+        return {name: points for name, points in _POINTS.items() if met[name]}
+
+    @property
+    def score(self) -> int:
+        return sum(self.earned.values())
+
+    @property
+    def works(self) -> bool:
+        return bool(self.trial and not self.trial.failure)
+
+    @property
+    def verdict(self) -> str:
+        if not self.trial:
+            return f"It {self.objection}."
+        return self.trial.failure.headline if self.trial.failure else "It works."
+
+
+def applied(proposal: Proposal, source: Source) -> Source:
+    edits = []
+    for draft in proposal.edits:
+        hint, text = range(draft.start_line, draft.line + 1), draft.replacement
+        if not (span := span_of(draft.replaces, source.lines, hint, draft.start_line)):
+            raise UnfitError("quotes lines that are not in the file")
+        if any(mark in text for mark in _NOT_THE_FILES_OWN):
+            raise UnfitError("rewrites text that the model was not shown")
+        lines = text.replace("\r\n", "\n").removesuffix("\n") + "\n" if text else ""
+        edits.append(Suggestion(span[0], span[-1], lines))
+    edits.sort(key=lambda edit: edit.start_line)
+    if any(one.overlaps(other) for one, other in pairwise(edits)):
+        raise UnfitError("has edits that overlap")
+    try:
+        edited = Source(apply_suggestions(source, edits))
+    except UnicodeEncodeError as error:
+        raise UnfitError(f"uses characters that {source.encoding} lacks") from error
+    if edited.lines == source.lines:
+        raise UnfitError("changes nothing")
+    return edited
+
+
+def best(
+    candidates: Sequence[Candidate], now: Trial, seen: Collection[str], file_name: str
+) -> Candidate | None:
+    """One that works or, failing that, one that gets further. Of equals, the model's first."""
+    fit = [each for each in candidates if each.works or _gets_further(each, now, seen, file_name)]
+    return max(fit, key=lambda each: (each.works, each.score), default=None)
+
+
+def _gets_further(candidate: Candidate, now: Trial, seen: Collection[str], file_name: str) -> bool:
+    """A program can have several faults, of which a run shows only the first."""
+    trial = candidate.trial
+    if not trial or not trial.failure or not now.failure:
+        return False
+    if trial.failure.stage != now.failure.stage:
+        return trial.failure.stage > now.failure.stage
+    if trial.tested and now.tested and trial.failure.stage == Stage.TESTS:
+        return trial.tested.passed > now.tested.passed
+    lines = trial.failure.lines_in(file_name)
+    is_its_own = not lines or any(lines[0] in added for _, added in candidate.edits)
+    return not is_its_own and trial.failure.gist not in seen
