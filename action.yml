@@ -44,6 +44,11 @@ inputs:
   token-budget:
     description: The most tokens to spend on one review. If empty, NITLESS_TOKEN_BUDGET.
     default: ""
+  proof-env:
+    description: >-
+      A prepared Python environment, in which tests of findings and fixes are run in a sandbox.
+      If empty, NITLESS_PROOF_ENV; without either, no code is run. A fork's never is.
+    default: ""
   defer-review:
     description: >-
       If true, obey a comment's command but leave any review that it calls for to another job,
@@ -182,6 +187,7 @@ runs:
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_API_KEY: ${{ inputs.api-key }}
         INPUT_TOKEN_BUDGET: ${{ inputs.token-budget }}
+        INPUT_PROOF_ENV: ${{ inputs.proof-env }}
         NITLESS_MEMORY: ${{ steps.locate.outputs.memory }}
         INTERPRETER: ${{ steps.python.outputs.python-path }}
         NITLESS_VENV: ${{ steps.locate.outputs.path }}

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from nitless.agents.endpoint import Endpoint
 from nitless.config import Override, Settings
 from nitless.errors import InputError
+from nitless.proofs.environment import VARIABLE, Environment
 
 _SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity", "mode")
 _MODEL_VARIABLES = {
@@ -56,6 +58,14 @@ def read_endpoint(environment: Mapping[str, str]) -> Endpoint | None:
         if (value := environment.get(name, "").strip())
     }
     return Endpoint.from_environment({**environment, **given})
+
+
+def read_proof_env(environment: Mapping[str, str]) -> Environment | None:
+    """It is looked at only when code is to run: a job for a fork should not have prepared it."""
+    workspace = environment.get("GITHUB_WORKSPACE", "")
+    named = Environment.named(environment.get("INPUT_PROOF_ENV"), "proof-env", workspace)
+    named = named or Environment.named(environment.get(VARIABLE), start=workspace)
+    return named and replace(named, checkout=Path(workspace))
 
 
 def read_defer_review(environment: Mapping[str, str]) -> bool:

@@ -19,7 +19,13 @@ from nitless.review.json_report import to_json
 from nitless.review.report import Report
 from nitless.review.sarif import to_sarif
 from nitless_action import runner
-from nitless_action.inputs import read_defer_review, read_endpoint, read_event, read_override
+from nitless_action.inputs import (
+    read_defer_review,
+    read_endpoint,
+    read_event,
+    read_override,
+    read_proof_env,
+)
 
 # The runner discards a summary above 1 MiB, and a character takes up to four bytes.
 _LONGEST_SUMMARY = 250_000
@@ -37,6 +43,8 @@ def run(environment: Mapping[str, str]) -> ExitCode:
         read_endpoint(environment),
         runner.log,
         read_defer_review(environment),
+        proof_env=read_proof_env(environment),
+        is_in_actions=True,
     )
     host = Host.from_environment(environment)
     if not host.token:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 # As a source of findings, beside the graders' names.
 MODEL = "model"
+# As a part of a review that can be skipped, or fail.
+PROOFS = "proofs"
 
 
 class Severity(StrEnum):
@@ -37,6 +40,43 @@ class Reason(StrEnum):
     LOW_CONFIDENCE = "low-confidence"
     MINOR = "minor"
     DISMISSED = "dismissed"
+    REFUTED = "refuted"
+
+
+class Check(StrEnum):
+    """What a fix has passed. All but the first two need proofs to be on."""
+
+    PARSES = "parses"
+    REGRADED = "regraded"
+    # The fixed file was imported.
+    RUNS = "runs"
+    # The test that shows its finding passes.
+    PROOF = "proof"
+    # Those that pass at head still do; or none was found that does.
+    NEARBY_TESTS = "nearby-tests"
+    NO_NEARBY_TESTS = "no-nearby-tests"
+
+
+class Verdict(StrEnum):
+    """What a test showed of a finding."""
+
+    REPRODUCED = "reproduced"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+    UNTESTED = "untested"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof:
+    """`test` is a model's and `failure` is the reviewed code's, so both are untrusted."""
+
+    verdict: Verdict
+    test: str = ""
+    failure: str = ""
+    # Where the test passes.
+    passes: Literal["base", "fix", "head"] | None = None
+    # A sentence that says what was run.
+    detail: str
 
 
 @dataclass(frozen=True, order=True)
@@ -83,6 +123,11 @@ class Finding:
     explanation: str
     related: tuple[Place, ...] = ()
     suggestion: Suggestion | None = None
+    proof: Proof | None = None
+
+    @property
+    def reproduction(self) -> Proof | None:
+        return self.proof if self.proof and self.proof.verdict == Verdict.REPRODUCED else None
 
     @property
     def place(self) -> Place:

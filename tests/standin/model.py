@@ -39,6 +39,7 @@ class ModelStandIn:
         self.replies = {
             "defects": {"defects": [], "resolved": []},
             "fixes": {"fixes": []},
+            "proof": {"proof": {"test": None}},
             "answer": {"answer": "Yes."},
         }
         self.intercept = lambda body: None

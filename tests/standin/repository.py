@@ -19,7 +19,7 @@ class Repository:
     def __init__(self, site: Site, full_name: str, git_dir: Path, private: bool) -> None:
         self.site = site
         self.id = site.next_id()
-        self.created_at = site.tick()
+        self.created_at = self.pushed_at = site.tick()
         self._take_name(full_name)
         self.private = private
         self.git_dir = git_dir
@@ -141,6 +141,8 @@ class Repository:
     def _move(self, branch: str, sha: str) -> None:
         with self.site.lock:
             self.git.run("update-ref", f"refs/heads/{branch}", sha)
+            self.pushed_at = self.site.tick()
             for pull in self.pulls.values():
                 if pull.branch == branch and pull.state == "open":
+                    pull.head_repo.pushed_at = self.pushed_at
                     pull.synchronize()

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
@@ -37,6 +38,12 @@ class Database:
 
     def reading(self) -> Session:
         return Session(self._reader)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that hold it on this machine."""
+        name = self.engine.url.database if self.engine.name == "sqlite" else None
+        return [Path(f"{name}{suffix}") for suffix in ("", "-wal", "-journal")] if name else []
 
     def flush_log(self) -> None:
         """SQLite keeps deleted rows in its log until this is done."""

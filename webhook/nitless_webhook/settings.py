@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from nitless.agents.endpoint import Endpoint
 from nitless.errors import InputError
 from nitless.github.host import Host
+from nitless.proofs.environment import VARIABLE, Environment
 from nitless.review.settings import OperatorSettings
 
 
@@ -44,6 +45,7 @@ class ServerSettings:
     host: Host
     endpoint: Endpoint | None
     own: OperatorSettings
+    proof_env: Environment | None = None
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
@@ -64,6 +66,7 @@ class ServerSettings:
             host,
             Endpoint.from_environment(environment),
             OperatorSettings.from_environment(environment),
+            Environment.named(environment.get(VARIABLE)),
         )
 
 

@@ -9,7 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from nitless.finding import Category, Severity
 
-_Text = Annotated[str, Field(max_length=5000)]
+LONGEST_TEXT = 5000
+
+_Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 _Line = Annotated[int, Field(ge=1)]
 _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 
@@ -23,6 +25,19 @@ class Rewrite(_Frozen):
 
     replaces: str
     replacement: str
+
+
+class Witness(_Frozen):
+    """A test, with the exception and the piece of its message that would show a claim is right."""
+
+    code: _Text
+    error: _Text
+    message: _Text
+    # Whether it is a second attempt, after which none is asked for.
+    is_final: bool = False
+    # The last head at which it failed as claimed, and the flagged file's blob if it last passed.
+    reproduced_at: _Text = ""
+    refuted_on: _Text = ""
 
 
 class Claim(_Frozen):
@@ -56,5 +71,7 @@ class Memory(_Frozen):
     claims: tuple[Claim, ...] = ()
     # For each finding that it was asked to fix, what passed the checks.
     fixes: dict[_Fingerprint, Rewrite | None] = {}
+    # For each finding that it was asked to test, what it wrote.
+    tests: dict[_Fingerprint, Witness | None] = {}
     # Spent on all its reviews so far.
     tokens: Annotated[int, Field(ge=0)] = 0

@@ -93,6 +93,16 @@ class Source:
         return Blocks(self.lines)
 
     @cached_property
+    def import_lines(self) -> list[int]:
+        """Those outside any definition."""
+        return [
+            line
+            for statement in self.outline.statements
+            if statement.keyword in ("import", "from") and not statement.symbol
+            for line in statement.lines
+        ]
+
+    @cached_property
     def masked_lines(self) -> list[str]:
         """`lines`, with secrets hidden and nothing in them that ends a line."""
         text = "".join(_LINE_BREAK.sub(" ", line) + "\n" for line in self.lines)

@@ -1,6 +1,7 @@
 """`nitless review`."""
 
 import os
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,9 +13,17 @@ from nitless.agents.endpoint import Endpoint
 from nitless.change.local import Comparison, compare, compare_staged
 from nitless.cli.options import EnvFile, Repo, ReportFormat
 from nitless.cli.output import Format, emit_report, showing_progress, tell
+from nitless.cli.proofs import (
+    MAY_BE_A_FORK,
+    checkout,
+    is_in_actions,
+    may_be_a_forks,
+    named_environment,
+)
 from nitless.config import SETTINGS_FILE, Override, Settings, SettingsError
 from nitless.errors import ExitCode, InputError
 from nitless.fixes.writing import write_fixes
+from nitless.proofs.environment import Environment
 from nitless.review import pipeline
 from nitless.review.remembering import cache_memory, cached_memory
 from nitless.review.report import Report
@@ -55,6 +64,14 @@ def review(
     post: Annotated[
         bool, typer.Option("--post", help="Post the review on PULL_URL. Needs GITHUB_TOKEN.")
     ] = False,
+    proof_env: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH",
+            help="Run tests of findings and fixes, sandboxed, in this Python environment."
+            " Default: NITLESS_PROOF_ENV.",
+        ),
+    ] = None,
     env_file: EnvFile = None,
 ) -> ExitCode:
     """Review what a change broke, from the merge base of --base and --head."""
@@ -62,22 +79,22 @@ def review(
     def override(settings: Settings) -> Settings:
         return settings.overridden("--fail-on", fail_on=fail_on and fail_on.value)
 
-    endpoint = Endpoint.from_environment(os.environ)
+    endpoint, environment = Endpoint.from_environment(os.environ), named_environment(proof_env)
     if pull_url is not None:
         if repo or base or head or fix or staged:
             raise InputError(
                 "--repo, --base, --head, --staged and --fix are for a local change; drop them."
             )
-        return _review_pull(pull_url, post, form, override, endpoint)
+        return _review_pull(pull_url, post, form, override, endpoint, environment)
     if post:
         raise InputError("--post needs a pull request; give its URL.")
     if fix and head is not None:
         raise InputError("--fix writes to the working tree; drop --head, or check that commit out.")
     if staged and (base or head or fix):
         raise InputError("--staged compares the index with HEAD; drop --base, --head and --fix.")
-    report = review_locally(repo or Path(), base, head, override, endpoint, staged)
+    report = review_locally(repo or Path(), base, head, override, endpoint, staged, environment)
     if fix and _write_fixes(report):
-        report = review_locally(repo or Path(), base, head, override, endpoint)
+        report = review_locally(repo or Path(), base, head, override, endpoint, staged, environment)
     emit_report(report, form)
     if form == Format.TEXT and not staged:
         _explain_surprises(report)
@@ -91,6 +108,7 @@ def review_locally(
     override: Override = lambda same: same,
     endpoint: Endpoint | None = None,
     staged: bool = False,
+    proof_env: Environment | None = None,
 ) -> Report:
     comparing = compare_staged(directory) if staged else compare(directory, base, head)
     with showing_progress() as progress, comparing as comparison:
@@ -98,9 +116,13 @@ def review_locally(
         loaded = _settings(comparison, override, staged)
         model = Model.open(endpoint, str(repository.directory), loaded.settings)
         consulting = pipeline.Consulting(model, memory=cached_memory(model, comparison.head_name))
+        refusal = MAY_BE_A_FORK if proof_env and may_be_a_forks(comparison.revisions.head) else None
+        if proof_env and not refusal:
+            proof_env = replace(proof_env, checkout=repository.directory)
+            consulting = replace(consulting, proof_env=proof_env)
         report = pipeline.review(comparison.revisions, loaded, progress, consulting)
         cache_memory(model, comparison.head_name, report)
-        return report
+        return report.unproved(refusal)
 
 
 def _settings(comparison: Comparison, override: Override, staged: bool) -> LoadedSettings:
@@ -133,7 +155,12 @@ def _write_fixes(report: Report) -> bool:
 
 
 def _review_pull(
-    url: str, post: bool, form: Format, override: Override, endpoint: Endpoint | None
+    url: str,
+    post: bool,
+    form: Format,
+    override: Override,
+    endpoint: Endpoint | None,
+    proof_env: Environment | None,
 ) -> ExitCode:
     # githubkit takes a third of a second to import, which a local review need not spend.
     from nitless.github.client import Client
@@ -153,7 +180,13 @@ def _review_pull(
         if post and pull.state != "open":
             raise InputError(f"{ref} is closed; reopen it, or drop --post.")
         summary = read_summary(api) if post else None
-        result = review_pull(api, pull, Operator(override, endpoint, progress), post, summary)
+        proof_env = proof_env and replace(proof_env, checkout=checkout())
+        operator = Operator(
+            override, endpoint, progress, proof_env=proof_env, is_in_actions=is_in_actions()
+        )
+        # At a terminal it is the operator who asks. In a job, an event does.
+        approved = None if operator.is_in_actions else pull.head.sha
+        result = review_pull(api, pull, operator, post, summary, approved=approved)
     if isinstance(result, NotReviewed):
         raise InputError(result.reason)
     emit_report(result.report, form)

@@ -1,14 +1,14 @@
 """Which candidate fixes are fit to offer: each alone, and all in one batch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from nitless.change.model import FileChange
 from nitless.change.reading import compared
 from nitless.change.source import Source
-from nitless.finding import Finding, Suggestion
+from nitless.finding import Check, Finding, Suggestion
 from nitless.fixes.applying import apply_suggestions
 from nitless.graders import ruff
 from nitless.graders.callers import users_of
@@ -19,9 +19,9 @@ from nitless.graders.grader import Grader
 from nitless.graders.matching import pair_faults
 from nitless.graders.touched import Touched
 
-_CHECKS = ("parses", "regraded")
-# Out of 100. The other 40 are for tests that pass, and no code is run here.
-_POINTS = {"parses": 10, "small": 20, "regraded": 30}
+_STATIC_CHECKS = (Check.PARSES.value, Check.REGRADED.value)
+# Out of 100. Where no code may run, the graders' silence stands in for running.
+_POINTS = {"parses": 10, "small": 20, "runs": 30, "tests": 40}
 _SMALL_LINES = 8
 _MOST_LINES = 20
 _MOST_CANDIDATES = 50
@@ -43,6 +43,10 @@ class Candidate:
         )
 
 
+# Runs a candidate, and gives the checks that it passed; None if it is unfit to offer.
+Trial = Callable[[Candidate], Sequence[Check] | None]
+
+
 class FixChecker:
     """`head` is what `plan` found before any fix."""
 
@@ -50,7 +54,10 @@ class FixChecker:
         self._examiner, self._plan, self._head = examiner, plan, head
 
     def check(
-        self, candidates: Iterable[Candidate], beside: Mapping[Candidate, Suggestion] = {}
+        self,
+        candidates: Iterable[Candidate],
+        beside: Mapping[Candidate, Suggestion] = {},
+        trial: Trial | None = None,
     ) -> dict[Candidate, Suggestion]:
         """Those `beside`, which have passed already, and for each other finding the best that does.
 
@@ -65,12 +72,13 @@ class FixChecker:
         sound = self._sound_alone(shapely)
         owners = dict.fromkeys(each.finding or each for each in shapely)
         turns = {owner: turn for turn, owner in enumerate(owners)}
-        apart = list(beside)
-        for candidate in sorted(shapely, key=lambda c: (turns[c.finding or c], -_score(c))):
-            if candidate in sound and not any(map(candidate.is_rival_of, apart)):
-                apart.append(candidate)
-        batch = self._extend_batch(list(beside), apart[len(beside) :])
-        return {c: replace(c.suggestion, checks=_CHECKS, score=_score(c)) for c in batch}
+        apart = dict(beside)
+        for candidate in sorted(shapely, key=lambda c: (turns[c.finding or c], not _is_small(c))):
+            is_wanted = candidate in sound and not any(map(candidate.is_rival_of, apart))
+            if is_wanted and (fix := _scored(candidate, trial)):
+                apart[candidate] = fix
+        batch = self._extend_batch(list(beside), list(apart)[len(beside) :])
+        return {candidate: apart[candidate] for candidate in batch}
 
     def _can_parse(self, candidate: Candidate) -> bool:
         """ruff is the one to say whether a fix parses, so it must have managed the file."""
@@ -141,11 +149,29 @@ class FixChecker:
         }
 
 
-def _score(candidate: Candidate) -> int:
-    """What it earns if it passes."""
+def _scored(candidate: Candidate, trial: Trial | None) -> Suggestion | None:
+    """Of one that the graders accept."""
+    if (passed := trial(candidate) if trial else ()) is None:
+        return None
+    earned = {
+        "parses": True,
+        "small": _is_small(candidate),
+        "runs": not trial or Check.RUNS in passed,
+        "tests": _passes_tests(passed),
+    }
+    score = sum(points for name, points in _POINTS.items() if earned[name])
+    checks = (*_STATIC_CHECKS, *(check.value for check in passed))
+    return replace(candidate.suggestion, checks=checks, score=score)
+
+
+def _passes_tests(passed: Collection[Check]) -> bool:
+    is_no_worse = Check.NEARBY_TESTS in passed or Check.NO_NEARBY_TESTS in passed
+    return Check.PROOF in passed and is_no_worse
+
+
+def _is_small(candidate: Candidate) -> bool:
     fix = candidate.suggestion
-    is_small = max(fix.line - fix.start_line + 1, fix.replacement.count("\n")) <= _SMALL_LINES
-    return sum(_POINTS[check] for check in _CHECKS) + is_small * _POINTS["small"]
+    return max(fix.line - fix.start_line + 1, fix.replacement.count("\n")) <= _SMALL_LINES
 
 
 def _paths(candidate: Candidate) -> set[str]:

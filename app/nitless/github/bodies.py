@@ -48,17 +48,39 @@ def thread_body(finding: Finding, suggestion: Suggestion | None, marker: ThreadM
     if len(explanation := markdown.explanation(finding)) <= _LONGEST_PARAGRAPH:
         paragraphs.append(explanation)
     finder = "a model" if finding.source == MODEL else code(finding.rule)
-    advice = "Wrong? Reply `/nitless ignore` with the reason."
-    if (fix := _fix_block(finding, suggestion)) and len(fix) <= _LONGEST_PARAGRAPH:
+    notes = [prose(finding.proof.detail)] if finding.proof else []
+    fix, checked = _fix_block(finding, suggestion), finding.suggestion or suggestion
+    if checked and len(fix) <= _LONGEST_PARAGRAPH:
         paragraphs.append(fix)
-        advice = f"The fix parses and adds no analyzer findings; it was not run. {advice}"
-    footer = f"{finding.severity.title()} · found by {finder} · {advice}"
+        notes.append(wording.how_checked(checked))
+    # After the fix, whose fence must be the first that says `suggestion`.
+    test = "\n".join(markdown.proof_lines(finding.reproduction)) if finding.reproduction else ""
+    if test and sum(map(len, [*paragraphs, test])) <= 2 * _LONGEST_PARAGRAPH:
+        paragraphs.append(test)
+    notes.append("Wrong? Reply `/nitless ignore` with the reason.")
+    footer = f"{finding.severity.title()} · found by {finder} · {' '.join(notes)}"
     return "\n\n".join([*paragraphs, f"<sub>{footer}</sub>\n{marker}"])
 
 
 def fixed_body(body: str, marker: ThreadMarker) -> str:
     fate = "No longer part of this change at" if marker.left else "Fixed in"
     return _closed(f"{fate} `{marker.fixed!s:.7}`.", body, marker)
+
+
+def withdrawn_body(body: str, marker: ThreadMarker, head: str) -> str:
+    return _closed(f"Withdrawn: a test written to show this passes at `{head:.7}`.", body, marker)
+
+
+def renewed_body(body: str, finding: Finding, marker: ThreadMarker) -> str:
+    """A comment cannot move, so only the suggestion that it was made with can be applied there."""
+    fix = finding.suggestion
+    is_same = fix and (fix.start_line, fix.line, fix.replacement) == (
+        marker.fix_start,
+        marker.fix_end,
+        marker.fix,
+    )
+    is_offered = _SUGGESTION_FENCE.search(body.partition("<details>")[0])
+    return thread_body(finding, fix if is_same and is_offered else None, marker)
 
 
 def remarked(body: str, marker: ThreadMarker) -> str:

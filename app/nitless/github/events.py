@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from nitless.errors import InputError
 from nitless.github.host import PullRef
@@ -28,6 +28,7 @@ class Comment(Writing):
     # For a line comment, the first of its thread.
     in_reply_to_id: int | None = None
     path: str | None = None
+    created_at: AwareDatetime | None = None
 
 
 class Event(BaseModel):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from nitless.github.client import Client
 from nitless.github.commands import Verb, parse_command
+from nitless.github.consent import head_meant_by
 from nitless.github.conversation import Conversation
 from nitless.github.events import COMMENT_EVENTS, PULL_EVENTS, Event, parse_event
 from nitless.github.history import read_summary
@@ -71,4 +72,6 @@ def _on_comment(event: Event, api: PullApi, operator: Operator) -> PullReview | 
         return NotReviewed(result.note)
     if operator.defers_review:
         return NotReviewed("The review is left to the next job.", is_deferred=True)
-    return review_pull(api, pull, operator, True, read_summary(api), _CAUSES[command.verb])
+    approved = head_meant_by(comment, pull) if command.verb == Verb.REVIEW else None
+    cause = _CAUSES[command.verb]
+    return review_pull(api, pull, operator, True, read_summary(api), cause, approved)

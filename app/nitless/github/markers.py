@@ -65,6 +65,9 @@ class ThreadMarker(_Plain):
 
     # Whether it was not fixed but left the change, as when the base is another.
     left: bool | None = None
+    # Whether it shows a test that reproduces the finding, or was closed as one refuted it.
+    proved: bool | None = None
+    withdrawn: bool | None = None
     # Whether the thread waits to be resolved, for want of the permission.
     owed: bool | None = None
     # Whether the model said that its finding is mended, and when `fixed` was committed.
@@ -162,6 +165,9 @@ REVIEW_MARKER = "<!-- nitless:v1 review -->"
 def _packed_memory(memory: Memory) -> str:
     """What does not fit is forgotten, and so read again."""
     while not (packed := _packed(memory.model_dump_json().encode(), _LONGEST_MEMORY)):
+        if memory.tests:
+            memory = memory.model_copy(update={"tests": {}})
+            continue
         fewer = memory.model_copy(update={"read": memory.read[: len(memory.read) * 3 // 4]})
         memory = fewer if memory.read else Memory(tokens=memory.tokens)
     return packed

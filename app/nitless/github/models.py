@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from nitless.errors import ToolError
 from nitless.outcomes.judging import Ending
@@ -39,6 +39,8 @@ class Base(Commit):
 
 class _Named(BaseModel):
     full_name: str
+    # To any of its branches.
+    pushed_at: AwareDatetime | None = None
 
 
 class Head(Commit):

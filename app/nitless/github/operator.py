@@ -18,6 +18,7 @@ from nitless.github.resolving import resolve_threads
 from nitless.graders.examiner import Progress
 from nitless.outcomes.learning import Learned
 from nitless.outcomes.score import Score
+from nitless.proofs.environment import Environment
 from nitless.review.settings import Layer
 
 if TYPE_CHECKING:
@@ -52,6 +53,9 @@ class Operator:
     ledger: "Ledger | None" = None
     # The same, for what shadow mode would have said.
     shadow_ledger: Callable[[], "Ledger | None"] = lambda: None
+    # Where reviewed code may be run. With none, it never is.
+    proof_env: Environment | None = None
+    is_in_actions: bool = False
 
     def shadowed(self, pull: Pull) -> list[Score]:
         ledger = self.shadow_ledger()

@@ -32,7 +32,9 @@ from nitless.review.report import Report
 from nitless.review.selection import within_cap
 
 _ATTEMPTS = 4
-_NOT_FIXED: dict[str, object] = dict.fromkeys(("fixed", "fixed_at", "confirmed", "left"))
+_REOPENED: dict[str, object] = dict.fromkeys(
+    ("fixed", "fixed_at", "confirmed", "left", "withdrawn")
+)
 
 
 class HeadMovedError(Exception):
@@ -133,7 +135,7 @@ class Publisher:
         """Each only once, so one that a person opens again stays open. Returns those still owed."""
         standing = set(state.threads.values())
         due = [t for t in history.threads if t.marker.owed and t not in standing]
-        due += state.newly_fixed
+        due += [*state.newly_fixed, *state.newly_refuted]
         if self._report.settings.resolve_threads and due:
             try:
                 self._resolve([thread.comment.id for thread in due])
@@ -149,9 +151,13 @@ class Publisher:
     def _update_threads(
         self, state: Reconciled, history: History, pull: Pull, owed: list[Thread]
     ) -> None:
-        """One edit for each thread that is fixed, has come back, or has a new outcome."""
-        returned = {thread: f for f, thread in state.threads.items() if thread.marker.fixed}
-        changes = dict.fromkeys(returned, _NOT_FIXED)
+        """One edit for each thread that closes, comes back, or has a new proof or outcome."""
+        standing = {thread: finding for finding, thread in state.threads.items()}
+        renewed = {thread: f for thread, f in standing.items() if _is_outdated(thread, f)}
+        changes = {
+            t: _REOPENED | {"proved": bool(f.reproduction) or None} for t, f in renewed.items()
+        }
+        changes |= {thread: {"withdrawn": True} for thread in state.newly_refuted}
         changes |= {thread: self._fixed_facts(thread) for thread in state.newly_fixed}
         current = [
             replace(t, marker=t.marker.model_copy(update=changes.get(t))) for t in history.threads
@@ -165,8 +171,10 @@ class Publisher:
         for thread, now, score in zip(history.threads, current, scores, strict=True):
             marker, body = with_score(now.marker, score), thread.comment.body or ""
             marker = marker.model_copy(update={"owed": thread in owed or None})
-            if thread in returned:
-                body = bodies.thread_body(returned[thread], None, marker)
+            if thread in renewed:
+                body = bodies.renewed_body(body, renewed[thread], marker)
+            elif thread in state.newly_refuted:
+                body = bodies.withdrawn_body(body, marker, self._report.head)
             elif thread in changes:
                 has_left = score.outcome == Outcome.OPEN and not self._holds(thread)
                 marker = marker.model_copy(update={"left": has_left or None})
@@ -225,6 +233,13 @@ class Publisher:
             return
         if not (earlier and self._api.edit_comment(earlier.comment.id, body)):
             self._api.post_comment(body)
+
+
+def _is_outdated(thread: Thread, finding: Finding) -> bool:
+    """Whether the thread of a standing finding is closed, or lacks the test that shows it."""
+    marker = thread.marker
+    lacks_test = finding.reproduction and not marker.proved
+    return bool(marker.fixed or ((marker.withdrawn or lacks_test) and not marker.dismissed))
 
 
 def _listed(item: Finding | Remark, dismissed: bool = False) -> Listed:

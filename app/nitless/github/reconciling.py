@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nitless.finding import MODEL, Category, Finding, Reason, Suggestion
+from nitless.finding import MODEL, PROOFS, Category, Finding, Reason, Suggestion
 from nitless.github.history import History, Remark, Thread
 from nitless.graders.catalog import PARSE_ERROR, SYNTAX_ERROR
 from nitless.graders.enabling import catalog_for
@@ -20,9 +20,11 @@ _NEARBY = (-1, 1, -2, 2, -3, 3)
 class Reconciled:
     # Standing findings that we have not mentioned, most important first.
     new: list[Finding]
-    # Standing findings that have a thread. It may wrongly say "fixed", after a revert.
+    # Standing findings that have a thread. It may wrongly say "fixed" or "withdrawn".
     threads: dict[Finding, Thread]
     newly_fixed: list[Thread]
+    # Open threads whose finding a test has now refuted.
+    newly_refuted: list[Thread]
     # Open threads and listed findings that this review could neither confirm nor rule out.
     undecided: list[Remark]
     # Findings that a collaborator dismissed.
@@ -46,7 +48,10 @@ def reconcile(report: Report, history: History) -> Reconciled:
 
     matched = set(said.values())
     threads = {f: thread for f in standing if isinstance(thread := said.get(f), Thread)}
-    gone = [t for t in open_threads if t not in matched and not _is_cleared(t)]
+    # What was withdrawn had no fault to fix, whatever becomes of its lines.
+    live = [t for t in open_threads if not t.marker.withdrawn and not _is_cleared(t)]
+    gone = [t for t in live if t not in matched]
+    refuted = {(said.get(f), f.family) for f in report.withheld_for(Reason.REFUTED)}
     missing = [*gone, *(r for r in history.listed if r not in matched and not r.is_cleared)]
     undecided = _undecided(report, missing)
     new = [f for f in standing if f not in said and f.place not in history.stale]
@@ -55,6 +60,7 @@ def reconcile(report: Report, history: History) -> Reconciled:
         new=new,
         threads=threads,
         newly_fixed=[t for t in gone if t not in undecided and not t.marker.dismissed],
+        newly_refuted=[t for t in live if (t, t.family) in refuted and not t.marker.dismissed],
         undecided=undecided,
         cleared=[finding for finding in shown if _is_cleared(said.get(finding))],
         unthreaded=[finding for finding in shown if not isinstance(said.get(finding), Thread)],
@@ -141,7 +147,7 @@ def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
         if remark.path in unread and remark.family != SYNTAX_ERROR:
             return True
         if not remark.grader:
-            return bool(failed - {MODEL})
+            return bool(failed - {MODEL, PROOFS})
         return remark.grader in failed or bool(remark.elsewhere and broken)
 
     return list(filter(may_be_missed, missing))

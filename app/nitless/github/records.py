@@ -34,6 +34,7 @@ def marker_for(finding: Finding, report: Report, threads: int) -> ThreadMarker:
         title=printable(finding.message)[:_LONGEST_TEXT],
         severity=finding.severity,
         elsewhere=any(place.path != finding.path for place in finding.related) or None,
+        proved=bool(finding.reproduction) or None,
         version=__version__,
         base=report.base,
         model=usage.model[:100] if usage else None,

@@ -10,6 +10,7 @@ from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
 from nitless.errors import ExitCode, NitlessError, ToolError
 from nitless.finding import MODEL, Skipped
+from nitless.github.consent import why_not_run
 from nitless.github.fetching import WHILE_BROKEN, blaming_the_repository, fetch
 from nitless.github.history import Summary
 from nitless.github.metering import metered
@@ -84,8 +85,12 @@ def review_pull(
     post: bool,
     summary: Summary | None = None,
     cause: Cause = Cause.REQUEST,
+    approved: str | None = None,
 ) -> PullReview | NotReviewed:
-    """What was found is returned even if it could not be posted."""
+    """What was found is returned even if it could not be posted.
+
+    `approved` is the head whose review a collaborator asked for, and whose code may so be run.
+    """
     memory = summary.marker.memory if summary else Memory()
     with operator.open_mirror(api, pull) as mirror:
         for _ in range(_MOST_HEADS):
@@ -97,7 +102,9 @@ def review_pull(
                 remedy = "A maintainer can comment `/nitless review`."
                 last = None if loaded.settings.mode == "shadow" else summary
                 return NotReviewed.skipped(f"{reason} {remedy}", last)
-            report = _report(api, pull, operator, revisions, loaded, memory, cause)
+            refusal = why_not_run(api, pull, operator, approved)
+            allowed = replace(operator, proof_env=None) if refusal else operator
+            report = _report(api, pull, allowed, revisions, loaded, memory, cause).unproved(refusal)
             if not post:
                 return PullReview(Verdict(report), pull)
             if loaded.settings.mode == "shadow":
@@ -132,7 +139,7 @@ def _report(
         model, limit = allowance.model, limit or allowance.limit
         memory = cached_memory(model, subject) if memory == Memory() else memory
         brief, learned = Brief(pull.title, pull.body or ""), partial(operator.learned, api, pull)
-        consulting = pipeline.Consulting(model, brief, memory, learned)
+        consulting = pipeline.Consulting(model, brief, memory, learned, operator.proof_env)
         with blaming_the_repository():
             report = pipeline.review(revisions, loaded, operator.progress, consulting)
     cache_memory(model, subject, report)

@@ -17,7 +17,7 @@ _UNSURE_CONFIDENCE = 0.5
 def aggregate(graded: Sequence[Entry], claims: Iterable[Claim], settings: Settings) -> list[Entry]:
     entries = list(graded)
     for claim in claims:
-        entry = _entry(claim, settings)
+        entry = replace(_entry(claim, settings), is_claimed=True)
         twins = (n for n, other in enumerate(graded) if _is_same_fault(entry.finding, other))
         if (index := next(twins, None)) is None:
             entries.append(entry)
@@ -94,4 +94,4 @@ def _with_models_words(entry: Entry, claimed: Finding, settings: Settings) -> En
         inline=known.inline or (not is_set and claimed.inline and known.path == claimed.path),
         explanation=f"{known.explanation} A model adds: {claimed.explanation}",
     )
-    return replace(entry, finding=merged)
+    return replace(entry, finding=merged, is_claimed=True)

@@ -16,6 +16,7 @@ from nitless.finding import Finding, Suggestion
 from nitless.fixes.checking import Candidate, FixChecker
 from nitless.fixes.drafts import rewrite_of, suggestion_for
 from nitless.graders.enabling import find_family
+from nitless.proofs.trying import FixTrial
 from nitless.review.grading import Entry
 
 
@@ -33,6 +34,8 @@ class Fixer:
     sources: Sources
     memory: Memory
     model: Model | None
+    # With proofs on, it runs each candidate.
+    trial: FixTrial | None = None
 
     def fix(self, entries: Sequence[Entry], threads: Collection[Finding]) -> Fixing:
         """`entries` are ranked. The model is asked only about those that open `threads`."""
@@ -41,7 +44,8 @@ class Fixer:
             e for e in entries if e.finding.path in files and files[e.finding.path].is_python
         ]
         result = Fixing()
-        passed = self.checker.check(each for entry in entries for each in self._at_hand(entry))
+        at_hand = (each for entry in entries for each in self._at_hand(entry))
+        passed = self.checker.check(at_hand, trial=self.trial)
         fixed = {candidate.finding for candidate in passed}
         lacking = {
             entry.finding: entry
@@ -52,7 +56,7 @@ class Fixer:
         }
         if self.model and lacking:
             drafted = list(self._drafted(self.model, lacking, result))
-            passed = self.checker.check(drafted, beside=passed)
+            passed = self.checker.check(drafted, beside=passed, trial=self.trial)
         result.suggestions = {each.finding: fix for each, fix in passed.items() if each.finding}
         self._remember(entries, result)
         return result
@@ -74,7 +78,8 @@ class Fixer:
     def _drafted(
         self, model: Model, entries: dict[Finding, Entry], result: Fixing
     ) -> Iterator[Candidate]:
-        answers = draft_fixes(model, list(entries), self.sources)
+        tests = self.trial.witnesses if self.trial else {}
+        answers = draft_fixes(model, list(entries), self.sources, tests)
         for finding, entry in entries.items():
             if isinstance(drafts := answers.get(finding, []), ModelError):
                 result.errors.append(drafts)

@@ -31,6 +31,8 @@ class Entry:
     faults: tuple[Fault, ...] = ()
     tool_fix: Suggestion | None = None
     is_learned: bool = False
+    # Whether the model reported it, alone or beside a grader.
+    is_claimed: bool = False
 
 
 @dataclass(frozen=True)

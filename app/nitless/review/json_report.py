@@ -23,6 +23,7 @@ def to_json(report: Report) -> str:
                 for held in report.withheld
             ],
             "skipped": [asdict(each) for each in (*report.failures, *report.left_out)],
+            "sandbox": asdict(report.sandbox) if report.sandbox else None,
             "usage": {
                 "files_checked": len(report.checked),
                 "files_read_by_model": len(report.read_by_model),

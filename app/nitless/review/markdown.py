@@ -1,5 +1,6 @@
 """A report as Markdown: the summary comment, the job summary and `--format markdown`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from nitless import __version__
 from nitless.agents.batches import SHORTFALLS
 from nitless.agents.reading import FAILED_CALL
 from nitless.change.secrets import masked
-from nitless.finding import Category, Finding, Reason, Suggestion
+from nitless.finding import Category, Finding, Proof, Reason, Suggestion
 from nitless.review import wording
 from nitless.review.escaping import code, fence_for, prose, verbatim
 from nitless.review.report import Report
@@ -24,6 +25,7 @@ _REASONS = {
     Reason.LOW_CONFIDENCE: "the model is not sure",
     Reason.MINOR: "minor",
     Reason.DISMISSED: "dismissed by a maintainer",
+    Reason.REFUTED: "a test written to show it passes",
 }
 
 
@@ -130,9 +132,12 @@ def _row(finding: Finding, url: str | None, old_lines: Sequence[str] | None, id_
     lines = [f"- {finding.severity.title()}: {_headline(finding, url)}"]
     if not url and (finding.category != Category.LINT or finding.related):
         lines[0] += f". {explanation(finding)}"
-    lines[0] += id_
+    proof = None if url else finding.reproduction
+    lines[0] += f" {prose(proof.detail)}{id_}" if proof else id_
     if old_lines is not None and finding.suggestion:
         lines += ["", *(f"  {line}" for line in fix_lines(finding.suggestion, old_lines))]
+    if proof:
+        lines += ["", *(f"  {line}".rstrip() for line in proof_lines(proof)), ""]
     return "\n".join(lines)
 
 
@@ -146,6 +151,18 @@ def fix_lines(fix: Suggestion, file: Sequence[str]) -> list[str]:
     rows += [f"+{verbatim(line)}" for line in masked(fix.replacement).split("\n")[:-1]]
     fence = fence_for("".join(rows))
     return [f"Checked fix for {span}:", f"{fence}diff", *rows, fence]
+
+
+def proof_lines(proof: Proof) -> list[str]:
+    """The test, folded."""
+    # Other bots take a line that starts with a slash as a command.
+    rows = [re.sub("^/", " /", verbatim(line)) for line in proof.test.rstrip().split("\n")]
+    fence = fence_for("".join(rows))
+    return [
+        *("<details><summary>The test that shows it</summary>", ""),
+        *(f"{fence}python", *rows, fence, ""),
+        *(f"It fails with {code(proof.failure)}", "", "</details>"),
+    ]
 
 
 def _withheld(report: Report) -> Iterator[str]:
@@ -172,4 +189,5 @@ def _provenance(report: Report) -> list[str]:
         facts.append(f"{wording.count(report.memory.tokens, 'token')} in all")
     if others := wording.unchecked_count(report):
         checked += f". No analyzer reads {wording.count(others, 'other file')}"
-    return [f"- Checked: {checked}. No code was run.", f"- {' · '.join(facts)} · `/nitless help`"]
+    ran = wording.what_ran(report)
+    return [f"- Checked: {checked}. {ran}", f"- {' · '.join(facts)} · `/nitless help`"]

@@ -8,7 +8,7 @@ from nitless.agents.memory import Memory
 from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.errors import ExitCode
-from nitless.finding import Category, Finding, Reason, Skipped, Usage, Withheld
+from nitless.finding import PROOFS, Category, Finding, Reason, Skipped, Usage, Withheld
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,17 @@ class ModelsPart:
     has_failed_calls: bool
     is_misconfigured: bool
     cache_problem: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SandboxPart:
+    python: str
+    runs: int
+    # How many findings had a test run, and how many candidate fixes were.
+    tests: int
+    fixes: int
+    # Of the repository's own.
+    test_files: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +49,9 @@ class Report:
     checked: tuple[str, ...] = ()
     # None with no model.
     model: ModelsPart | None = None
-    # The fingerprints of the model's earlier findings that it now says are mended.
+    # None if no code was run.
+    sandbox: SandboxPart | None = None
+    # The fingerprints of the model's earlier findings that it, or their test, now says are mended.
     confirmed: frozenset[str] = frozenset()
     # For the review of the next push.
     memory: Memory = field(default_factory=Memory, repr=False)
@@ -81,6 +94,10 @@ class Report:
     def standing(self) -> list[Finding]:
         """Every finding that is open at head, whether or not the cap lets it be a thread."""
         return [*self.findings, *self.withheld_for(Reason.OVER_CAP)]
+
+    def unproved(self, reason: str | None) -> Self:
+        """With a note, if there is a `reason` why proofs that are on were not made."""
+        return replace(self, skipped=(*self.skipped, Skipped(PROOFS, reason))) if reason else self
 
     def without(self, dismissed: Collection[Finding]) -> Self:
         withheld = [held for held in self.withheld if held.finding not in dismissed]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import quote
 
@@ -84,6 +85,8 @@ def _result(finding: Finding, report: Report) -> _Object:
         ],
         "partialFingerprints": {"nitless/v1": finding.fingerprint},
     }
+    if finding.proof:
+        result["properties"] = {"proof": asdict(finding.proof)}
     if finding.suggestion:
         source = report.change.by_path[finding.path].new
         result["fixes"] = [_fix(finding.path, source, finding.suggestion)]

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from nitless.change.secrets import masked
-from nitless.finding import Finding, Place, Reason, Severity, Suggestion
+from nitless.finding import Check, Finding, Place, Proof, Reason, Severity, Suggestion, Verdict
 from nitless.graders.catalog import full_catalog
 from nitless.review import wording
 from nitless.review.report import Report
@@ -38,6 +38,8 @@ def print_report(report: Report, console: Console) -> None:
         # Wrapping could bring `::` to the start of a line, where the Actions runner obeys it.
         explanation = re.sub(":(?=:)", ": ", printable(wording.full_explanation(finding)))
         console.print(Padding(_marked(explanation), (0, 0, 1, 2), expand=False))
+        for line in _proof(finding.proof) if finding.proof else ():
+            console.print(line, soft_wrap=True)
     for note in _notes(report):
         console.print(note, soft_wrap=True)
     style = "bold green" if report.complete and not report.standing else "bold"
@@ -84,11 +86,22 @@ def _frame(finding: Finding, report: Report, secrets: Collection[Place]) -> Iter
         )
     fix: Suggestion | None = finding.suggestion
     if fix:
-        yield Text(f"  Fix ({', '.join(fix.checks)}; not run):", "dim")
+        was_run = Check.RUNS in fix.checks or Check.NEARBY_TESTS in fix.checks
+        yield Text(f"  Fix ({', '.join(fix.checks)}{'' if was_run else '; not run'}):", "dim")
         for number in range(fix.start_line, fix.line + 1):
             yield row("-", number, lines[number - 1], "red")
         for line in fix.replacement.split("\n")[:-1]:
             yield row("+", None, masked(line), "green")
+
+
+def _proof(proof: Proof) -> Iterator[Text]:
+    is_shown = proof.verdict == Verdict.REPRODUCED
+    yield Text(f"  {printable(proof.detail)}", "green" if is_shown else "dim")
+    if is_shown:
+        for line in proof.test.rstrip().split("\n"):
+            yield Text.assemble(("         | ", "dim"), printable(line.expandtabs(4)))
+        yield Text(f"  It fails with {printable(proof.failure)}", "red")
+    yield Text()
 
 
 def _notes(report: Report) -> Iterator[Text]:
@@ -97,6 +110,7 @@ def _notes(report: Report) -> Iterator[Text]:
 
     groups = {
         ("The model is not sure", "dim"): map(brief, report.withheld_for(Reason.LOW_CONFIDENCE)),
+        ("Withheld, as its test passes", "dim"): map(brief, report.withheld_for(Reason.REFUTED)),
         ("Suppressed in a comment", "yellow"): map(brief, report.suppressed_security),
         ("Skipped", "dim"): (f"{each.what} ({each.reason})" for each in report.left_out),
         ("Incomplete", "bold yellow"): (f"{each.what} {each.reason}" for each in report.failures),
@@ -111,6 +125,8 @@ def _notes(report: Report) -> Iterator[Text]:
             )
     if others := wording.unchecked_count(report):
         yield Text(f"Not checked: {wording.count(others, 'file')} that no analyzer reads", "dim")
+    if report.sandbox:
+        yield Text(wording.what_ran(report), "dim")
     if report.model:
         usage = report.model.usage
         yield Text(f"Model: {printable(usage.model)}, {wording.spending(usage)}", "dim")

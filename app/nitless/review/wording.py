@@ -3,12 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from nitless.finding import Finding, Place, Usage
+from nitless.finding import Check, Finding, Place, Suggestion, Usage
 from nitless.review.report import Report
 
 # Controls, line separators, bidirectional overrides, and what stands for undecodable bytes.
 _UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_PLACES = 5
+_FIX_FACTS = {
+    Check.RUNS: "the file imports",
+    Check.PROOF: "the test passes",
+    Check.NEARBY_TESTS: "the repository's nearby tests are no worse",
+    Check.NO_NEARBY_TESTS: "no nearby test was found that passes",
+}
 SHADOW = "Shadow mode: nothing was posted, and no finding fails the check."
 
 
@@ -58,6 +64,27 @@ def uncommitted(report: Report) -> str | None:
 def unchecked_count(report: Report) -> int:
     """How many changed files are in no language that an analyzer reads. A model lists its own."""
     return 0 if report.model else len(report.change.by_path) - len(report.checked)
+
+
+def what_ran(report: Report) -> str:
+    if not (part := report.sandbox):
+        return "No code was run."
+    things = [f"a model's test for {count(part.tests, 'finding')}"] if part.tests else []
+    if part.fixes:
+        things.append(f"{part.fixes:,} candidate {'fix' if part.fixes == 1 else 'fixes'}")
+    if part.test_files:
+        things.append(f"{part.test_files:,} of the repository's test files")
+    return f"Ran in a sandbox, with Python {part.python}: {'; '.join(things)}."
+
+
+def how_checked(fix: Suggestion) -> str:
+    static = "The fix parses and adds no analyzer findings"
+    facts = [fact for check, fact in _FIX_FACTS.items() if check in fix.checks]
+    if Check.PROOF in fix.checks:
+        facts.remove(_FIX_FACTS[Check.RUNS])
+    if facts in ([], [_FIX_FACTS[Check.NO_NEARBY_TESTS]]):
+        return f"{static}; {'it could not be' if facts else 'it was not'} run."
+    return f"{static}. With it, {'; '.join(facts)}."
 
 
 def spending(usage: Usage) -> str:

@@ -93,7 +93,7 @@ class _Intake:
         comment, issue = self._payload.comment, self._payload.issue
         subject = issue if issue and issue.pull_request else self._payload.pull_request
         if subject and comment and not comment.is_from_bot and parse_command(comment.body or ""):
-            payload = {"event": self._incoming.event, "comment": comment.model_dump()}
+            payload = {"event": self._incoming.event, "comment": comment.model_dump(mode="json")}
             self._queue(JobKind.COMMENT, subject.number, json.dumps(payload))
 
     def rerun(self) -> None:

@@ -14,6 +14,7 @@ from nitless.github.host import PullRef
 from nitless.github.operator import Operator
 from nitless.github.pull_api import PullApi
 from nitless.github.reviewing import NotReviewed, PullReview
+from nitless.proofs.environment import Environment
 from nitless.review.wording import printable
 from nitless.store.app_tables import Job, JobKind, JobState
 from nitless.store.cache import Cache
@@ -105,6 +106,7 @@ class Runner:
                 cache=Cache(scope, lambda: self.database.engine),
                 on_head=checks.start,
                 ledger=keeper.ledger,
+                proof_env=self._proof_env(name),
             )
             if job.kind in (JobKind.SCORE, JobKind.POLL):
                 return keeper.score(api, operator)
@@ -116,6 +118,12 @@ class Runner:
             heads.named = [head for head in heads.named if not checks.has_seen(head)]
             Queue(self.database).look_again(job, heads)
             return note
+
+    def _proof_env(self, full_name: str) -> Environment | None:
+        named, key_file = self.settings.proof_env, self.settings.variables.private_key_file
+        own = named and named.for_repository(full_name)
+        private = (*self.database.files, *([key_file.expanduser()] if key_file else []))
+        return own and replace(own, private=private)
 
     def _conclude(self, job: Job, api: PullApi, checks: Checks) -> str:
         outcome = could_not_run(self._last_failure(job))

@@ -37,6 +37,9 @@ _NICENESS = 10
 class Worker:
     def __init__(self, settings: ServerSettings) -> None:
         self._settings, variables = settings, settings.variables
+        # A wrong path is refused at the start, and not in each review.
+        if settings.proof_env and not settings.proof_env.is_per_repository:
+            settings.proof_env.python()
         self._database = Database(variables.database_url)
         self._identity = Identity(variables, self._database)
         self._queue = Queue(self._database)
