@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import sys
 import tomllib
 from dataclasses import replace
 from importlib.metadata import version
@@ -92,7 +94,7 @@ def test_init_follows_no_link_out_of_the_repository(project, tmp_path):
 
 def test_doctor_really_runs_each_analyzer_and_needs_no_repository(tmp_path):
     done = nitless(tmp_path, "doctor")
-    assert (done.returncode, done.stdout.count("ok   ")) == (0, 5)
+    assert (done.returncode, done.stdout.count("FAIL")) == (0, 0)
     assert all(f"{name} {version(name)}" in done.stdout for name in ("pylint", "ruff"))
 
 
@@ -107,6 +109,28 @@ class TestDoctorsOtherChecks:
         done = nitless(tmp_path, "doctor")
         assert done.returncode == 3
         assert "FAIL  analyzers: ty failed; install" in done.stdout
+
+    @pytest.fixture
+    def only_git(self, tmp_path):
+        (tmp_path / "git").symlink_to(shutil.which("git"))
+        return str(tmp_path)
+
+    @pytest.mark.usefixtures("sandbox")
+    def test_the_sandbox_is_tried_and_the_toolchains_are_named(self, tmp_path):
+        done = nitless(tmp_path, "doctor")
+        assert re.search(r"ok    sandbox: bubblewrap [\d.]+ ran a program", done.stdout)
+        assert re.search(r"ok    Python: Python [\d.]+, ruff, ty", done.stdout)
+
+    def test_what_only_debug_needs_is_no_failure(self, tmp_path, only_git):
+        done = nitless(tmp_path, "doctor", PATH=only_git)
+        assert done.returncode == 0
+        assert re.search("--    sandbox: .* apt install bubblewrap", done.stdout.replace("`", ""))
+        assert re.search("--    Go: .* go.dev", done.stdout)
+
+    def test_proofs_without_a_sandbox_are_a_failure(self, tmp_path, only_git):
+        done = nitless(tmp_path, "doctor", PATH=only_git, NITLESS_PROOF_ENV=sys.executable)
+        assert done.returncode == 2
+        assert "FAIL  sandbox: There is no sandbox" in done.stdout
 
     def test_broken_settings_are_caught_before_they_are_merged(self, project):
         project.commit()

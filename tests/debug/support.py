@@ -1,6 +1,5 @@
 """A folder with a failing program in it, and a scripted model that offers repairs."""
 
-import os
 import re
 from textwrap import dedent
 
@@ -65,7 +64,7 @@ class Desk:
         return run_program("nitless", "debug", *arguments, cwd=self.folder, **variables)
 
     def names(self):
-        return sorted(os.listdir(self.folder))
+        return sorted(path.name for path in self.folder.iterdir())
 
 
 def verdicts(result, round_number=0):

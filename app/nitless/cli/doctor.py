@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from nitless.agents.client import Model
@@ -24,17 +25,28 @@ from nitless.graders.registry import GRADERS
 from nitless.review.settings import load_settings
 from nitless.review.wording import printable
 
+if TYPE_CHECKING:
+    from nitless.debug.languages import Language
+
 # The first to take configuration from the environment.
 _OLDEST_GIT = (2, 31)
 _TRIAL = Prompt('Answer with one JSON object and nothing else: {"answer": "..."}', "Say ready.")
 
 
+class _OptionalError(Exception):
+    """Something is missing that a review, as it is set up, does not need."""
+
+
 def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
-    """Check git, the analyzers, the repository's settings, the GitHub token and the model."""
+    """Check git, the analyzers, the settings, the sandbox, the GitHub token and the model."""
+    from nitless.debug.languages import LANGUAGES
+
     checks: dict[str, Callable[[], str]] = {
         "git": _git,
         "analyzers": _analyzers,
         "settings": partial(_settings, repo),
+        "sandbox": _sandbox,
+        **{language.name: partial(_toolchain, language) for language in LANGUAGES},
         "GitHub": _github,
         "model": _model,
     }
@@ -42,6 +54,8 @@ def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
     for name, check in checks.items():
         try:
             emit(printable(f"ok    {name}: {check()}"))
+        except _OptionalError as error:
+            emit(printable(f"--    {name}: {error}"))
         except NitlessError as error:
             emit(printable(f"FAIL  {name}: {error}"))
             problems.append(error.exit_code)
@@ -77,6 +91,37 @@ def _settings(directory: Path | None) -> str:
     if next_up.settings.model_dump() != in_force.settings.model_dump():
         summary += "; those in the working tree are valid, and apply once merged"
     return summary
+
+
+def _sandbox() -> str:
+    from nitless.proofs.environment import VARIABLE, Environment
+    from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
+    from nitless.store.home import home
+
+    environment = Environment.named(os.environ.get(VARIABLE))
+    try:
+        works = f"bubblewrap {Sandbox.open([home()]).version} ran a program within its limits"
+    except NoSandboxError as error:
+        if environment:
+            raise
+        raise _OptionalError(f"{error} Only proofs and `nitless debug` need it.") from error
+    if not environment:
+        return f"{works}; proofs are off, as {VARIABLE} is not set"
+    where = environment.path if environment.is_per_repository else environment.python()
+    return f"{works}; proofs run with {where}"
+
+
+def _toolchain(language: "Language") -> str:
+    try:
+        toolchain = language.toolchain()
+    except InputError as error:
+        raise _OptionalError(f"{error} Only `nitless debug` needs it.") from error
+    missing = [
+        f"; no {linter.name}, which you can get with {linter.how_to_get}"
+        for linter in language.linters
+        if linter.how_to_get and linter.name not in toolchain.linters
+    ]
+    return ", ".join([toolchain.version, *toolchain.linters]) + "".join(missing)
 
 
 def _github() -> str:

@@ -118,11 +118,15 @@ LANGUAGES = (
         markers=("go.mod",),
         toolchain=toolchains.go,
         layout=toolchains.go_layout,
-        build="go build -o /dev/null {package}",
+        build="go {compile} {package}",
         run="go run {package} {arguments}",
         linters=(
             Linter("go vet", "go vet {package}"),
-            Linter("staticcheck", "staticcheck {package}", "staticcheck.dev"),
+            Linter(
+                "staticcheck",
+                "staticcheck {package}",
+                "`go install honnef.co/go/tools/cmd/staticcheck@latest`",
+            ),
         ),
         testing=Testing(
             guide="A whole `_test.go` file in the program's own package, using only the standard"

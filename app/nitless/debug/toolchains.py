@@ -143,12 +143,15 @@ def go_layout(project: Project, toolchain: Toolchain) -> Layout:
     tools = Tools((cache,))
     if (project.root / "go.sum").exists():
         tools |= Tools((Path(modules),), variables={"GOMODCACHE": modules})
+    is_library = not re.search(rb"(?m)^(\xef\xbb\xbf)?package main\b", file.read_bytes())
+    # Go keeps what it linked for this, so the run's own time is not spent on linking.
+    compiling = "build -o /dev/null" if is_library else "run -exec true"
     return Layout(
-        words={"package": shlex.join(package), "tested": shlex.join(tested)},
+        words={"package": shlex.join(package), "tested": shlex.join(tested), "compile": compiling},
         tools=tools,
         first='export GOCACHE="$HOME/cache/go" STATICCHECK_CACHE="$HOME/cache/staticcheck"',
         once=f'cp -Rs {shlex.quote(str(cache))} "$HOME/cache" 2>/dev/null || :',
-        is_library=not re.search(rb"(?m)^(\xef\xbb\xbf)?package main\b", file.read_bytes()),
+        is_library=is_library,
         needs_test="go test" if file.name.endswith("_test.go") else None,
     )
 
