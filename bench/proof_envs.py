@@ -16,10 +16,13 @@ from nitless.proofs.lab import open_lab
 
 # Optional dependencies that modules import, and bounds that the release could not foresee.
 _BESIDES = {
-    "celery": ["setuptools<70"],
+    "anyio": ["pytest<8.4"],
+    "celery": ["setuptools<70", "pytz"],
+    "httpx": ["sniffio"],
     "pyjwt": ["cryptography"],
     "scrapy": ["Twisted<22.11", "pyOpenSSL<22.1", "cryptography<38", "setuptools<70", "w3lib<2.2"],
     "starlette": ["httpx<0.28", "python-multipart", "jinja2", "itsdangerous"],
+    "uvicorn": ["wsproto<0.16"],
 }
 _IMPORTING = "import importlib\n\ndef test():\n    importlib.import_module({module!r})\n"
 

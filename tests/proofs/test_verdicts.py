@@ -133,7 +133,7 @@ def test_a_second_attempt_can_reproduce_it_and_its_prompt_holds_nothing_that_var
     noisy = proof(
         """
         import sys, tempfile, time, json
-        json.loads(pages(1, 1)) if sys.argv[1:] else None
+        assert not sys.argv[1:], pages(1, 1)
         raise OSError(object(), tempfile.mkdtemp(), json.__file__, f"{time.time() % 1:.9f}s")
         """
     )
