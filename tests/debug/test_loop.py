@@ -1,0 +1,161 @@
+"""Rounds, the model's tests, and the fix cache."""
+
+import pytest
+
+import nitless
+from tests.agents.support import error
+from tests.debug.support import MEAN, MENDED, RENAME, diagnosis, unit_test, verdicts
+
+
+def test_a_sound_program_is_clean_and_is_tested_again_without_the_model(desk):
+    desk.write("mean.py", MENDED)
+    desk.writes_tests(unit_test("program.mean([1, 3]) == 2"))
+
+    first, second = desk.debug("mean.py"), desk.debug("mean.py")
+
+    for result in (first, second):
+        assert (result["status"], result["iteration"], result["fixed_code"]) == ("clean", 0, None)
+        assert result["tests"]["passed"] == ["test_0"]
+    assert len(desk.model.requests) == 1
+    assert desk.names() == ["mean.py"]
+
+
+def test_a_candidate_that_hides_the_error_does_not_win(desk):
+    desk.write("mean.py", MEAN)
+    desk.offers(("print(mean([2, 4]))", "pass"), ("sum(values) / len(value)", "3.0"), RENAME)
+
+    result = desk.debug("mean.py")
+
+    assert verdicts(result) == [*["It deletes the failing code."] * 2, "It works."]
+    assert result["fixed_code"] == MENDED
+
+
+def test_two_faults_take_two_rounds(desk):
+    desk.write("mean.py", f"{MEAN}print(maen([1]))\n")
+    desk.offers_in_turn([RENAME], [("maen", "mean")])
+
+    result = desk.debug("mean.py")
+
+    assert (result["status"], result["iteration"]) == ("fixed", 2)
+    assert result["fixed_code"] == f"{MENDED}print(mean([1]))\n"
+    assert "'value' is not defined" in result["error_output"]
+
+
+def test_a_fix_that_runs_but_fails_the_new_tests_goes_round_again(desk):
+    desk.write("mean.py", MEAN)
+    desk.offers_in_turn([("len(value)", "max(values)")], [("max(values)", "len(values)")])
+    desk.writes_tests(unit_test("program.mean([1, 3]) == 2"))
+
+    result = desk.debug("mean.py")
+
+    assert (result["iteration"], result["fixed_code"]) == (2, MENDED)
+    assert [each["candidates"][0]["score"] for each in result["rounds"]] == [60, 100]
+
+
+def test_when_the_rounds_run_out_nothing_is_written(desk):
+    faulty = f"{MEAN}print(maen([1]))\n"
+    path = desk.write("mean.py", faulty)
+    desk.offers_in_turn([RENAME], [("maen", "mien")], [("maen", "moan")])
+
+    result = desk.debug("mean.py", 3)
+
+    assert (result["status"], result["iteration"], result["fixed_code"]) == ("failed", 3, None)
+    assert "mien" in desk.model.prompts("cause")[-1]
+    assert (path.read_text(), desk.names()) == (faulty, ["mean.py"])
+
+
+def test_a_right_program_is_not_bent_to_a_wrong_test(desk):
+    desk.write("mean.py", MENDED)
+    tests = iter(["program.mean([1, 3]) == 5", "program.mean([1, 3]) == 2"])
+    desk.model.replies["code"] = lambda _: {"code": unit_test(next(tests)), "prints": []}
+    desk.model.replies["cause"] = lambda prompt: diagnosis(prompt, [], tests_are_wrong=True)
+
+    result = desk.debug("mean.py")
+
+    assert (result["status"], result["error_output"]) == ("clean", "")
+    assert "== 2" in result["tests"]["code"]
+
+
+def test_tests_that_cannot_run_are_left_out(desk):
+    desk.write("mean.py", MENDED)
+    desk.writes_tests("import nothing_of_the_kind\n")
+
+    result = desk.debug("mean.py")
+
+    assert (result["status"], result["tests"]) == ("clean", None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("not in the file", "x", "It quotes lines that are not in the file."),
+        ("len(value)", "len(value)", "It changes nothing."),
+        ("len(value)", "len([MASKED])", "It rewrites text that the model was not shown."),
+    ],
+)
+def test_an_edit_that_does_not_fit_scores_nothing(desk, old, new, verdict):
+    desk.write("mean.py", MEAN)
+    desk.offers((old, new))
+
+    result = desk.debug("mean.py", 1)
+
+    assert (verdicts(result), result["confidence_scores"]) == ([verdict], [0])
+
+
+def test_a_failing_model_makes_the_result_incomplete(desk):
+    path = desk.write("mean.py", MEAN)
+    desk.model.intercept = lambda _: error(401, "Wrong key")
+
+    result = desk.debug("mean.py")
+
+    assert (result["status"], result["complete"]) == ("failed", False)
+    assert path.read_text() == MEAN
+
+
+def test_the_cache_repairs_the_same_fault_elsewhere_with_no_model(desk, monkeypatch):
+    desk.write("mean.py", MEAN)
+    desk.offers(RENAME)
+    desk.debug("mean.py")
+    monkeypatch.delenv("NITLESS_MODEL")
+    desk.write("other/average.py", MEAN)
+
+    result = desk.debug("other/average.py")
+
+    assert (result["cache_hit"], result["fixed_code"]) == (True, MENDED)
+    assert result["explanation"] == "A name is misspelt."
+
+
+def test_the_same_error_in_other_code_shares_no_fix(desk, monkeypatch):
+    path = desk.write("mean.py", MEAN)
+    desk.offers(RENAME)
+    first = desk.debug("mean.py")
+    monkeypatch.delenv("NITLESS_MODEL")
+    path.write_text(f"{MEAN}print('more')\n")
+
+    second = desk.debug("mean.py")
+
+    assert second["error_output"] == first["error_output"]
+    assert (second["status"], second["cache_hit"]) == ("failed", False)
+    assert "NITLESS_MODEL" in second["explanation"]
+
+
+def test_a_cached_fix_that_no_longer_works_is_not_used(desk):
+    desk.write("sizes.py", "WIDTH = 2\n")
+    desk.write("main.py", "import sizes\nprint(sizes.WIDE)\n")
+    desk.offers(("WIDE", "WIDTH"))
+    desk.debug("main.py", dry_run=True)
+    desk.write("sizes.py", "BREADTH = 2\n")
+    desk.offers(("WIDE", "BREADTH"))
+
+    result = desk.debug("main.py")
+
+    assert (result["status"], result["cache_hit"]) == ("fixed", False)
+    assert "sizes.BREADTH" in result["fixed_code"]
+
+
+@pytest.mark.parametrize("options", [{"max_iterations": 0}, {"timeout": 0}, {"test": " "}])
+def test_a_senseless_option_is_refused(desk, options):
+    desk.write("mean.py", MEAN)
+
+    with pytest.raises(nitless.NitlessError, match=r"rounds|timeout|--test is empty"):
+        desk.debug("mean.py", **options)
