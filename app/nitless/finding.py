@@ -52,7 +52,7 @@ class Check(StrEnum):
     RUNS = "runs"
     # The test that shows its finding passes.
     PROOF = "proof"
-    # Those that pass at head still do; or none was found that does.
+    # Those that pass at head still do; or there are none.
     NEARBY_TESTS = "nearby-tests"
     NO_NEARBY_TESTS = "no-nearby-tests"
 

@@ -130,5 +130,13 @@ def test_in_an_actions_job_a_checkout_runs_only_if_it_cannot_be_a_forks(
     assert (bool(proof_in(done)), "may hold a fork's code" in done.stdout) == (runs, not runs)
 
 
+def test_nor_does_what_an_earlier_step_applied_to_it(review, project, env):
+    job = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "workflow_dispatch"}
+    job["GITHUB_SHA"] = project.git("rev-parse", "HEAD")
+    project.write({"patched.py": "print(1)\n"})
+
+    assert "may hold a fork's code" in review("--proof-env", env, "--format=json", **job).stdout
+
+
 def test_the_driver_keeps_to_the_syntax_of_python_3_8():
     ast.parse((files("nitless.proofs") / "driver.py").read_text(), feature_version=(3, 8))

@@ -142,3 +142,11 @@ def test_with_proofs_off_nothing_is_run_or_asked_differently(bench):
     assert (suggestion.checks, suggestion.score) == (("parses", "regraded"), 60)
     assert [agent for agent, _ in bench.model.requests] == ["defects", "fixes"]
     assert bench.model.requests[1][1]["messages"][0]["content"] == instructions("fix")
+
+
+def test_nearby_tests_that_cannot_run_here_earn_nothing_and_are_not_counted(bench):
+    bench.model.replies["fixes"] = fixes(RIGHT_FIX)
+
+    report = bench.review(FAILING, base=BASE | {"tests/test_export.py": PYTEST_TESTS})
+
+    assert (only(report)[0].suggestion.score, report.sandbox.test_files) == (60, 0)

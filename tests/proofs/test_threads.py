@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from textwrap import dedent
 
 import pytest
 
@@ -16,6 +17,7 @@ from tests.proofs.support import (
     FAILING,
     FAULTY,
     HEAD,
+    NO_TEST,
     PASSING,
     PATH,
     RIGHT_FIX,
@@ -24,6 +26,7 @@ from tests.proofs.support import (
     UNSURE,
     proof,
 )
+from tests.proofs.test_fixes import OVERSHOOTING, UNIT_TESTS
 
 STRICT = BASE | {".nitless.toml": "fail_on = 'high'\n"}
 
@@ -43,8 +46,8 @@ def own(open_pull):
 @pytest.fixture
 def fork(bot, model, open_pull):
     """Reviewed once, without running it."""
-    pull = open_pull(HEAD, STRICT, fork=True)
-    assert bot.on_push(pull).exit_code == 1
+    pull = open_pull(HEAD, BASE, fork=True)
+    bot.on_push(pull)
     model.finds()
     return pull
 
@@ -55,7 +58,7 @@ def test_a_thread_shows_its_test_folded_and_says_what_ran(bot, model, own):
     [thread] = threads(own)
     assert effects(thread.body) == ["suggestion", "python"]
     assert f"```python\n{FAILING['proof']['test']}```\n\nIt fails with `Assert" in thread.body
-    assert "With it, the test passes; no nearby test was found that passes." in thread.body
+    assert "With it, the test passes; no nearby test was found." in thread.body
     assert "a model's test for 1 finding; 1 candidate fix." in summary_of(own)
 
     model.requests.clear()
@@ -69,7 +72,8 @@ def test_the_test_and_its_failure_stay_text(bot, model, own):
     model.replies["fixes"] = fixes()
     model.replies["proof"] = proof(
         "assert pages(50, 100), 'a page is lost ' + TEXT",
-        above=f"from shop.pages import pages\nTEXT = '''\n```\n```suggestion\n/close\n{text}'''",
+        above="from shop.pages import pages\n"
+        f"TEXT = '''\n```\n```suggestion\n/close\n ::notice::\n{text}'''",
     )
 
     bot.on_push(own)
@@ -78,6 +82,7 @@ def test_the_test_and_its_failure_stay_text(bot, model, own):
     assert effects(thread.body) == ["python"]
     assert (thread.body.count("<!--"), token in thread.body) == (1, False)
     assert "\n/close" not in thread.body
+    assert "\n ::notice" not in thread.body
 
 
 def test_an_earlier_thread_gains_the_test_and_keeps_its_suggestion(bot, fork):
@@ -99,11 +104,10 @@ def test_a_refuted_thread_is_withdrawn_and_never_counts_as_fixed(bot, model, for
     assert thread.body.startswith("Withdrawn: a test written to show this passes at")
     assert "suggestion" not in effects(thread.body)
     assert "a test written to show it passes" in summary_of(fork)
-    assert (result.exit_code, result.publication.fixed) == (0, [])
-    assert not SummaryMarker.read(summary_of(fork)).failed
+    assert result.publication.fixed == []
 
-    # Code is not run for this push, and the flagged file is the same.
-    assert bot.on_push(fork, {"README.md": "A good shop.\n"}).exit_code == 0
+    # Code is not run for this push, and it is the same.
+    assert not bot.on_push(fork, {"README.md": "A good shop.\n"}).report.findings
     result = bot.on_push(fork, {PATH: SOUND.replace("- 1", "- 1 + 0")})
     assert (result.publication.fixed, threads(fork)[0].body[:9]) == ([], "Withdrawn")
     fork.merge()
@@ -118,8 +122,35 @@ def test_a_withdrawn_thread_comes_back_if_its_file_changes_untested(bot, model, 
     result = bot.on_push(fork, {PATH: f"{FAULTY}# More.\n"})
 
     [thread] = threads(fork)
-    assert (result.exit_code, thread.body[:2]) == (1, "**")
+    assert (len(result.report.findings), thread.body[:2]) == (1, "**")
     assert not ThreadMarker.read(thread.body).withdrawn
+
+
+def test_a_passing_test_never_turns_a_red_check_green(bot, model, open_pull):
+    pull = open_pull(HEAD, STRICT, fork=True)
+    assert bot.on_push(pull).exit_code == 1
+    model.replies["proof"] = PASSING
+
+    for _ in range(2):
+        result = bot.on_comment(pull, "maya", "/nitless review")
+        assert (result.exit_code, result.report.findings[0].proof.verdict) == (1, "refuted")
+
+
+def test_a_finding_refuted_at_once_never_makes_it_red(bot, model, own):
+    model.replies["proof"] = PASSING
+
+    assert [bot.on_push(own).exit_code for _ in range(2)] == [0, 0]
+
+
+def test_a_suggestion_that_turns_out_to_be_broken_is_taken_off_its_thread(bot, model, open_pull):
+    model.replies |= {"proof": NO_TEST, "fixes": fixes(OVERSHOOTING)}
+    pull = open_pull(HEAD, BASE | {"tests/test_pages.py": dedent(UNIT_TESTS)}, fork=True)
+    bot.on_push(pull)
+    assert effects(threads(pull)[0].body) == ["suggestion"]
+
+    bot.on_comment(pull, "maya", "/nitless review")
+
+    assert effects(threads(pull)[0].body) == []
 
 
 def test_a_reproduced_finding_whose_test_comes_to_pass_is_fixed(bot, model, own):

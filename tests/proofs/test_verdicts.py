@@ -85,6 +85,7 @@ UNSOUND = {
     "does not run the flagged lines": proof("assert not pages(0, 1), 'a page is lost'"),
     "without running the flagged code": proof("assert False, 'a page is lost'"),
     "before the change it fails too": proof("assert pages(1, 1) is None, 'a page is lost'"),
+    "passes only after": proof("assert len(pages(250, 100)) == 2, 'a page is lost'"),
     "another reason": proof("assert pages(50, 100), 'something else'"),
     "another reason than": proof("pages(50, 100)[0]", "KeyError", ""),
     "another reason than it": proof("pages(50, 100)[0]", "Exception", ""),
@@ -184,18 +185,76 @@ def test_importing_a_function_is_not_running_it(bench):
 @pytest.mark.parametrize(
     ("line", "verdict"),
     [
-        ("from shop import limits as LIMITS", "reproduced"),
+        ("from shop.pages import limits as LIMITS", "reproduced"),
+        ("from shop import removed as LIMITS", "reproduced"),
+        ("from shop import _version as LIMITS", "inconclusive"),
+        ("from shop._version import LIMITS", "inconclusive"),
         ("import absent as LIMITS", "inconclusive"),
     ],
 )
 def test_a_file_that_cannot_load_is_proof_unless_the_environment_is_to_blame(bench, line, verdict):
-    head = {PATH: f"{line}\n{SOUND}    return LIMITS\n"}
+    base = BASE | {"src/shop/removed.py": "MOST = 1\n"}
+    head = {PATH: f"{line}\n{SOUND}    return LIMITS\n", "src/shop/removed.py": None}
     reply = proof("import shop.pages", "ImportError", "", above="")
 
-    report = bench.review(reply, finds=defect(PATH, 1, line), head=head)
+    report = bench.review(reply, finds=defect(PATH, 1, line), base=base, head=head)
 
     assert only(report)[0].proof.verdict == verdict
     assert len(bench.model.prompts("proof")) == 1
+
+
+@pytest.mark.parametrize(
+    ("size", "flaw"),
+    [
+        ('__import__("absent").SIZE', "lacks `absent`"),
+        ('len(open("certs/ca.pem").read())', "leaves out `certs/ca.pem`"),
+    ],
+)
+def test_what_only_the_sandbox_lacks_is_no_proof_even_if_the_test_wraps_it(bench, size, flaw):
+    line = f"{LINE} * {size}"
+    head = {PATH: FAULTY.replace(LINE, line), "certs/ca.pem": "1"}
+    reply = proof("try: pages(1, 1)\nexcept Exception: assert False, 'a page is lost'")
+
+    finding, _ = only(bench.review(reply, finds=defect(PATH, 3, line), head=head))
+
+    assert (finding.proof.verdict, flaw in finding.proof.detail) == ("inconclusive", True)
+
+
+def test_an_exception_in_a_thread_is_the_tests_failure(bench):
+    body = "thread = Thread(target=lambda: pages(50, 100)[0])\nthread.start()\nthread.join()"
+    above = "from threading import Thread\nfrom shop.pages import pages"
+
+    finding, _ = only(bench.review(proof(body, "IndexError", "", above)))
+
+    assert finding.proof.verdict == "reproduced"
+
+
+def test_a_secret_that_the_test_prints_reaches_neither_the_model_nor_the_report(bench):
+    base = BASE | {"src/shop/conf.py": 'DB_PASSWORD = "Tr0ub4dor-99x"\n'}
+    body = "from shop import conf\nassert pages(50, 100), 'a page is lost: ' + conf.DB_PASSWORD"
+
+    report = bench.review(proof(body, message="another"), proof(body), base=base)
+
+    assert only(report)[0].proof.failure == "AssertionError: a page is lost: [MASKED]"
+    assert "Tr0ub4dor" not in "".join(bench.model.prompts())
+
+
+def test_a_refuted_finding_is_tested_again_after_a_change_to_another_file(bench):
+    line = "        count = (total + size - SLACK) // size"
+    head = {PATH: f"from shop.conf import SLACK\n{FAULTY.replace(LINE, line)}"}
+    base = BASE | {"src/shop/conf.py": "SLACK = 1\n"}
+    report = bench.review(FAILING, finds=defect(PATH, 4, line), base=base, head=head)
+    assert only(report)[1] == "refuted"
+
+    bench.project.commit({"src/shop/conf.py": "SLACK = 100\n"})
+
+    assert only(bench.again())[0].proof.verdict == "reproduced"
+
+
+def test_if_the_model_gives_no_second_test_the_first_is_reported(bench):
+    finding, _ = only(bench.review(UNSOUND["another reason"], NO_TEST))
+
+    assert "another reason" in finding.proof.detail
 
 
 def test_a_file_that_no_longer_parses_is_reproduced(bench):

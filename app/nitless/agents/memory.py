@@ -35,7 +35,7 @@ class Witness(_Frozen):
     message: _Text
     # Whether it is a second attempt, after which none is asked for.
     is_final: bool = False
-    # The last head at which it failed as claimed, and the flagged file's blob if it last passed.
+    # The last head at which it failed as claimed, and a hash of the code if it was last refuted.
     reproduced_at: _Text = ""
     refuted_on: _Text = ""
 

@@ -63,7 +63,7 @@ def is_secret_file(path: str) -> bool:
 
 
 def masked(text: str, known: Iterable[str] = ()) -> str:
-    """`known` are secrets of our own, which are hidden wherever they stand."""
+    """`known` secrets are hidden wherever they stand."""
     for secret in known:
         if len(secret) >= _SHORTEST_KNOWN_SECRET:
             text = text.replace(secret, MASK)
@@ -71,6 +71,11 @@ def masked(text: str, known: Iterable[str] = ()) -> str:
     for pattern in _PATTERNS:
         text = pattern.sub(_hidden, text)
     return _BASE64.sub(lambda run: run[0] if _is_readable(run[0]) else MASK, text)
+
+
+def secrets_in(text: str) -> set[str]:
+    """Those known by what stands beside them, which a program can print without it."""
+    return {match["secret"] for pattern in _PATTERNS for match in pattern.finditer(text)}
 
 
 def _is_readable(text: str) -> bool:

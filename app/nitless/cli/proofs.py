@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from nitless.change.model import Revisions
 from nitless.proofs.environment import VARIABLE, Environment
 
 # Someone with write access pushed their commit. A merge queue's may hold a fork's, not yet merged.
@@ -33,12 +34,15 @@ def is_in_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS", "").lower() == "true"
 
 
-def may_be_a_forks(commit: str) -> bool:
+def may_be_a_forks(revisions: Revisions) -> bool:
     """Whether this is an Actions job whose event does not vouch for the commit.
 
-    On any event, an earlier step may have checked out something else.
+    On any event, an earlier step may have checked out, or applied, something else.
     """
-    return is_in_actions() and commit not in _own_commits()
+    if not is_in_actions():
+        return False
+    committed = revisions.repository.run("rev-parse", f"{revisions.head}^{{tree}}").decode().strip()
+    return revisions.head not in _own_commits() or revisions.working_tree not in (None, committed)
 
 
 def _own_commits() -> list[str]:

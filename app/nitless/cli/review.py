@@ -116,7 +116,7 @@ def review_locally(
         loaded = _settings(comparison, override, staged)
         model = Model.open(endpoint, str(repository.directory), loaded.settings)
         consulting = pipeline.Consulting(model, memory=cached_memory(model, comparison.head_name))
-        refusal = MAY_BE_A_FORK if proof_env and may_be_a_forks(comparison.revisions.head) else None
+        refusal = MAY_BE_A_FORK if proof_env and may_be_a_forks(comparison.revisions) else None
         if proof_env and not refusal:
             proof_env = replace(proof_env, checkout=repository.directory)
             consulting = replace(consulting, proof_env=proof_env)

@@ -13,7 +13,7 @@ from nitless.github.markers import (
 )
 from nitless.graders.catalog import MODEL_RULES, full_catalog
 from nitless.review import markdown, wording
-from nitless.review.escaping import code, fence_for, prose, verbatim
+from nitless.review.escaping import code, code_block, fence_for, prose
 
 _LONGEST_BODY = 65_536
 _PAUSED = "**Nitless is paused.** A maintainer can comment `/nitless resume`."
@@ -109,10 +109,7 @@ def answer_body(answer: str) -> str:
     paragraphs = []
     for index, part in enumerate(_FENCE_LINE.split(answer)):
         if index % 2:
-            # Other bots take a line that starts with a slash as a command.
-            lines = [re.sub("^/", " /", verbatim(line)) for line in part.strip("\n").split("\n")]
-            fence = fence_for(part)
-            paragraphs.append("\n".join([fence, *lines, fence]))
+            paragraphs.append("\n".join(code_block(part.strip("\n"))))
         else:
             paragraphs += [re.sub("^/", r"\\/", prose(each)) for each in part.split("\n\n")]
     return "\n\n".join(

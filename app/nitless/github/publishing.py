@@ -32,6 +32,7 @@ from nitless.review.report import Report
 from nitless.review.selection import within_cap
 
 _ATTEMPTS = 4
+_NO_FIX = dict.fromkeys(("fix", "fix_start", "fix_end"))
 _REOPENED: dict[str, object] = dict.fromkeys(
     ("fixed", "fixed_at", "confirmed", "left", "withdrawn")
 )
@@ -153,10 +154,12 @@ class Publisher:
     ) -> None:
         """One edit for each thread that closes, comes back, or has a new proof or outcome."""
         standing = {thread: finding for finding, thread in state.threads.items()}
-        renewed = {thread: f for thread, f in standing.items() if _is_outdated(thread, f)}
+        unfit = {t for t, f in standing.items() if _offers_a_broken_fix(t, f, self._report)}
+        renewed = {t: f for t, f in standing.items() if t in unfit or _is_outdated(t, f)}
         changes = {
             t: _REOPENED | {"proved": bool(f.reproduction) or None} for t, f in renewed.items()
         }
+        changes |= {thread: changes[thread] | _NO_FIX for thread in unfit}
         changes |= {thread: {"withdrawn": True} for thread in state.newly_refuted}
         changes |= {thread: self._fixed_facts(thread) for thread in state.newly_fixed}
         current = [
@@ -240,6 +243,11 @@ def _is_outdated(thread: Thread, finding: Finding) -> bool:
     marker = thread.marker
     lacks_test = finding.reproduction and not marker.proved
     return bool(marker.fixed or ((marker.withdrawn or lacks_test) and not marker.dismissed))
+
+
+def _offers_a_broken_fix(thread: Thread, finding: Finding, report: Report) -> bool:
+    marker = thread.marker
+    return (finding.fingerprint, marker.fix) in report.broken_fixes and not marker.dismissed
 
 
 def _listed(item: Finding | Remark, dismissed: bool = False) -> Listed:

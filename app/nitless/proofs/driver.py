@@ -8,6 +8,7 @@ from __future__ import annotations
 import errno
 import json
 import os
+import re
 import runpy
 import sys
 import threading
@@ -24,12 +25,13 @@ _INNOCENT_READERS = ("<frozen importlib", "traceback.py", "warnings.py", "site-p
 
 
 class _Watch:
-    """Which lines of the flagged file run, and whether the test reads its text."""
+    """Which lines of the flagged file run, whether the test reads its text, and what is opened."""
 
     def __init__(self, flagged: str, test: str) -> None:
         self.file, self._test = _COPY + flagged, _COPY + test
         self.lines: set[int] = set()
         self.read_source = False
+        self.opened: set[str] = set()
 
     def start(self) -> None:
         sys.addaudithook(self._audit)
@@ -45,9 +47,12 @@ class _Watch:
         return self._on_line
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or not str(arguments[0]).endswith(self.file.rpartition("/")[2]):
+        if event != "open" or isinstance(arguments[0], int):
             return
-        if os.path.realpath(arguments[0]) == self.file:
+        path = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
+        if path.startswith(_COPY):
+            self.opened.add(path[len(_COPY) :])
+        if path == self.file:
             for frame, _ in traceback.walk_stack(sys._getframe(1)):
                 name = frame.f_code.co_filename
                 self.read_source |= name == self._test
@@ -57,6 +62,9 @@ class _Watch:
 
 def _prove(orders: dict[str, Any]) -> dict[str, object]:
     watch, facts = _Watch(orders["flagged"], orders["test"]), {}
+    # A thread's exception would otherwise only be printed, and the test would pass.
+    errors: list[BaseException | None] = []
+    threading.excepthook = lambda ended: errors.append(ended.exc_value)
     watch.start()
     try:
         result = runpy.run_path(_COPY + orders["test"], run_name="proof")["test"]()
@@ -66,33 +74,42 @@ def _prove(orders: dict[str, Any]) -> dict[str, object]:
             asyncio.run(result)
     # Whatever it raises is the result, even SystemExit.
     except BaseException as error:
-        sys.settrace(None)
-        facts = _failure(error, watch.file)
+        errors.insert(0, error)
     sys.settrace(None)
+    if errors and errors[0] is not None:
+        facts = _failure(errors[0], watch.file)
     files = (getattr(sys.modules.get(name), "__file__", None) for name in orders["modules"])
     is_installed = any(file and not file.startswith(_COPY) for file in files)
     return {
         "lines": sorted(watch.lines.copy()),
         "read_source": watch.read_source,
+        "opened": sorted(watch.opened.copy()),
         "used_installed": is_installed and not watch.lines,
         **facts,
     }
 
 
-def _ran_out_of_memory(error: BaseException | None) -> bool:
-    """Also where that was caught, and another exception raised for it."""
-    seen = set()
-    while error is not None and id(error) not in seen:
-        if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
-            return True
-        seen.add(id(error))
+def _chain(error: BaseException | None) -> list[BaseException]:
+    """With those that were caught, and for which it was raised."""
+    chain: list[BaseException] = []
+    while error is not None and not any(error is each for each in chain):
+        chain.append(error)
         error = error.__cause__ or error.__context__
-    return False
+    return chain
+
+
+def _missing(error: ImportError) -> str:
+    """The module that is not there. `from package import name` may be asking for one."""
+    asked = re.match(r"cannot import name '(\w+)' from '.*__init__\.py\)", str(error))
+    is_absent = isinstance(error, ModuleNotFoundError)
+    return f"{error.name}.{asked[1]}" if asked else (error.name or "") if is_absent else ""
 
 
 def _failure(error: BaseException, flagged: str) -> dict[str, object]:
-    if _ran_out_of_memory(error):
+    chain = _chain(error)
+    if any(isinstance(e, MemoryError) or getattr(e, "errno", None) == errno.ENOMEM for e in chain):
         return {"out_of_memory": True}
+    error = next((each for each in chain if isinstance(each, ImportError)), error)
     frames = [
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -112,7 +129,8 @@ def _failure(error: BaseException, flagged: str) -> dict[str, object]:
         "message": message[:_LONGEST_MESSAGE],
         "frames": shown[-_MOST_FRAMES:],
         "failed_at": [line for file, line, _ in frames if file == flagged and line],
-        "missing": (error.name or "") if isinstance(error, ImportError) else "",
+        "imported": (error.name or "") if isinstance(error, ImportError) else "",
+        "missing": _missing(error) if isinstance(error, ImportError) else "",
     }
 
 
@@ -150,7 +168,7 @@ def _passed_by_unittest(file: str) -> list[str]:
 
     class Recorder(unittest.TestResult):
         def addSuccess(self, test: unittest.TestCase) -> None:
-            passed.append(test.id())
+            passed.append(f"{file}::{test.id()}")
 
     path = Path(_COPY, file)
     top = path.parent

@@ -53,6 +53,9 @@ def judge(
         if run.passed != first.passed or _objection(run, witness, flagged, own_modules):
             return Judgement(Showing.UNSOUND, _FLAKY)
     if first.passed:
+        # A test that expects the faulty result passes too, but only with the change.
+        if (before := next(base)).errors and not _lacks_the_code(before, first, flagged):
+            return Judgement(Showing.UNSOUND, "it passes only after the change", before)
         return Judgement(Showing.PASSES)
     for number, run in enumerate(base):
         if run.passed and not run.used_installed:
@@ -83,10 +86,13 @@ def _objection(
     if run.passed:
         return None if run.lines & flagged.lines else unsound("it does not run the flagged lines")
     fails_there = bool(run.failed_at & flagged.statements)
+    # An import in the test itself is one that a second attempt can mend.
+    if run.lacking and (run.failed_at or not run.missing):
+        return Judgement(Showing.BLOCKED, run.lacking, run)
     if "ImportError" in run.errors:
         if _is_environments(run, own_modules):
             showing = Showing.BLOCKED if run.failed_at else Showing.UNSOUND
-            return Judgement(showing, f"the environment lacks `{run.missing[:100]}`", run)
+            return Judgement(showing, f"the environment lacks `{run.imported[:100]}`", run)
         if not fails_there:
             return unsound("one of its imports fails")
     if not _is_as_claimed(run, witness):
@@ -98,7 +104,7 @@ def _objection(
 
 def _is_environments(run: Run, own_modules: Collection[str]) -> bool:
     """Whether the import would work with other packages installed."""
-    package = run.missing.partition(".")[0]
+    package = run.imported.partition(".")[0]
     is_wrong_name = package in sys.stdlib_module_names and "ModuleNotFoundError" not in run.errors
     return bool(package) and package not in own_modules and not is_wrong_name
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from nitless.change.model import Change
+from nitless.change.secrets import masked
 from nitless.errors import InputError, ToolError
 from nitless.graders.examiner import Progress
 from nitless.proofs.copies import OURS, Copy
@@ -58,7 +59,7 @@ class Lab:
         self.head = Copy(change.revisions.repository, change.head_entries, scratch / "head")
         self._seconds_left: float = _SECONDS_IN_ALL
         self.runs = 0
-        # The repository's own test files that were run.
+        # The repository's own test files that were run, and were not unfit to run here.
         self.suites: set[str] = set()
         # What broke, if running itself did.
         self.problem: str | None = None
@@ -80,12 +81,25 @@ class Lab:
         orders = {"test": _TEST, "flagged": path, "modules": copy.modules_of(path)}
         overlay = {**edits, _TEST: code.encode()}
         for seed in HASH_SEEDS:
-            yield self._run(copy, path, orders, overlay, _SECONDS_FOR_A_TEST, seed)
+            run = self._run(copy, path, orders, overlay, _SECONDS_FOR_A_TEST, seed)
+            message = run.message and masked(run.message, copy.secrets_in({path, *run.opened}))
+            yield run.model_copy(update={"message": message, "lacking": self._lacking(copy, run)})
+
+    def _lacking(self, copy: Copy, run: Run) -> str:
+        if left_out := copy.left_out(run.opened):
+            return f"the copy leaves out `{left_out[0][:100]}`"
+        # One that the change removed is the change's fault.
+        is_own = run.missing.partition(".")[0] in copy.own_modules
+        if is_own and not self.base.has_module(run.missing):
+            return f"`{run.missing[:100]}` is not in git, and may be a generated module"
+        return ""
 
     def run_suite(self, path: str, tests: Sequence[str], edits: Mapping[str, bytes] = {}) -> Run:
         """The repository's own `tests` of a file, at head."""
         run = self._run(self.head, path, {"suite": tests}, edits, _SECONDS_FOR_A_SUITE)
-        self.suites.update(tests)
+        # pytest names files from its own root folder.
+        passed = {f"/{name.partition('::')[0]}" for name in run.passed_tests}
+        self.suites.update(t for t in tests if run.stopped or f"/{t}".endswith(tuple(passed)))
         return run
 
     def _run(

@@ -52,10 +52,12 @@ class Prover:
                 and tried.judgement.showing == Showing.UNSOUND
                 and not tried.witness.is_final
             ]
-            second: dict[str, Witness | None] = {
-                name: witness and witness.model_copy(update={"is_final": True})
-                for name, witness in self._ask(retries, result).items()
-            }
+            second: dict[str, Witness | None] = {}
+            for name, witness in self._ask(retries, result).items():
+                if witness:
+                    second[name] = _final(witness)
+                elif first := result.tried[name]:
+                    result.tried[name] = Tried(_final(first.witness), first.judgement)
             self._try_all(findings, second, result)
         return result
 
@@ -99,3 +101,7 @@ class Prover:
             return judge(witness, Flagged.of(finding, file), own_modules, head, base)
         except CannotRunError as error:
             return Judgement(Showing.BLOCKED, str(error))
+
+
+def _final(witness: Witness) -> Witness:
+    return witness.model_copy(update={"is_final": True})

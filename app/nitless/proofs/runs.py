@@ -31,15 +31,20 @@ class Run(BaseModel):
     errors: tuple[str, ...] = ()
     message: str = ""
     frames: tuple[str, ...] = ()
-    # The module that an ImportError names.
+    # The module that an ImportError names, and the one that it did not find.
+    imported: str = ""
     missing: str = ""
+    # The paths in the copy that it tried to open.
+    opened: frozenset[str] = frozenset()
+    # What it wanted that a real installation may have, as in "the copy leaves out `ca.pem`".
+    lacking: str = ""
     # Of the flagged file: the lines that ran, and those in the traceback.
     lines: frozenset[int] = frozenset()
     failed_at: frozenset[int] = frozenset()
     read_source: bool = False
     # Whether the flagged module came from the environment, and not from the copy.
     used_installed: bool = False
-    # Of the repository's own.
+    # Of the repository's own, each as `FILE::NAME`.
     passed_tests: frozenset[str] = frozenset()
 
     @property

@@ -29,6 +29,8 @@ class FixTrial:
     witnesses: Mapping[str, Witness]
     # How many candidates were run.
     count: int = 0
+    # The finding's fingerprint and the replacement, for each that failed.
+    broken: set[tuple[str, str]] = field(default_factory=set)
     # By path: its nearby tests' files, and their run at head.
     _baselines: dict[str, tuple[list[str], Run]] = field(default_factory=dict)
 
@@ -48,6 +50,8 @@ class FixTrial:
                     checks.append(Check.RUNS)
                 checks += self._nearby(path, edits)
         except _BrokenError:
+            if finding:
+                self.broken.add((finding.fingerprint, candidate.suggestion.replacement))
             return None
         finally:
             self.count += self.lab.runs > runs
@@ -81,9 +85,10 @@ class FixTrial:
         tests, baseline = self._baselines[path]
         if baseline.stopped:
             return []
-        if not (passing := baseline.passed_tests):
+        if not tests:
             return [Check.NO_NEARBY_TESTS]
-        if lost := passing - self.lab.run_suite(path, tests, edits).passed_tests:
+        passing = self.lab.run_suite(path, tests, edits).passed_tests
+        if lost := baseline.passed_tests - passing:
             # A test that comes and goes by itself is no fault of the fix. With no time to tell,
             # the fix does not get the benefit of the doubt.
             with suppress(CannotRunError):
@@ -91,4 +96,5 @@ class FixTrial:
                 lost &= lost if again.stopped else again.passed_tests
         if lost:
             raise _BrokenError
-        return [Check.NEARBY_TESTS]
+        # Tests of which none can pass here say nothing.
+        return [Check.NEARBY_TESTS] if passing else []

@@ -24,6 +24,14 @@ def code(text: str) -> str:
     return f"{fence}{padding}{content or ' '}{padding}{fence}"
 
 
+def code_block(text: str, language: str = "") -> list[str]:
+    """Other bots obey a line that starts with a slash, and the Actions runner one with `::`."""
+    rows = [re.sub("^/", " /", verbatim(line)) for line in text.split("\n")]
+    rows = [re.sub(r"^(\s*:):", "\\1\N{WORD JOINER}:", row) for row in rows]
+    fence = fence_for("\n".join(rows))
+    return [f"{fence}{language}", *rows, fence]
+
+
 def fence_for(text: str, at_least: int = 3) -> str:
     longest = max(map(len, re.findall(r"`+", text)), default=0)
     return "`" * max(at_least, longest + 1)

@@ -1,6 +1,5 @@
 """A report as Markdown: the summary comment, the job summary and `--format markdown`."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from nitless.agents.reading import FAILED_CALL
 from nitless.change.secrets import masked
 from nitless.finding import Category, Finding, Proof, Reason, Suggestion
 from nitless.review import wording
-from nitless.review.escaping import code, fence_for, prose, verbatim
+from nitless.review.escaping import code, code_block, fence_for, prose, verbatim
 from nitless.review.report import Report
 from nitless.review.selection import ranked
 
@@ -155,12 +154,9 @@ def fix_lines(fix: Suggestion, file: Sequence[str]) -> list[str]:
 
 def proof_lines(proof: Proof) -> list[str]:
     """The test, folded."""
-    # Other bots take a line that starts with a slash as a command.
-    rows = [re.sub("^/", " /", verbatim(line)) for line in proof.test.rstrip().split("\n")]
-    fence = fence_for("".join(rows))
     return [
         *("<details><summary>The test that shows it</summary>", ""),
-        *(f"{fence}python", *rows, fence, ""),
+        *(*code_block(proof.test.rstrip(), "python"), ""),
         *(f"It fails with {code(proof.failure)}", "", "</details>"),
     ]
 

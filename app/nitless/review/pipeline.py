@@ -80,12 +80,12 @@ def review(
             entries = aggregate(found, evidence.weighed(read.claims), settings)
             return [evidence.applied_to(as_learned(each, learned, settings)) for each in entries]
 
-        evidence, trial = Evidence(sources, memory), None
+        evidence, trial = Evidence(sources, settings, memory), None
         if lab:
             progress("Proving")
             wanted = worth_proving(entries_given(evidence), sources)
             proving = Prover(lab, sources, model, memory.tests).prove(wanted)
-            evidence = Evidence(sources, memory, proving, lab.version)
+            evidence = Evidence(sources, settings, memory, proving, lab.version)
             trial = FixTrial(lab, sources, evidence.failing)
         fixing = Fixing()
         if graded.checker and with_fixes:
@@ -122,6 +122,7 @@ def review(
         memory=noted.model_copy(update={"fixes": fixing.asked, "tokens": tokens}),
         model=_models_part(model, read, errors) if model else None,
         sandbox=_sandbox_part(trial, evidence) if trial else None,
+        broken_fixes=frozenset(trial.broken if trial else ()),
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
 from typing import Self
 
 from nitless.agents.failures import ModelError
@@ -11,6 +13,7 @@ from nitless.agents.recall import keys_holding, path_of
 from nitless.agents.sources import Sources
 from nitless.change.model import Change
 from nitless.change.secrets import masked
+from nitless.config import Settings
 from nitless.finding import MODEL, Category, Check, Finding, Proof, Reason, Suggestion, Verdict
 from nitless.graders.examiner import Progress
 from nitless.proofs.environment import Environment
@@ -52,7 +55,7 @@ def worth_proving(entries: Sequence[Entry], sources: Sources) -> list[Finding]:
             if f.inline and f.path in files and files[f.path].is_python and sources.can_show(f.path)
         )
 
-    return [*having(None), *having(Reason.LOW_CONFIDENCE)]
+    return [*having(None), *having(Reason.LOW_CONFIDENCE), *having(Reason.REFUTED)]
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Evidence:
     """What tests have shown, in this review or, where none ran, in the last."""
 
     sources: Sources
+    settings: Settings
     memory: Memory
     proving: Proving = field(default_factory=Proving)
     python: str = ""
@@ -107,10 +111,8 @@ class Evidence:
         finding = entry.finding
         if not (proof := self._proof(finding)):
             return entry
-        # Reviewed code can tell that it is being tested, and so could talk a finding away.
-        can_be_refuted = finding.source == MODEL and finding.category != Category.SECURITY
         is_open = entry.withheld in (None, Reason.LOW_CONFIDENCE)
-        is_refuted = proof.verdict == Verdict.REFUTED and can_be_refuted and is_open
+        is_refuted = proof.verdict == Verdict.REFUTED and self._can_be_refuted(finding) and is_open
         withheld = Reason.REFUTED if is_refuted else entry.withheld
         return replace(entry, finding=replace(finding, proof=proof), withheld=withheld)
 
@@ -129,7 +131,9 @@ class Evidence:
                 tried = self.proving.tried[name]
                 tests[name] = self._noted(tried, finding) if tried else None
             elif name in known:
-                tests[name] = known[name]
+                # With no proof in this review, it stands again.
+                test, is_back = known[name], not finding.proof
+                tests[name] = test and test.model_copy(update={"refuted_on": ""} if is_back else {})
         in_order = tuple(key for key in memory.read if key in watched)
         facts = {"claims": tuple(claims), "tests": tests}
         return memory.model_copy(update=facts | ({"mended": in_order} if mended else {}))
@@ -139,9 +143,23 @@ class Evidence:
         revisions = self.sources.change.revisions
         return revisions.working_tree or revisions.head
 
-    def _version_of(self, finding: Finding) -> str | None:
-        entry = self.sources.change.head_entries.get(finding.path)
-        return entry.oid if entry else None
+    @cached_property
+    def _version(self) -> str:
+        """Of the Python code, as an edit to any of it can change a test's result."""
+        change = self.sources.change
+        blobs = " ".join(change.head_entries[path].oid for path in sorted(change.python_paths))
+        return sha256(blobs.encode()).hexdigest()[:16]
+
+    def _can_be_refuted(self, finding: Finding) -> bool:
+        """Reviewed code can tell that it is being tested, and so could talk a finding away."""
+        if finding.source != MODEL or finding.category == Category.SECURITY:
+            return False
+        name = finding.fingerprint
+        was_refuted = (known := self.memory.tests.get(name)) and known.refuted_on
+        was_sure = any(claim.is_sure and claim.fingerprint == name for claim in self.memory.claims)
+        # Only a collaborator's dismissal turns a red check green.
+        blocks = self.settings.blocks(finding.severity, finding.path)
+        return bool(was_refuted) or not (was_sure and blocks)
 
     def _is_reproduced(self, name: str) -> bool:
         tried = self.proving.tried.get(name)
@@ -150,7 +168,8 @@ class Evidence:
 
     def _noted(self, tried: Tried, finding: Finding) -> Witness:
         verdict = finding.proof.verdict if finding.proof else None
-        facts = {"refuted_on": self._version_of(finding) if verdict == Verdict.REFUTED else ""}
+        is_refuted = verdict == Verdict.REFUTED and self._can_be_refuted(finding)
+        facts = {"refuted_on": self._version if is_refuted else ""}
         if verdict == Verdict.REPRODUCED:
             facts["reproduced_at"] = self._head
         return tried.witness.model_copy(update=facts)
@@ -164,8 +183,8 @@ class Evidence:
             return self._shown_by(tried, name)
         # Or a review that may run no code would bring back what was refuted.
         known = self.memory.tests.get(name)
-        if known and known.refuted_on == self._version_of(finding):
-            detail = "A test written to show it passed in an earlier review of this file."
+        if known and known.refuted_on == self._version:
+            detail = "A test written to show it passed in an earlier review of this code."
             test = masked(known.code)
             return Proof(verdict=Verdict.REFUTED, test=test, passes="head", detail=detail)
         return None

@@ -51,6 +51,8 @@ class Report:
     model: ModelsPart | None = None
     # None if no code was run.
     sandbox: SandboxPart | None = None
+    # As in `FixTrial.broken`.
+    broken_fixes: frozenset[tuple[str, str]] = frozenset()
     # The fingerprints of the model's earlier findings that it, or their test, now says are mended.
     confirmed: frozenset[str] = frozenset()
     # For the review of the next push.

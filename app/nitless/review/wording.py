@@ -13,7 +13,7 @@ _FIX_FACTS = {
     Check.RUNS: "the file imports",
     Check.PROOF: "the test passes",
     Check.NEARBY_TESTS: "the repository's nearby tests are no worse",
-    Check.NO_NEARBY_TESTS: "no nearby test was found that passes",
+    Check.NO_NEARBY_TESTS: "no nearby test was found",
 }
 SHADOW = "Shadow mode: nothing was posted, and no finding fails the check."
 
