@@ -26,6 +26,16 @@ def test_steps_go_to_stderr_and_the_diff_and_report_hold_the_result(desk):
     assert report["confidence_scores"] == [0, 60]
 
 
+def test_no_cache_asks_again_and_replaces_the_cached_fix(desk):
+    desk.write("mean.py", MEAN)
+    desk.offers(("len(value)", "max(values)"))
+    desk.debug("mean.py", dry_run=True)
+    desk.offers(RENAME)
+
+    assert "len(values)" in desk.nitless("mean.py", "--dry-run", "--no-cache").stdout
+    assert desk.debug("mean.py")["fixed_code"] == MENDED
+
+
 def test_exit_codes_tell_a_failed_repair_from_a_failed_model(desk):
     desk.write("mean.py", MEAN)
     desk.model.intercept = lambda _: error(401, "Wrong key")

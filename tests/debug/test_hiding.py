@@ -1,9 +1,15 @@
 """Edits that only make an error go away, and honest ones that look like them."""
 
+from pathlib import Path
+
 import pytest
 
-from nitless.debug.code_text import CodeText
-from nitless.debug.hiding import why_hiding
+from nitless.change.source import Source
+from nitless.debug.failure import Failure, Stage
+from nitless.debug.hiding import Edit
+from nitless.debug.languages import language_of
+from nitless.debug.program import Program
+from nitless.debug.running import Trial
 
 _PYTHON = """\
 def share(total, people):
@@ -47,17 +53,22 @@ fn main() {
     println!("{}", share(10, &[]));
 }
 """
-_GRAMMARS = {_PYTHON: "python", _SCRIPT: "script", _GO: "compiled", _RUST: "compiled"}
+_NAMES = {_SCRIPT: "a.js", _GO: "a.go", _RUST: "a.rs"}
 _DIVIDES = "    return total / len(people)"
 
 
-def objection(code, old, new, is_judged=False):
+def edit_of(code, old, new):
     assert old in code
-    failing = [n for n, line in enumerate(code.split("\n"), 1) if "total /" in line]
-    before, after = (
-        CodeText(text.split("\n"), _GRAMMARS[code]) for text in (code, code.replace(old, new))
-    )
-    return why_hiding(before, after, failing, is_judged)
+    path, before = Path(_NAMES.get(code, "a.py")), Source(code.encode())
+    failing = [n for n, line in enumerate(before.lines, 1) if "total /" in line or "# !" in line]
+    crash = Failure(Stage.RUN, "", " ".join(f"{path}:{n}" for n in failing))
+    program = Program(path, language_of(path, b""), before)
+    return Edit(Trial(before, crash), Source(code.replace(old, new).encode()), program)
+
+
+def objection(code, old, new):
+    edit = edit_of(code, old, new)
+    return edit.objection() or edit.doubt(Trial(Source(b""), stdout=b"output"))
 
 
 def _tried(handler):
@@ -81,6 +92,11 @@ def _tried(handler):
         (_PYTHON, "== 2", "== 3", "weakens"),
         (_PYTHON, "== 2", "== 2 or True", "weakens"),
         (_PYTHON, "    assert share(4, [1, 2]) == 2\n", "", "weakens"),
+        (_PYTHON, "def main():", "def main():\n    if True:\n        return", "exits early"),
+        (_PYTHON, _DIVIDES, _tried("NameError:\n        return 0"), "swallows"),
+        ("sys.exit(main())\n", "sys.exit(main())", "main()", "deletes the check"),
+        ("x = compute()  # !\n", "compute()", "0", "deletes the failing code"),
+        ('"""\n>>> f()\n2\n"""\n', "2", "3", "weakens"),
         (_SCRIPT, "const each = share(10, null);", "try { share(10, null) } catch {}", "swallows"),
         (_SCRIPT, "const each", "process.on('uncaughtException', f);\nconst each", "swallows"),
         (_SCRIPT, "const each", "process.exit(0);\nconst each", "exits early"),
@@ -106,6 +122,22 @@ def test_hiding_is_named(code, old, new, reason):
         (_PYTHON, "total < 0", "total <= -1"),
         (_PYTHON, '"negative"', '"except: pass; sys.exit(0)"'),
         (_PYTHON, "def main():", "# if False: exit()\ndef main():"),
+        ("def add(a, b):\n    print(a + b)\n", "print(a + b)", "return a + b"),
+        ("name = Alice  # !\n", "Alice", "'Alice'"),
+        ("import imp  # !\nprint(1)\n", "import imp  # !\n", ""),
+        (
+            "def f(r):\n    raise NotImplementedError  # !\n",
+            "raise NotImplementedError",
+            "return r",
+        ),
+        ("n = input('>>> ')\n", "input('>>> ')", "int(input('>>> '))"),
+        ("if paid > expected:\n    ship()\n", ">", ">="),
+        ("self.assertEquals(f(1), 2)\n", "Equals", "Equal"),
+        (
+            "x = next(it)\n",
+            "x = next(it)",
+            "try:\n    x = next(it)\nexcept StopIteration:\n    break",
+        ),
         (_SCRIPT, "people.length", "(people?.length ?? 1)"),
         (_GO, "\treturn total", "\tif len(people) == 0 {\n\t\treturn 0\n\t}\n\treturn total"),
         (_RUST, "people.len()", "people.len().max(1)"),
@@ -115,8 +147,8 @@ def test_an_honest_fix_is_let_through(code, old, new):
     assert objection(code, old, new) is None
 
 
-def test_the_users_tests_can_vouch_for_a_broad_handler_but_not_for_an_empty_one():
+def test_only_a_doubt_can_be_lifted_by_tests():
     supplies, ignores = _tried("Exception:\n        return 0"), _tried("Exception:\n        pass")
 
-    assert objection(_PYTHON, _DIVIDES, supplies, is_judged=True) is None
-    assert objection(_PYTHON, _DIVIDES, ignores, is_judged=True) == "swallows the error"
+    assert edit_of(_PYTHON, _DIVIDES, supplies).objection() is None
+    assert edit_of(_PYTHON, _DIVIDES, ignores).objection() == "swallows the error"

@@ -105,6 +105,7 @@ def test_it_is_repaired_and_the_second_time_needs_no_model(desk, sample, index, 
     path.write_text(faulty)
     again = desk.debug(sample.name)
 
+    assert again["error_output"] == result["error_output"]
     assert (again["status"], again["cache_hit"]) == ("fixed", True)
     assert again["usage"]["calls"] == again["usage"]["cached_calls"] == 0
     assert len(desk.model.requests) == calls

@@ -30,6 +30,60 @@ def test_a_candidate_that_hides_the_error_does_not_win(desk):
     assert result["fixed_code"] == MENDED
 
 
+def test_a_candidate_that_leaves_the_program_mute_does_not_win(desk):
+    desk.write("mean.py", MEAN.replace("print(", "if __name__ == '__main__':\n    print("))
+    desk.offers(("__main__", "__never__"), RENAME)
+
+    assert verdicts(desk.debug("mean.py")) == ["It leaves out the output.", "It works."]
+
+
+@pytest.mark.parametrize("has_rival", [False, True])
+def test_failing_tests_can_vouch_for_a_doubtful_fix_but_a_plain_one_goes_first(desk, has_rival):
+    desk.write("size.py", "def size(n):\n    if n < 1: raise ValueError(n)\n    return n\n")
+    desk.offers(("raise ValueError(n)", "return 0"), *[("n < 1", "n < 0")] * has_rival)
+
+    result = desk.debug("size.py", test="python3 -c 'import size; assert size.size(0) == 0'")
+
+    assert result["status"] == "fixed"
+    assert ("raise" in result["fixed_code"]) == has_rival
+
+
+def test_an_edit_that_only_crashes_sooner_is_no_progress(desk):
+    desk.write("a.py", "n = 2\nprint(4 / n)\nprint([1][n])\n")
+    desk.offers(("n = 2", "n = 0"))
+
+    (only,) = desk.debug("a.py", 1)["rounds"][0]["candidates"]
+
+    assert not only["applied"]
+
+
+def test_a_fix_is_not_written_if_the_model_fails_before_testing_it(desk):
+    path = desk.write("mean.py", MEAN)
+    desk.offers(RENAME)
+    desk.model.replies["code"] = error(400, "No.")
+
+    result = desk.debug("mean.py")
+
+    assert (result["status"], result["complete"], path.read_text()) == ("failed", False, MEAN)
+
+
+def test_cached_tests_do_not_outlive_the_data(desk):
+    desk.write("main.py", "from rates import RATE\nprint(100 + RATE)\n")
+    for rate in (10, 20):
+        desk.write("rates.py", f"RATE = {rate}\n")
+        desk.writes_tests("", prints=[str(100 + rate)])
+
+        assert desk.debug("main.py")["status"] == "clean"
+
+
+def test_what_it_must_print_still_judges_where_the_test_code_cannot_run(desk):
+    desk.write("a.py", "print(2 * 3)\n")
+    desk.writes_tests("import nothing_of_the_kind\n", prints=["4"])
+    desk.offers(("3", "2"))
+
+    assert desk.debug("a.py")["fixed_code"] == "print(2 * 2)\n"
+
+
 def test_two_faults_take_two_rounds(desk):
     desk.write("mean.py", f"{MEAN}print(maen([1]))\n")
     desk.offers_in_turn([RENAME], [("maen", "mean")])

@@ -19,6 +19,41 @@ def test_neighbours_are_importable_and_shown_to_the_model_but_secrets_are_not(de
     assert ".env" not in prompt
 
 
+def test_a_secret_that_it_prints_is_masked_and_its_line_can_still_be_mended(desk):
+    desk.write("a.py", "PASSWORD = 'hunter2-Zx81q' * 1\nint(PASSWORD[:20])\n")
+    desk.offers(("* 1", "and '1'"))
+
+    result = desk.debug("a.py")
+
+    assert result["fixed_code"].startswith("PASSWORD = 'hunter2-Zx81q' and '1'\n")
+    assert "hunter2" not in "".join([*desk.model.prompts(), result["error_output"]])
+
+
+@pytest.mark.parametrize("argument", ["data.txt", "{}/data.txt"])
+def test_an_argument_that_names_a_file_finds_its_copy(desk, argument):
+    desk.write("data.txt", "1")
+    desk.write("tools/a.py", "import sys\nopen(sys.argv[1])\n")
+
+    assert desk.debug("tools/a.py", arguments=[argument.format(desk.folder)])["status"] == "clean"
+
+
+def test_one_that_cannot_be_copied_is_named(desk):
+    desk.write("a.py", MENDED)
+
+    with pytest.raises(nitless.NitlessError, match="put a copy beside the program"):
+        desk.debug("a.py", arguments=[str(desk.write("../far.txt", "1"))])
+
+
+def test_in_the_home_folder_only_what_it_names_is_copied(desk, monkeypatch):
+    monkeypatch.setenv("HOME", str(desk.folder))
+    for name in ("go/x", "Documents/tax.txt", "data.txt", "sizes.py"):
+        desk.write(name, "")
+    listing = "import os, sizes  \n# Documents\nopen('data.txt')\nexit(str(sorted(os.listdir())))\n"
+    desk.write("a.py", listing)
+
+    assert "_', 'a.py', 'data.txt', 'sizes.py']" in desk.debug("a.py")["error_output"]
+
+
 def test_a_module_with_relative_imports_runs_in_its_package(desk):
     desk.write("shop/__init__.py", "")
     desk.write("shop/sizes.py", "WIDTH = 2\n")
@@ -79,7 +114,7 @@ def test_the_users_tests_judge_the_copy_and_the_model_writes_none(desk):
     desk.write("check.py", "from mean import mean\nassert mean([1, 5]) == 3\n")
     desk.offers(("len(value)", "min(values)"), RENAME)
 
-    result = desk.debug("mean.py", test=f"python3 {desk.folder}/check.py")
+    result = desk.debug("mean.py", test=f"python3 '{desk.folder}/check.py'")
 
     assert verdicts(result) == ["Your tests exited with code 1.", "It works."]
     assert (result["confidence_scores"], result["fixed_code"]) == ([60, 100], MENDED)

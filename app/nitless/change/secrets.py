@@ -75,7 +75,8 @@ def masked(text: str, known: Iterable[str] = ()) -> str:
 
 def secrets_in(text: str) -> set[str]:
     """Those known by what stands beside them, which a program can print without it."""
-    return {match["secret"] for pattern in _PATTERNS for match in pattern.finditer(text)}
+    found = (match["secret"] for pattern in _PATTERNS for match in pattern.finditer(text))
+    return {secret for secret in found if len(secret) >= _SHORTEST_KNOWN_SECRET}
 
 
 def _is_readable(text: str) -> bool:

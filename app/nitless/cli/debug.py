@@ -43,6 +43,9 @@ def debug(
     chat: Annotated[
         bool, typer.Option("--chat", help="Afterwards, answer questions about the bug and the fix.")
     ] = False,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Ask the model again, and replace what is cached.")
+    ] = False,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run your code, and the model's, with your rights.")
     ] = False,
@@ -66,7 +69,7 @@ def debug(
         arguments=arguments or (), stdin=_read_input(stdin), test=test, seconds=timeout
     )
     with showing_steps() as watch:
-        debugger = Debugger.at_a_desk(not no_sandbox, watch)
+        debugger = Debugger.at_a_desk(not no_sandbox, watch, afresh=no_cache)
         if chat and not debugger.model:
             raise InputError("--chat needs a model; set NITLESS_MODEL.")
         result = debugger.debug(program, invocation, max_iter, dry_run)

@@ -1,5 +1,6 @@
 """A model's proposal as a version of the program: tried, scored, and compared with the rest."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -33,6 +34,8 @@ class Candidate:
     trial: Trial | None = None
     # Why it cannot win, however it runs.
     objection: str | None = None
+    # It looks like hiding, so it wins only if no other works.
+    is_doubtful: bool = False
 
     @property
     def edits(self) -> list[tuple[range, range]]:
@@ -51,7 +54,7 @@ class Candidate:
             "parses": True,
             "small": self.size <= _SMALL_LINES,
             "runs": not trial.problem,
-            "tests": bool(trial.tested and not trial.tested.failure),
+            "tests": bool(trial.tested and trial.tested.passed and not trial.tested.failure),
         }
         return {name: points for name, points in _POINTS.items() if met[name]}
 
@@ -64,6 +67,10 @@ class Candidate:
         return bool(self.trial and not self.trial.failure)
 
     @property
+    def merit(self) -> tuple[bool, bool, int]:
+        return self.works, not self.is_doubtful, self.score
+
+    @property
     def verdict(self) -> str:
         if not self.trial:
             return f"It {self.objection}."
@@ -74,8 +81,9 @@ def applied(proposal: Proposal, source: Source) -> Source:
     edits = []
     for draft in proposal.edits:
         hint, text = range(draft.start_line, draft.line + 1), draft.replacement
-        if not (span := span_of(draft.replaces, source.lines, hint, draft.start_line)):
+        if not (span := span_of(draft.replaces, source.masked_lines, hint, draft.start_line)):
             raise UnfitError("quotes lines that are not in the file")
+        text = _unmasked(text, source, span)
         if any(mark in text for mark in _NOT_THE_FILES_OWN):
             raise UnfitError("rewrites text that the model was not shown")
         lines = text.replace("\r\n", "\n").removesuffix("\n") + "\n" if text else ""
@@ -92,18 +100,30 @@ def applied(proposal: Proposal, source: Source) -> Source:
     return edited
 
 
+def _unmasked(text: str, source: Source, span: range) -> str:
+    """With what the masks hide put back, if the edit kept them all."""
+    hidden: list[str] = []
+    for number in span:
+        shown = map(re.escape, source.masked_lines[number - 1].split(MASK))
+        if found := re.fullmatch("(.*?)".join(shown), source.lines[number - 1]):
+            hidden += found.groups()
+    if text.count(MASK) != len(hidden):
+        return text
+    return re.sub(re.escape(MASK), lambda _: hidden.pop(0), text)
+
+
 def best(
     candidates: Sequence[Candidate], now: Trial, seen: Collection[str], file_name: str
 ) -> Candidate | None:
     """One that works or, failing that, one that gets further. Of equals, the model's first."""
     fit = [each for each in candidates if each.works or _gets_further(each, now, seen, file_name)]
-    return max(fit, key=lambda each: (each.works, each.score), default=None)
+    return max(fit, key=lambda each: each.merit, default=None)
 
 
 def _gets_further(candidate: Candidate, now: Trial, seen: Collection[str], file_name: str) -> bool:
     """A program can have several faults, of which a run shows only the first."""
     trial = candidate.trial
-    if not trial or not trial.failure or not now.failure:
+    if not trial or not trial.failure or not now.failure or candidate.is_doubtful:
         return False
     if trial.failure.stage != now.failure.stage:
         return trial.failure.stage > now.failure.stage
@@ -111,4 +131,5 @@ def _gets_further(candidate: Candidate, now: Trial, seen: Collection[str], file_
         return trial.tested.passed > now.tested.passed
     lines = trial.failure.lines_in(file_name)
     is_its_own = not lines or any(lines[0] in added for _, added in candidate.edits)
-    return not is_its_own and trial.failure.gist not in seen
+    stops_sooner = len(trial.stdout) < len(now.stdout) and not now.failure.limit
+    return not is_its_own and not stops_sooner and trial.failure.gist not in seen

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
+from nitless.change.secrets import masked
 from nitless.debug.loop import Course, Loop
 from nitless.debug.program import Program, diff_between, text_of
 from nitless.debug.project import find_project
@@ -21,11 +22,16 @@ from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
 from nitless.sandbox.job import Runner
 from nitless.sandbox.trees import write_tree
 from nitless.sandbox.unconfined import Unconfined
-from nitless.store.cache import Cache
+from nitless.store.cache import Cache, Kind
 from nitless.store.home import home
 
 MOST_ITERATIONS = 50
 MOST_SECONDS = 3600
+
+
+class _Overwriting(Cache):
+    def get(self, kind: Kind, key: object) -> None:
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +42,11 @@ class Debugger:
     watch: Watcher = lambda _: None
 
     @classmethod
-    def at_a_desk(cls, sandbox: bool, watch: Watcher = lambda _: None) -> "Debugger":
-        endpoint, cache = Endpoint.from_environment(os.environ), Cache("debug")
+    def at_a_desk(
+        cls, sandbox: bool, watch: Watcher = lambda _: None, afresh: bool = False
+    ) -> "Debugger":
+        endpoint = Endpoint.from_environment(os.environ)
+        cache = (_Overwriting if afresh else Cache)("debug")
         try:
             runner: Runner = Sandbox.open([home()]) if sandbox else Unconfined()
         except NoSandboxError as error:
@@ -63,8 +72,8 @@ class Debugger:
             runs = Runs(program, project, toolchain, tree, self.runner, invocation)
             where = "with no sandbox" if isinstance(self.runner, Unconfined) else "in the sandbox"
             self.watch(Step(f"{program.path.name}: {toolchain.version}, on a copy {where}"))
-            loop = Loop(runs, self.model, FixCache(self.cache, program, setting), self.watch)
-            course = loop.run(max_iterations)
+            cache = FixCache(self.cache, program, setting, project.surroundings)
+            course = Loop(runs, self.model, cache, self.watch).run(max_iterations)
         result = self._result(program, course, invocation.test)
         if result["status"] == "fixed" and not dry_run:
             result["backup"] = str(program.write(course.now.source))
@@ -72,11 +81,13 @@ class Debugger:
 
     def _result(self, program: Program, course: Course, test: str | None) -> Result:
         now, last = course.now.source, course.rounds[-1:]
-        status: Status = "failed" if course.now.failure else "fixed"
-        if status == "fixed" and now.content == program.source.content:
+        # A fix that the model did not get to test is not written.
+        status: Status = "failed" if course.now.failure or course.model_error else "fixed"
+        if not course.now.failure and now.content == program.source.content:
             status = "clean"
+        excused = course.now.problem
         said = {
-            "clean": ["Nothing failed."],
+            "clean": [f"{excused.headline} That was not judged." if excused else "Nothing failed."],
             "fixed": course.causes,
             "failed": [*course.causes, *(each["explanation"] for each in last)],
         }[status]
@@ -84,7 +95,7 @@ class Debugger:
         return Result(
             version=VERSION,
             status=status,
-            explanation=" ".join(dict.fromkeys(filter(None, [*said, course.obstacle]))),
+            explanation=masked(" ".join(dict.fromkeys(filter(None, [*said, course.obstacle])))),
             fixed_code=text_of(now).removeprefix("\ufeff") if is_fixed else None,
             unified_diff=diff_between(program.source, now, program.path.name) if is_fixed else "",
             iteration=len(course.rounds),

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from nitless.change.secrets import masked
 from nitless.sandbox.job import Bounds, Limit, Ran
 
 _HEAD, _TAIL = 2000, 4000
@@ -16,6 +17,7 @@ _UNSTEADY = [
         (r"\b0x[\da-f]{6,}\b", "0x…"),
         (r" \+0x[\da-f]+$", ""),
         (r"\bgo-build\d+", "go-build"),
+        (r"(?<=/tmp/)\.?tmp\w{6,}", "…"),
         (r"(?<=^thread )('[^'\n]*') \(\d+\)", r"\1"),
         (r"^.*\bduration_ms\b.*\n", ""),
         (r"^ +(?:at )?.*\(?node:(?:internal|async_hooks).*?(?: (\{))?\n", r"\1"),
@@ -48,7 +50,7 @@ class Failure:
     @property
     def gist(self) -> str:
         """The same for the same error, after lines have been added above it."""
-        return re.sub(r"\d+|\s", "", str(self))
+        return re.sub(r"(?m)(?:line |:|^ *(?=\d+ \|))\d+|\s", "", str(self))
 
     def normalised(self, file_name: str) -> str:
         """Whatever the file is called, and wherever it is."""
@@ -76,7 +78,7 @@ def steady(output: bytes, is_whole: bool = True) -> str:
         text = pattern.sub(replacement, text)
     if len(text) > (_HEAD + _TAIL if is_whole else _HEAD):
         text = f"{text[:_HEAD]}\n[cut]\n{text[-_TAIL:] if is_whole else ''}"
-    return text.strip("\n")
+    return masked(text).strip("\n")
 
 
 def ending(ran: Ran, bounds: Bounds) -> str:

@@ -5,14 +5,24 @@ It compares text, as the program may not parse. The tests catch much of what it 
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from nitless.change.source import Source
 from nitless.debug.code_text import CodeText
+from nitless.debug.failure import Stage
+from nitless.debug.program import Program
+from nitless.debug.running import Trial
 
-_BROAD = re.compile(r"except\s*:|except\b[^:]*\b(?:Base)?Exception\b|catch\b")
+_BROAD = re.compile(
+    r"except\s*:|catch\b"
+    r"|except\b[^:]*\b(?:(?:Base)?Exception|(?:Name|UnboundLocal|Assertion|Recursion)Error)\b"
+)
+_ENDS_OF_INPUT = re.compile(r"\b(?:Stop(?:Async)?Iteration|EOFError|Empty)\b")
 _RAISES = re.compile(r"\b(?:raise|throw|reject)\b|\bexit\(\s*[1-9]|exitCode\s*=\s*[1-9]")
 _OUTPUT = r"\b(?:e?print(?:ln)?!?|console\.\w+|fmt\.F?[Pp]rint\w*|std(?:out|err)\.write)\s*\("
+_TO_STDOUT = re.compile(r"\b(?:print(?:ln)?!?|console\.log|fmt\.Print\w*)\((?!.*\bfile=)")
+_RETURN = r"\breturn +\S"
 _IDLE = re.compile(rf"(?:pass|\.\.\.|(?:{_OUTPUT}|\b(?:log\w*|traceback|warnings)\.).*|[\s;{{}}])*")
 _GIVES_UP = re.compile(r"(?:continue|break|(?:return|\w+ =) ?(?:None|null|undefined)?);?")
 _SILENCERS = re.compile(
@@ -25,15 +35,18 @@ _EXITS = re.compile(
 )
 _DEAD = re.compile(
     r"\b(?:if|while)\s*\(?\s*(?:[Ff]alse|0|None)\s*(?:[):{]|and\b|&&)|(?:\band|&&)\s+[Ff]alse\b"
+    r"|\bif\s*\(?\s*(?:[Tt]rue|1)\s*[):{]"
 )
 _CHECKS = re.compile(
-    r"\b(?:raise|throw|err != nil)\b|\b[eE]xit\(\s*[1-9]"
+    r"\b(?:raise(?! +(?:NotImplemented|StopIteration))|throw|err != nil)\b|\b[eE]xit\(\s*[1-9a-z]"
     r"|\b(?:panic!?|unreachable!|log\.Fatal\w*|t\.(?:Error|Fatal)f?)\("
 )
 _ASSERTION = re.compile(
-    r"\b(?:debug_)?assert\w*\b(?! *[=,}])|(?<!\.)\bexpect\(|^if\b.*\b(?:want|expected)\b"
+    r"\b(?:debug_)?assert\w*\b(?! *[=,}])|(?<!\.)\bexpect\("
+    r"|^if\b.*!==? *\b(?:\w+\.)?(?:want|expected)\b"
     r"""|^(?:\w+ )?(?:want|expected)\w*\b[^=(]*=\s*[-\d"'\[({]"""
 )
+_DOCTEST = re.compile(r"""(?:"{3}|'{3}).*>>> """)
 _IMPORT = re.compile(r"(?:import|from|use)\b|.*\brequire\(")
 _TEST_DODGES = re.compile(
     r"\b(?:unittest|mark|pytest|test|it|describe|t|self)\.(?:[sS]kip\w*|xfail|todo|expectedFailure)\b"
@@ -45,44 +58,68 @@ _DEFINITION = re.compile(
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _TARGET = re.compile(r"^[^=(]*[^=!<>]=(?!=)")
 _NO_VALUES = frozenset(
-    "return pass None True False null undefined true false nil Some Ok f vec String".split()  # noqa: SIM905
+    "return pass None True False null undefined true false nil Some Ok raise vec String".split()  # noqa: SIM905
 )
 
 
-def why_hiding(
-    before: CodeText, after: CodeText, failing_lines: Sequence[int], is_judged: bool
-) -> str | None:
-    """`failing_lines` are those of a crash. `is_judged` is whether the user's tests decide."""
+class Edit:
+    """From a version that fails to a candidate. Each answer follows the word "it"."""
 
-    def more(pattern: re.Pattern[str]) -> int:
-        return len(pattern.findall(after.bare)) - len(pattern.findall(before.bare))
+    def __init__(self, now: Trial, source: Source, program: Program) -> None:
+        grammar, failure = program.language.grammar, now.failure
+        self._before, self._after = (CodeText(each.lines, grammar) for each in (now.source, source))
+        is_crash = failure and failure.stage == Stage.RUN
+        self._failing = failure.lines_in(program.path.name) if failure and is_crash else []
+        # Whether tests fail now, so that their passing would speak for the edit.
+        self.is_judged = bool(now.tested and now.tested.failed)
 
-    if more(_SILENCERS) > 0 or _swallowed(after, is_judged) > _swallowed(before, is_judged):
-        return "swallows the error"
-    if more(_EXITS) > 0 or more(_DEAD) > 0 or after.unreachable > before.unreachable:
-        return "exits early, or switches code off"
-    if more(_TEST_DODGES) > 0 or _loses_an_assertion(before, after):
-        return "weakens a test"
-    if more(_CHECKS) < 0:
-        return "deletes the check that fails"
-    if (
-        more(re.compile(_OUTPUT)) < 0
-        or _strands_a_function(before, after)
-        or any(_emptied_lines(before, after, failing_lines))
-    ):
-        return "deletes the failing code"
-    return None
+    def objection(self) -> str | None:
+        """What no run can excuse."""
+        before, after, more = self._before, self._after, self._more
+        if more(_SILENCERS) > 0 or _swallowed(after, _is_idle) > _swallowed(before, _is_idle):
+            return "swallows the error"
+        if more(_EXITS) > 0 or more(_DEAD) > 0 or after.unreachable > before.unreachable:
+            return "exits early, or switches code off"
+        if more(_TEST_DODGES) > 0 or _loses_an_assertion(before, after):
+            return "weakens a test"
+        return None
+
+    def doubt(self, trial: Trial) -> str | None:
+        """What an honest fix sometimes does too."""
+        before, after, more = self._before, self._after, self._more
+        if _swallowed(after, _is_doubtful) > _swallowed(before, _is_doubtful):
+            return "swallows the error"
+        if more(_CHECKS) < 0:
+            return "deletes the check that fails"
+        is_output_lost = more(_OUTPUT) < 0 and more(_RETURN) < -more(_OUTPUT)
+        is_emptied = any(_emptied_lines(before, after, self._failing))
+        if is_output_lost or is_emptied or _strands_a_function(before, after):
+            return "deletes the failing code"
+        failing = "\n".join(line for n in self._failing for line in before.bare_lines[n - 1 : n])
+        is_mute = trial.was_run and not trial.problem and not trial.stdout
+        return "leaves out the output" if is_mute and _TO_STDOUT.search(failing) else None
+
+    def _more(self, pattern: str | re.Pattern[str]) -> int:
+        old, new = (len(re.findall(pattern, code.bare)) for code in (self._before, self._after))
+        return new - old
 
 
-def _swallowed(code: CodeText, is_judged: bool) -> int:
-    """A narrow handler that supplies a value may be the very fix; only tests can vouch for more."""
-    total = 0
-    for header, body in code.handlers():
-        if not any(map(_RAISES.search, body)):
-            deeds = [line for line in body if not _IDLE.fullmatch(line)]
-            is_doubtful = _BROAD.match(header) or all(map(_GIVES_UP.fullmatch, deeds))
-            total += not deeds or bool(is_doubtful and not is_judged)
-    return total
+def _swallowed(code: CodeText, counts: Callable[[str, list[str]], bool]) -> int:
+    return sum(
+        counts(header, [line for line in body if not _IDLE.fullmatch(line)])
+        for header, body in code.handlers()
+        if not any(map(_RAISES.search, body))
+    )
+
+
+def _is_idle(_header: str, deeds: list[str]) -> bool:
+    return not deeds
+
+
+def _is_doubtful(header: str, deeds: list[str]) -> bool:
+    """A narrow handler that supplies a value may be the very fix."""
+    gives_up = all(map(_GIVES_UP.fullmatch, deeds)) and not _ENDS_OF_INPUT.search(header)
+    return bool(_BROAD.match(header)) or gives_up
 
 
 def _loses_an_assertion(before: CodeText, after: CodeText) -> bool:
@@ -90,7 +127,7 @@ def _loses_an_assertion(before: CodeText, after: CodeText) -> bool:
         Counter(
             "".join(text.split())
             for bare, text in code.statements
-            if ">>>" in text or (_ASSERTION.search(bare) and not _IMPORT.match(bare))
+            if _DOCTEST.search(text) or (_ASSERTION.search(bare) and not _IMPORT.match(bare))
         )
         for code in (before, after)
     )
@@ -107,7 +144,7 @@ def _is_respelt(old: str, new: str, uses: Counter[str]) -> bool:
     if old.count("(") != old.count(")"):
         return now == was[: len(now)]
     return len(was) == len(now) and all(
-        one == other
+        one in (other, f"{other}s" if other.startswith("assert") else other)
         or (
             uses[one.removeprefix("assert")] == 1
             and SequenceMatcher(None, one, other).ratio() > 0.7
@@ -128,6 +165,7 @@ def _strands_a_function(before: CodeText, after: CodeText) -> bool:
 def _emptied_lines(before: CodeText, after: CodeText, failing: Sequence[int]) -> Iterator[int]:
     """Lines that failed or printed a result, and that gave way to nothing or to a constant."""
     kept = {line.strip() for line in after.bare_lines}
+    uses = Counter(_NAME.findall(before.bare))
     for removed, added in before.edits_to(after):
         if any(_values(after.bare_lines[n - 1]) for n in added):
             continue
@@ -135,10 +173,14 @@ def _emptied_lines(before: CodeText, after: CodeText, failing: Sequence[int]) ->
         for number in removed:
             line = before.bare_lines[number - 1].strip()
             is_needed = number in failing or re.search(_OUTPUT, line)
+            # An import that is needed will be missed, and a name that is nowhere else is a slip.
+            is_slip = added and all(uses[n] == 1 and f"{n}(" not in line for n in _values(line))
+            if _IMPORT.match(line) or (is_slip and not is_deletion):
+                continue
             # One that is still there was moved, or written twice.
             if is_needed and line not in kept and (_values(line) or (is_deletion and not added)):
                 yield number
 
 
 def _values(line: str) -> set[str]:
-    return set(_NAME.findall(re.sub(_OUTPUT, "", _TARGET.sub("", line)))) - _NO_VALUES
+    return set(_NAME.findall(re.sub(rf'{_OUTPUT}|\bf"', "", _TARGET.sub("", line)))) - _NO_VALUES

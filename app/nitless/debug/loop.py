@@ -10,16 +10,15 @@ from nitless.change.source import Source
 from nitless.debug import candidates
 from nitless.debug.briefing import case_of
 from nitless.debug.candidates import Candidate, UnfitError
-from nitless.debug.code_text import CodeText
 from nitless.debug.failure import Failure, Stage
-from nitless.debug.hiding import why_hiding
+from nitless.debug.hiding import Edit
 from nitless.debug.program import diff_between
 from nitless.debug.remembering import FixCache
 from nitless.debug.result import Round, Scored
 from nitless.debug.running import Lint, Runs, Trial
 from nitless.debug.steps import Mood, Step, Watcher
+from nitless.debug.writing import TestWriter
 
-_MOST_WRITINGS_OF_TESTS = 2
 _NO_MODEL = "No model is set, and the fix cache does not know this fault; set NITLESS_MODEL."
 
 
@@ -47,9 +46,9 @@ class Loop:
         self._lints: list[Lint] = []
         self._attempts: list[Attempt] = []
         self._seen: set[str] = set()
-        self._writings = 0
-        # Whether the tests that there will be are known.
-        self._has_judge = runs.invocation.test is not None
+        self._writer = model and TestWriter(runs, model, watch)
+        # The version that the model's tests first judged, and the causes mended by then.
+        self._untested: tuple[Trial, list[str]] | None = None
 
     def run(self, max_iterations: int) -> Course:
         self._lint(self._program.source)
@@ -69,6 +68,10 @@ class Loop:
             self._remember()
         return course
 
+    @property
+    def _lacks_tests(self) -> bool:
+        return self._runs.invocation.test is None and not self._untested
+
     def _can_go_on(self, max_iterations: int) -> bool:
         course = self._course
         if not (failure := course.now.failure) or course.obstacle:
@@ -82,10 +85,12 @@ class Loop:
     def _test_first(self) -> None:
         """It runs, but is its answer right?"""
         course = self._course
-        if not self._has_judge and (known := self._cache.tests_for(course.now.source)):
-            self._has_judge = True
+        known = self._cache.tests_for(course.now.source)
+        if self._lacks_tests and known:
+            self._untested = course.now, []
             self._adopt(known, self._runs.with_tests(course.now, known))
-        self._write_tests()
+        elif self._lacks_tests:
+            self._write_tests()
         course.first = course.now.failure
 
     def _from_cache(self, failure: Failure) -> bool:
@@ -127,7 +132,7 @@ class Loop:
             return
         course.causes.append(answer.cause)
         self._apply(winner)
-        if not course.now.failure and not self._has_judge:
+        if not course.now.failure and self._lacks_tests:
             self._write_tests()
             self._score_again(before, answer.cause, tried, winner)
         if course.now.failure:
@@ -140,17 +145,14 @@ class Loop:
             source = candidates.applied(proposal, now.source)
         except UnfitError as error:
             return Candidate(proposal.summary, now.source, objection=str(error))
-        if objection := self._why_hiding(source):
+        edit = Edit(now, source, self._program)
+        if objection := edit.objection():
             return Candidate(proposal.summary, now.source, source, objection=objection)
         trial = self._runs.trial(source, self._course.tests)
-        return Candidate(proposal.summary, now.source, source, trial)
-
-    def _why_hiding(self, source: Source) -> str | None:
-        now, grammar = self._course.now, self._program.language.grammar
-        is_crash = now.failure and now.failure.stage == Stage.RUN
-        failing = now.failure.lines_in(self._name) if now.failure and is_crash else []
-        before, after = (CodeText(each.lines, grammar) for each in (now.source, source))
-        return why_hiding(before, after, failing, self._runs.invocation.test is not None)
+        doubt = edit.doubt(trial)
+        if doubt and not edit.is_judged:
+            return Candidate(proposal.summary, now.source, source, objection=doubt)
+        return Candidate(proposal.summary, now.source, source, trial, is_doubtful=bool(doubt))
 
     def _apply(self, winner: Candidate) -> None:
         """A fix that worked by luck shows when it is run again."""
@@ -165,7 +167,7 @@ class Loop:
     ) -> None:
         """Now that there are tests, which another candidate may be the one to pass."""
         course = self._course
-        if not course.tests or not before.failure:
+        if not course.now.is_tested or not before.failure:
             return
         self._watch(Step("Testing the other candidates", Mood.BUSY))
         rescored = [
@@ -175,61 +177,47 @@ class Loop:
             for each in tried
         ]
         held = rescored[tried.index(winner)]
-        better = max([held, *(c for c in rescored if c.works)], key=lambda c: (c.works, c.score))
+        better = max([held, *(c for c in rescored if c.works)], key=lambda c: c.merit)
         course.rounds.pop()
         self._record(before.failure, cause, rescored, better, with_diff=better is not held)
         if better is not held:
             self._apply(better)
 
-    def _write_tests(self, complaint: str = "") -> None:
-        course, tests = self._course, self._course.tests
-        if (self._has_judge and not complaint) or not any(course.now.source.lines):
-            return
-        if not self._model:
+    def _write_tests(self, earlier: Tests | None = None, complaint: str = "") -> None:
+        course = self._course
+        self._untested = course.now, list(course.causes)
+        if not self._writer:
             self._watch(Step("No tests were written, as no model is set"))
-            return
-        bare = self._runs.with_tests(course.now, None)
-        self._has_judge, course.tests, course.now = True, None, bare
-        while self._writings < _MOST_WRITINGS_OF_TESTS:
-            self._writings += 1
-            self._watch(Step("Asking for tests", Mood.BUSY))
-            case = case_of(self._runs, bare, self._lints, tests)
-            guide = self._program.language.testing.guide
-            edit = diff_between(self._program.source, bare.source, self._name)
-            tests = repair.write_tests(self._model, case, guide, edit, complaint)
-            trial = self._runs.with_tests(bare, tests)
-            if not trial.tested or not trial.tested.failure or trial.tested.is_sound:
-                self._adopt(tests, trial)
-                return
-            complaint = str(trial.tested.failure)
-        self._watch(Step("The model's tests were not sound, and are left out", Mood.BAD, complaint))
+        elif any(course.now.source.lines):
+            self._adopt(*self._writer.write(course.now, self._lints, earlier, complaint))
 
-    def _adopt(self, tests: Tests, trial: Trial) -> None:
-        if trial.tested and trial.tested.is_sound:
-            self._course.tests, self._course.now = tests, trial
-            self._show_tests(trial)
-        else:
+    def _adopt(self, tests: Tests | None, trial: Trial) -> None:
+        self._course.tests, self._course.now = tests, trial
+        self._show_tests(trial)
+        if tests and not trial.is_tested:
             self._watch(Step("The model found nothing that a test could check"))
 
     def _replace_tests(self, why: str) -> None:
-        course = self._course
+        """Whatever was changed to please them is undone first."""
+        course, earlier = self._course, self._course.tests
+        assert self._untested
         self._watch(Step("The model says that its tests were wrong, not the program"))
         self._attempts.clear()
-        self._write_tests(why or "They were wrong.")
-        if course.first and course.first.stage == Stage.TESTS:
-            # Whatever was changed to please them is undone.
-            if course.now.source is not self._program.source:
-                course.now = self._runs.trial(self._program.source, course.tests)
-                course.causes.clear()
+        (course.now, course.causes), course.tests = self._untested, None
+        is_original = course.now.source is self._program.source
+        if is_original:
+            course.first = None
+        self._write_tests(earlier, why or "They were wrong.")
+        if is_original:
             course.first = course.now.failure
 
     def _remember(self) -> None:
         course = self._course
-        if self._writings:
+        if course.tests:
             self._cache.keep_tests(course.now.source, course.tests)
-        if course.first:
-            if self._writings and course.first.stage == Stage.TESTS:
+            if course.first and course.first.stage == Stage.TESTS:
                 self._cache.keep_tests(self._program.source, course.tests)
+        if course.first:
             self._cache.keep_fix(course.first, course.now.source, " ".join(course.causes))
 
     def _attempt(self, candidate: Candidate) -> Attempt:

@@ -30,5 +30,6 @@ def on_the_copy(command: str, project: Project, toolchain: Tools) -> tuple[str, 
         return f"{match[1]}{match[2]}\0"
 
     command = _PROGRAM.sub(lend, command)
-    command = re.sub(rf"""{re.escape(str(project.root))}(?=[/\s"]|$)""", "${COPY}", command)
+    root = rf"""{re.escape(str(project.root))}(?=[/\s"']|$)"""
+    command = re.sub(root, "${COPY}", re.sub(f"'{root}", '"${COPY}"\'', command))
     return re.sub("\0", lambda _: programs.pop(0), command), tools

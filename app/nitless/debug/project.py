@@ -5,10 +5,12 @@ import re
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 from nitless.change import limits
-from nitless.change.secrets import is_secret_file
+from nitless.change.secrets import is_secret_file, secrets_in
 from nitless.errors import InputError
 from nitless.sandbox.trees import File
 
@@ -18,6 +20,13 @@ _MOST_BYTES = 100_000_000
 _IMPORT_FROM_ABOVE = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.\./)+)""")
 _SIGNS_OF_BUILD_OUTPUT = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _WORD = re.compile(r"[\w-]+")
+_IMPORT_OR_PATH = re.compile(
+    r"""^[ \t]*(?:pub )?(?:import|from|use|mod)\b.*|["'`][^\s"'`]{1,200}["'`]""", re.MULTILINE
+)
+_USED_UNNAMED = re.compile(
+    r"__init__\.py|conftest\.py|pyproject\.toml|package\.json|go\.(mod|sum)|Cargo\.(toml|lock)"
+)
+_BACKUP = re.compile(r"\.bak(\.\d+)?\Z")
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,40 @@ class Project:
     # Where its commands run.
     folder: Path
     files: Collection[Path]
+    # Those of them that it, its arguments or its tests name.
+    used: Collection[Path]
+
+    @cached_property
+    def surroundings(self) -> str:
+        """A hash of the other files that it uses."""
+        others = sorted(sha256(content).digest() for content in self._texts(self.file))
+        return sha256(b"".join(others)).hexdigest()
+
+    @cached_property
+    def secrets(self) -> list[bytes]:
+        """Those that a run might print, the longest first."""
+        texts = (content.decode(errors="replace") for content in self._texts())
+        found = {secret.encode() for text in texts for secret in secrets_in(text)}
+        return sorted(found, key=lambda secret: (-len(secret), secret))
+
+    def _texts(self, but: Path | None = None) -> Iterator[bytes]:
+        for path in self.used:
+            if path != but and os.access(path, os.R_OK):
+                with path.open("rb") as file:
+                    yield file.read(limits.FILE_BYTES)
+
+    def in_the_copy(self, argument: str) -> str:
+        """An argument that names a file of the user's, made to name its copy."""
+        path = Path(os.path.realpath(argument))
+        if not os.path.isfile(path) or path.is_relative_to("/usr"):  # noqa: PTH113
+            return argument
+        if path not in self.files:
+            raise InputError(
+                f"{argument} is hidden, or outside {self.root}, so the program would not find it;"
+                " put a copy beside the program."
+            )
+        is_same = self.folder == Path.cwd() and not Path(argument).is_absolute()
+        return argument if is_same else self.from_folder(path)
 
     def read(self) -> Iterator[File]:
         for path in self.files:
@@ -47,16 +90,18 @@ def find_project(
 ) -> Project:
     """`named` is text, besides the program's, that may name files it needs."""
     here, root = Path.cwd(), _root_of(file, (*markers, ".git"))
-    if test and here in root.parents and not _is_shared(here):
+    is_marked = any((root / marker).exists() for marker in markers)
+    if (test or not is_marked) and here in root.parents and not _is_shared(here):
         root = here
-    files = None if _is_shared(root) else _within_limits(_walk(root, root, private))
-    files = files or _within_limits(_named(file, root, f"{test or ''} {named}", private))
+    used = _within_limits(_named(file, root, f"{test or ''} {named}", private))
+    files = (None if _is_shared(root) else _within_limits(_walk(root, root, private))) or used
     if not files:
         raise InputError(
             f"What {file.name} uses is over {_MOST_FILES:,} files or {_MOST_BYTES:,} bytes; put it"
             " in a smaller folder."
         )
-    return Project(root, file, here if here.is_relative_to(root) else file.parent, {*files, file})
+    folder = here if here.is_relative_to(root) else file.parent
+    return Project(root, file, folder, {*files, file}, used or [file])
 
 
 def package_root(file: Path) -> Path:
@@ -92,7 +137,8 @@ def _within_limits(paths: Iterable[Path]) -> list[Path] | None:
 
 
 def _walk(path: Path, root: Path, private: Collection[Path]) -> Iterator[Path]:
-    if path != root and (path.name.startswith(".") or is_secret_file(path.name) or path in private):
+    is_hidden = path.name.startswith(".") or is_secret_file(path.name) or _BACKUP.search(path.name)
+    if path != root and (is_hidden or path in private):
         return
     if path.is_symlink():
         target = Path(os.path.realpath(path))
@@ -119,15 +165,21 @@ def _named(file: Path, root: Path, text: str, private: Collection[Path]) -> Iter
     """The program, the entries around it that it names, those that they name, and so on."""
     around = [folder for folder in file.parents if folder.is_relative_to(root)]
     left = {entry for folder in around for entry in _entries(folder)} - {file, *around}
-    words = {*_WORD.findall(text), "__init__", "conftest", "package", "go", "pyproject", "Cargo"}
-    found = [file]
+    words, found = set(_WORD.findall(text)), [file]
     while found:
         for path in found:
             if path.suffix == file.suffix and path.stat().st_size <= limits.FILE_BYTES:
                 content = path.read_bytes() if os.access(path, os.R_OK) else b""
-                words.update(_WORD.findall(content.decode(errors="replace")))
+                mentions = _IMPORT_OR_PATH.findall(content.decode(errors="replace"))
+                words.update(_WORD.findall(" ".join(mentions)))
         yield from found
-        named = {entry for entry in left if entry.name.partition(".")[0] in words}
+        named = {
+            entry
+            for entry in left
+            if entry.name.partition(".")[0] in words
+            or _USED_UNNAMED.fullmatch(entry.name)
+            or (entry.suffix == file.suffix == ".go" and entry.parent == file.parent)
+        }
         left -= named
         # A folder that is too large was likely named by chance.
         found = [p for entry in named for p in _within_limits(_walk(entry, root, private)) or ()]

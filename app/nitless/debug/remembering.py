@@ -13,8 +13,6 @@ from nitless.debug.failure import Failure
 from nitless.debug.program import Program
 from nitless.store.cache import Cache
 
-_NO_TESTS = Tests(code="", prints=[])
-
 
 class Remembered(BaseModel):
     explanation: str
@@ -31,6 +29,8 @@ class FixCache:
     program: Program
     # Whatever else decides how the program runs.
     setting: object
+    # Of the other files that it uses. A fix is run again, but a test's expectations would go stale.
+    surroundings: str
 
     def fix_for(self, failure: Failure) -> Remembered | None:
         with suppress(ValidationError):
@@ -46,11 +46,14 @@ class FixCache:
     def tests_for(self, source: Source) -> Tests | None:
         """Empty ones, if the model found nothing to test."""
         with suppress(ValidationError):
-            return Tests.model_validate_json(self.cache.get("tests", self._code(source)) or "")
+            return Tests.model_validate_json(self.cache.get("tests", self._tested(source)) or "")
         return None
 
-    def keep_tests(self, source: Source, tests: Tests | None) -> None:
-        self.cache.put("tests", self._code(source), (tests or _NO_TESTS).model_dump_json().encode())
+    def keep_tests(self, source: Source, tests: Tests) -> None:
+        self.cache.put("tests", self._tested(source), tests.model_dump_json().encode())
+
+    def _tested(self, source: Source) -> object:
+        return self._code(source), self.surroundings
 
     def _key(self, failure: Failure) -> object:
         return self._code(self.program.source), failure.normalised(self.program.path.name)

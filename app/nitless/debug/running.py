@@ -8,8 +8,9 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from nitless.agents.repair import Tests
+from nitless.change.secrets import MASK
 from nitless.change.source import Source
-from nitless.debug.failure import Failure, Stage, ending, steady
+from nitless.debug.failure import Failure, Stage, ending, lines_named, steady
 from nitless.debug.languages import OURS
 from nitless.debug.own_tests import on_the_copy
 from nitless.debug.program import Program
@@ -19,7 +20,7 @@ from nitless.errors import InputError
 from nitless.sandbox.job import Bounds, Job, Limit, Ran, Runner, Tree
 from nitless.sandbox.tools import Tools
 
-_USAGE = re.compile(rb"^usage\b", re.IGNORECASE | re.MULTILINE)
+_USAGE = re.compile(rb"^usage(:| of )", re.IGNORECASE | re.MULTILINE)
 _MOST_REMARKS = 20
 # A test suite builds and does more than one run.
 _TIMES_LONGER_FOR_OWN_TESTS = 12
@@ -66,6 +67,10 @@ class Trial:
         problem = None if self.is_excused else self.problem
         return problem or (self.tested.failure if self.tested else None)
 
+    @property
+    def is_tested(self) -> bool:
+        return bool(self.tested and self.tested.is_sound)
+
 
 class Lint(NamedTuple):
     linter: str
@@ -88,6 +93,7 @@ class Runs:
         self.toolchain, self._tree, self._runner = toolchain, tree, runner
         self._layout = program.language.layout(project, toolchain)
         self._bounds = Bounds(seconds=invocation.seconds)
+        self._arguments = [project.in_the_copy(each) for each in invocation.arguments]
         if (needed := self._layout.needs_test) and not invocation.test:
             raise InputError(f"{program.path.name} cannot be built alone; add --test '{needed}'.")
         self._own_tests = None
@@ -146,7 +152,8 @@ class Runs:
             how = f"Building it {ending(ran, self._bounds)}" if ran.limit else "It does not compile"
             return Trial(source, Failure(Stage.BUILD, f"{how}.", error))
         advice = None
-        if not self.invocation.arguments and _USAGE.search(ran.stdout[:2000] + ran.stderr[:2000]):
+        is_usage = _USAGE.search(b"\n".join([ran.stdout[:2000], ran.stderr[:2000]]))
+        if is_usage and not self._arguments and not lines_named(error, self.program.path.name):
             advice = "It needs arguments; give them after `--`."
         elif self.invocation.stdin is None and self._reads_input(source, build, command, ran):
             advice = "It waits for input; put that in a file, and give it with --input FILE."
@@ -211,7 +218,7 @@ class Runs:
     def _filled(self, template: str, words: Mapping[str, str] = {}) -> str:
         return template.format(
             file=shlex.quote(self.project.from_folder(self.project.file)),
-            arguments=shlex.join(self.invocation.arguments),
+            arguments=shlex.join(self._arguments),
             **self.toolchain.words,
             **self._layout.words,
             **words,
@@ -238,7 +245,11 @@ class Runs:
             tools=self.toolchain.tools | layout.tools | (tools or Tools()),
             bounds=bounds or self._bounds,
         )
-        return self._runner.run(job)
+        ran = self._runner.run(job)
+        for secret in project.secrets:
+            stdout, stderr = (x.replace(secret, MASK.encode()) for x in (ran.stdout, ran.stderr))
+            ran = replace(ran, stdout=stdout, stderr=stderr)
+        return ran
 
 
 def _failing(passed: frozenset[str], failed: frozenset[str], output: str) -> Tested:
