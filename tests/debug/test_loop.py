@@ -3,6 +3,7 @@
 import pytest
 
 import nitless
+from nitless.debug.failure import steady
 from tests.agents.support import error
 from tests.debug.support import MEAN, MENDED, RENAME, diagnosis, unit_test, verdicts
 
@@ -213,3 +214,16 @@ def test_a_senseless_option_is_refused(desk, options):
 
     with pytest.raises(nitless.NitlessError, match=r"rounds|timeout|--test is empty"):
         desk.debug("mean.py", **options)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "goroutine {0} [running]:\nmain.f(0xc0000{0}a0)\n\tlast.go:6 +0x{0}d",
+        "thread 'main' ({0}) panicked at last.rs:2:5:",
+        "FileNotFoundError: '/tmp/tmpab{0}_xyz/out'",
+        "1 failed in 0.{0}s",
+    ],
+)
+def test_what_differs_between_two_runs_of_a_fault_is_no_part_of_its_error(template):
+    assert steady(template.format(17).encode()) == steady(template.format(42).encode())

@@ -17,6 +17,7 @@ _UNSTEADY = [
         (r"\b0x[\da-f]{6,}\b", "0x…"),
         (r" \+0x[\da-f]+$", ""),
         (r"\bgo-build\d+", "go-build"),
+        (r"\bgoroutine \d+", "goroutine"),
         (r"(?<=/tmp/)\.?tmp\w{6,}", "…"),
         (r"(?<=^thread )('[^'\n]*') \(\d+\)", r"\1"),
         (r"^.*\bduration_ms\b.*\n", ""),
