@@ -33,6 +33,7 @@ def found(tmp_path_factory):
         "shop/pricing.py": "total = sum\n",
     }
     head = {path_of(f, side): getattr(f, side) for f in FAMILIES for side in ("before", "after")}
+    base |= {path_of(f, s): f.at_base for f in FAMILIES if f.at_base for s in ("before", "after")}
     report = Project(tmp_path_factory.mktemp("rules")).change(base, head).review()
     assert report.complete
     return {path: [f for f in report.standing if f.path == path] for path in head}
@@ -72,4 +73,5 @@ def test_no_rule_that_fired_is_said_never_to_have():
 def test_every_rule_that_we_use_exists_and_has_one_family():
     used = [rule for family in FAMILIES for rule in family.seen_by]
     assert len(used) == len(set(used))
-    assert set(used) - set(tool_rules()) <= {"ruff/invalid-syntax", "ruff/too-new-syntax"}
+    theirs = {rule for rule in used if rule.startswith(("ruff/", "ty/", "pylint/", "bandit/"))}
+    assert theirs - set(tool_rules()) <= {"ruff/invalid-syntax", "ruff/too-new-syntax"}

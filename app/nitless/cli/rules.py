@@ -15,6 +15,7 @@ from nitless.graders.enabling import find_family
 from nitless.review.json_report import dump
 
 _JSON_FIELDS = {"name", "category", "severity", "seen_by", "why", "before", "after", "off_because"}
+_JSON_FIELDS |= {"at_base"}
 
 
 def rules(
@@ -58,6 +59,7 @@ def _explain(families: Sequence[Family], console: Console) -> None:
             console.print(f"Off unless the settings enable it. {family.off_because}")
         console.print(f"Seen by {', '.join(family.seen_by)}.", style="dim")
         for label, code, style in (
+            *([("At the base", family.at_base, "")] if family.at_base else []),
             ("Before", family.before, "red"),
             ("After", family.after, "green"),
         ):

@@ -124,7 +124,8 @@ def rule_explanation(family_name: str, apology: str, was_asked: bool) -> str:
         return apology
     paragraphs = [apology] if was_asked else []
     paragraphs.append(f"The rule is {code(family.name)}. {prose(family.why)}")
-    for label, example in (("It reports:", family.before), ("Mended:", family.after)):
+    earlier = [("Where the code was:", family.at_base)] if family.at_base else []
+    for label, example in (*earlier, ("It reports:", family.before), ("Mended:", family.after)):
         paragraphs.append(f"{label}\n```{family.language}\n{example}```")
     return "\n\n".join(paragraphs)
 

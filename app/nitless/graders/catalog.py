@@ -15,7 +15,8 @@ from nitless.finding import Category, Severity
 SYNTAX_ERROR = "syntax-error"
 # Its one rule after which a file cannot be read. The others only keep it from compiling.
 PARSE_ERROR = "ruff/invalid-syntax"
-_RULE_FILES = ("names", "calls", "logic", "security", "lint", "own", "model")
+# Of the files in `rules/`, the one that holds no family.
+_UNUSED = "unused"
 MODEL_RULES = ("model/bug", "model/security")
 _LONGEST_SUBJECT = 100
 
@@ -50,8 +51,10 @@ class Family(BaseModel):
     # Whether the tool's own words add facts worth repeating.
     quotes_tool: bool = False
     why: str
-    # Of the two examples.
+    # Of the examples.
     language: str = "python"
+    # For a fault that only a change can have: the code at the base, which became `before`.
+    at_base: str | None = None
     before: str
     after: str
     # Whether one comment serves for every line of a file that has the same subject.
@@ -108,9 +111,10 @@ class Catalog:
 
 @cache
 def full_catalog() -> Catalog:
+    names = {file.name.removesuffix(".toml") for file in (files(__package__) / "rules").iterdir()}
     return Catalog(
         Family.model_validate({"name": name, "category": tables.get("category")} | table)
-        for tables in map(_rule_file, _RULE_FILES)
+        for tables in map(_rule_file, sorted(names - {_UNUSED}))
         for name, table in tables.items()
         if name != "category"
     )
@@ -118,7 +122,7 @@ def full_catalog() -> Catalog:
 
 def why_unused(rule: str) -> str | None:
     """Why a tool's rule belongs to no family."""
-    for group in _rule_file("unused")["group"]:
+    for group in _rule_file(_UNUSED)["group"]:
         if any(fnmatchcase(rule, pattern) for pattern in group["rules"]):
             return str(group["why"])
     return None

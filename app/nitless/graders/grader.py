@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from nitless.finding import Suggestion
+from nitless.change.source import is_python
+from nitless.finding import Place, Suggestion
 from nitless.graders.syntax import Span
 from nitless.sandbox.workspace import Workspace
 
@@ -23,6 +24,8 @@ class Alert:
     fix: Suggestion | None = None
     # Whether the tool vouches that the fix keeps the code's behaviour.
     fix_is_safe: bool = False
+    # Other places that explain it, by git's lines.
+    related: tuple[Place, ...] = ()
 
 
 @dataclass
@@ -45,6 +48,8 @@ class Grader:
     name: str
     # Given a workspace, the paths to grade and the tool's own codes of the rules to apply.
     grade: Callable[[Workspace, Sequence[str], Collection[str]], Grading]
+    # Whether it reads a file with this path and content.
+    reads: Callable[[str, bytes], bool] = is_python
     # Whether it is also given the unchanged files that use what changed.
     reads_callers: bool = False
     # Whether it resolves imports, so that one run can take only files with the same search path.

@@ -71,6 +71,7 @@ def _describe(group: Group, fingerprint: str, change: Change, settings: Settings
     )
     severity = configured_severity(family, path, settings) or usual
     places = {fault.place for fault in group.faults if group.cause or fault is not lead}
+    places.update(lead.alert.related)
     return Finding(
         fingerprint=fingerprint,
         rule=lead.alert.rule,

@@ -58,7 +58,7 @@ class Workspace:
         self._base = _python_entries(change.base_entries, old_scripts)
         self._names = safe_names(self._head.keys() | self._base.keys())
         self._paths = {name: path for path, name in self._names.items()}
-        self._sources = {path: file.new for path, file in change.by_path.items() if file.is_python}
+        self._sources = {path: file.new for path, file in change.by_path.items()}
         self._overlay: Mapping[str, Source | None] = {}
         self._words: dict[str, bytes] = {}
 
@@ -69,6 +69,10 @@ class Workspace:
                 self._show(path, self._sources.get(path) or Source(content))
             else:
                 self._write(path, content)
+
+    @property
+    def is_showing_base(self) -> bool:
+        return bool(self._overlay) and self._overlay is self.base
 
     def name(self, path: str) -> str:
         return self._names[path]
@@ -113,7 +117,7 @@ class Workspace:
     @cached_property
     def base(self) -> dict[str, Source | None]:
         """What to show for the base."""
-        known = {p: file.old for p, file in self.change.by_old_path.items() if file.was_python}
+        known = {path: file.old for path, file in self.change.by_old_path.items()}
         others = {p: e for p, e in self._base.items() if e != self._head.get(p) and p not in known}
         contents = self.change.revisions.repository.blobs(others.values())
         added = dict.fromkeys(self._head.keys() - self._base.keys())
@@ -122,14 +126,14 @@ class Workspace:
     @contextmanager
     def showing(self, files: Mapping[str, Source | None]) -> Iterator[None]:
         """Put other content, or none, in place of some files for a while."""
-        self._overlay = files
+        self._overlay, copied = files, [path for path in files if path in self._names]
         try:
-            for path, source in files.items():
-                self._show(path, source)
+            for path in copied:
+                self._show(path, files[path])
             yield
         finally:
             self._overlay = {}
-            for path in files:
+            for path in copied:
                 self._show(path, self._head_source(path) if path in self._head else None)
 
     def _imported(self, modules: Collection[str]) -> set[str]:
@@ -152,7 +156,7 @@ class Workspace:
 
     def _shown(self) -> list[str]:
         paths = dict.fromkeys([*self._head, *self._overlay])
-        return [path for path in paths if self._overlay.get(path, True)]
+        return [path for path in paths if path in self._names and self._overlay.get(path, True)]
 
     def _head_source(self, path: str) -> Source:
         if path not in self._sources:

@@ -1,0 +1,3 @@
+from nitless.graders.grader import Grader
+
+GRADERS: tuple[Grader, ...] = ()
