@@ -49,6 +49,11 @@ inputs:
       A prepared Python environment, in which tests of findings and fixes are run in a sandbox.
       If empty, NITLESS_PROOF_ENV; without either, no code is run. A fork's never is.
     default: ""
+  sarif:
+    description: >-
+      Other tools' SARIF 2.1.0 files, one path on each line, made from the pull request's head.
+      What the change introduced is reported like any other finding.
+    default: ""
   defer-review:
     description: >-
       If true, obey a comment's command but leave any review that it calls for to another job,
@@ -188,6 +193,7 @@ runs:
         INPUT_API_KEY: ${{ inputs.api-key }}
         INPUT_TOKEN_BUDGET: ${{ inputs.token-budget }}
         INPUT_PROOF_ENV: ${{ inputs.proof-env }}
+        INPUT_SARIF: ${{ inputs.sarif }}
         NITLESS_MEMORY: ${{ steps.locate.outputs.memory }}
         INTERPRETER: ${{ steps.python.outputs.python-path }}
         NITLESS_VENV: ${{ steps.locate.outputs.path }}

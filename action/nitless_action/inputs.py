@@ -8,6 +8,7 @@ from pathlib import Path
 from nitless.agents.endpoint import Endpoint
 from nitless.config import Override, Settings
 from nitless.errors import InputError
+from nitless.graders.imported.results import Run
 from nitless.proofs.environment import VARIABLE, Environment
 
 _SETTINGS = ("fail_on", "fail_on_incomplete", "max_comments", "min_severity", "mode")
@@ -66,6 +67,20 @@ def read_proof_env(environment: Mapping[str, str]) -> Environment | None:
     named = Environment.named(environment.get("INPUT_PROOF_ENV"), "proof-env", workspace)
     named = named or Environment.named(environment.get(VARIABLE), start=workspace)
     return named and replace(named, checkout=Path(workspace))
+
+
+def read_imported(
+    environment: Mapping[str, str], event: Mapping[str, object]
+) -> dict[str, list[Run]]:
+    """Other tools' results, under the commit that started the job. A later one has other lines."""
+    names = list(filter(None, map(str.strip, environment.get("INPUT_SARIF", "").splitlines())))
+    match event:
+        case {"pull_request": {"head": {"sha": str(head)}}} if names:
+            from nitless.graders.imported.reading import read_sarif
+
+            workspace = Path(environment.get("GITHUB_WORKSPACE", ""))
+            return {head: [run for name in names for run in read_sarif(workspace / name)]}
+    return {}
 
 
 def read_defer_review(environment: Mapping[str, str]) -> bool:

@@ -23,6 +23,7 @@ from nitless_action.inputs import (
     read_defer_review,
     read_endpoint,
     read_event,
+    read_imported,
     read_override,
     read_proof_env,
 )
@@ -45,6 +46,7 @@ def run(environment: Mapping[str, str]) -> ExitCode:
         read_defer_review(environment),
         proof_env=read_proof_env(environment),
         is_in_actions=True,
+        imported=read_imported(environment, payload),
     )
     host = Host.from_environment(environment)
     if not host.token:

@@ -21,7 +21,7 @@ from nitless.cli.demo import review_demo
 from nitless.cli.options import EnvFile, Repo
 from nitless.cli.output import emit
 from nitless.errors import ExitCode, InputError, NitlessError, ToolError
-from nitless.graders.registry import GRADERS
+from nitless.graders.grader import PACKAGED
 from nitless.review.settings import load_settings
 from nitless.review.wording import printable
 
@@ -73,7 +73,7 @@ def _analyzers() -> str:
     if failures := review_demo().failures:
         reasons = "; ".join(f"{each.what} {each.reason}" for each in failures)
         raise ToolError(f"{reasons}; install Nitless again.")
-    return ", ".join(f"{grader.name} {version(grader.name)}" for grader in GRADERS)
+    return ", ".join(f"{name} {version(name)}" for name in PACKAGED)
 
 
 def _settings(directory: Path | None) -> str:

@@ -1,6 +1,7 @@
 """`nitless review`."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -23,6 +24,7 @@ from nitless.cli.proofs import (
 from nitless.config import SETTINGS_FILE, Override, Settings, SettingsError
 from nitless.errors import ExitCode, InputError
 from nitless.fixes.writing import write_fixes
+from nitless.graders.imported.results import Run
 from nitless.proofs.environment import Environment
 from nitless.review import pipeline
 from nitless.review.remembering import cache_memory, cached_memory
@@ -72,6 +74,12 @@ def review(
             " Default: NITLESS_PROOF_ENV.",
         ),
     ] = None,
+    sarif: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="Also report what is new in another tool's SARIF. Repeatable."
+        ),
+    ] = None,
     env_file: EnvFile = None,
 ) -> ExitCode:
     """Review what a change broke, from the merge base of --base and --head."""
@@ -80,19 +88,24 @@ def review(
         return settings.overridden("--fail-on", fail_on=fail_on and fail_on.value)
 
     endpoint, environment = Endpoint.from_environment(os.environ), named_environment(proof_env)
+    imported = _read_sarif(sarif) if sarif else []
     if pull_url is not None:
         if repo or base or head or fix or staged:
             raise InputError(
                 "--repo, --base, --head, --staged and --fix are for a local change; drop them."
             )
-        return _review_pull(pull_url, post, form, override, endpoint, environment)
+        return _review_pull(pull_url, post, form, override, endpoint, environment, imported)
     if post:
         raise InputError("--post needs a pull request; give its URL.")
     if fix and head is not None:
         raise InputError("--fix writes to the working tree; drop --head, or check that commit out.")
     if staged and (base or head or fix):
         raise InputError("--staged compares the index with HEAD; drop --base, --head and --fix.")
-    report = review_locally(repo or Path(), base, head, override, endpoint, staged, environment)
+    if fix and sarif:
+        raise InputError("--fix moves the lines that --sarif names; use one at a time.")
+    report = review_locally(
+        repo or Path(), base, head, override, endpoint, staged, environment, imported
+    )
     if fix and _write_fixes(report):
         report = review_locally(repo or Path(), base, head, override, endpoint, staged, environment)
     emit_report(report, form)
@@ -109,13 +122,15 @@ def review_locally(
     endpoint: Endpoint | None = None,
     staged: bool = False,
     proof_env: Environment | None = None,
+    imported: Sequence[Run] = (),
 ) -> Report:
     comparing = compare_staged(directory) if staged else compare(directory, base, head)
     with showing_progress() as progress, comparing as comparison:
         repository = comparison.revisions.repository
         loaded = _settings(comparison, override, staged)
         model = Model.open(endpoint, str(repository.directory), loaded.settings)
-        consulting = pipeline.Consulting(model, memory=cached_memory(model, comparison.head_name))
+        memory = cached_memory(model, comparison.head_name)
+        consulting = pipeline.Consulting(model, memory=memory, imported=imported)
         refusal = MAY_BE_A_FORK if proof_env and may_be_a_forks(comparison.revisions) else None
         if proof_env and not refusal:
             proof_env = replace(proof_env, checkout=repository.directory)
@@ -123,6 +138,12 @@ def review_locally(
         report = pipeline.review(comparison.revisions, loaded, progress, consulting)
         cache_memory(model, comparison.head_name, report)
         return report.unproved(refusal)
+
+
+def _read_sarif(files: Sequence[Path]) -> list[Run]:
+    from nitless.graders.imported.reading import read_sarif
+
+    return [run for file in files for run in read_sarif(file)]
 
 
 def _settings(comparison: Comparison, override: Override, staged: bool) -> LoadedSettings:
@@ -161,6 +182,7 @@ def _review_pull(
     override: Override,
     endpoint: Endpoint | None,
     proof_env: Environment | None,
+    imported: Sequence[Run],
 ) -> ExitCode:
     # githubkit takes a third of a second to import, which a local review need not spend.
     from nitless.github.client import Client
@@ -182,7 +204,12 @@ def _review_pull(
         summary = read_summary(api) if post else None
         proof_env = proof_env and replace(proof_env, checkout=checkout())
         operator = Operator(
-            override, endpoint, progress, proof_env=proof_env, is_in_actions=is_in_actions()
+            override,
+            endpoint,
+            progress,
+            proof_env=proof_env,
+            is_in_actions=is_in_actions(),
+            imported={pull.head.sha: imported},
         )
         # At a terminal it is the operator who asks. In a job, an event does.
         approved = None if operator.is_in_actions else pull.head.sha

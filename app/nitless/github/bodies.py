@@ -11,7 +11,7 @@ from nitless.github.markers import (
     is_marked,
     without_marker,
 )
-from nitless.graders.catalog import MODEL_RULES, full_catalog
+from nitless.graders.catalog import MODEL_RULES, full_catalog, imported_tool
 from nitless.review import markdown, wording
 from nitless.review.escaping import code, code_block, fence_for, prose
 
@@ -120,7 +120,7 @@ def answer_body(answer: str) -> str:
 def rule_explanation(family_name: str, apology: str, was_asked: bool) -> str:
     """All that can be said without a model. `apology` says why there is none."""
     family = full_catalog().find(family_name)
-    if not family or family.seen_by[0] in MODEL_RULES:
+    if not family or family.seen_by[0] in MODEL_RULES or imported_tool(family.name):
         return apology
     paragraphs = [apology] if was_asked else []
     paragraphs.append(f"The rule is {code(family.name)}. {prose(family.why)}")

@@ -1,9 +1,9 @@
 """What whoever runs Nitless decides, as opposed to the repository."""
 
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from nitless.github.records import recent_scores
 from nitless.github.repo_api import RepoApi
 from nitless.github.resolving import resolve_threads
 from nitless.graders.examiner import Progress
+from nitless.graders.imported.results import Run
 from nitless.outcomes.learning import Learned
 from nitless.outcomes.score import Score
 from nitless.proofs.environment import Environment
@@ -56,6 +57,8 @@ class Operator:
     # Where reviewed code may be run. With none, it never is.
     proof_env: Environment | None = None
     is_in_actions: bool = False
+    # Other tools' results, by the commit whose lines they name.
+    imported: Mapping[str, Sequence[Run]] = field(default_factory=dict)
 
     def shadowed(self, pull: Pull) -> list[Score]:
         ledger = self.shadow_ledger()

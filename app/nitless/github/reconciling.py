@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nitless.finding import MODEL, PROOFS, Category, Finding, Reason, Suggestion
 from nitless.github.history import History, Remark, Thread
-from nitless.graders.catalog import PARSE_ERROR, SYNTAX_ERROR
+from nitless.graders.catalog import PARSE_ERROR, SYNTAX_ERROR, full_catalog, imported_tool
 from nitless.graders.enabling import catalog_for
 from nitless.outcomes.judging import Check
 from nitless.review.report import Report
@@ -146,11 +146,23 @@ def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
             return remark.path in unread_by_model
         if remark.path in unread and remark.family != SYNTAX_ERROR:
             return True
+        if lacks_tool_for(remark, report):
+            return True
         if not remark.grader:
             return bool(failed - {MODEL, PROOFS})
         return remark.grader in failed or bool(remark.elsewhere and broken)
 
     return list(filter(may_be_missed, missing))
+
+
+def lacks_tool_for(remark: Remark, report: Report) -> bool:
+    """Whether the tool that found it is not installed now, or gave no whole SARIF file."""
+    absent = {each.what for each in report.failures}
+    if tool := imported_tool(remark.family):
+        return tool not in report.imported or tool in absent
+    family = full_catalog().find(remark.family)
+    tools = {rule.partition("/")[0] for rule in family.seen_by} if family else set()
+    return any(each.what in tools for each in report.skipped) and not is_models(remark.family)
 
 
 def is_models(family: str) -> bool:

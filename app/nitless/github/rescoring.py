@@ -86,7 +86,8 @@ def _as_it_was(revisions: Revisions, mirror: Mirror, earlier_base: str | None) -
 def _graded(
     revisions: Revisions, loaded: LoadedSettings, operator: Operator, memory: Memory | None = None
 ) -> Report:
-    consulting = pipeline.Consulting(memory=memory or Memory())
+    imported = operator.imported.get(revisions.head, ())
+    consulting = pipeline.Consulting(memory=memory or Memory(), imported=imported)
     # Only shadow mode makes comments here, and so needs their suggestions.
     with_fixes = loaded.settings.mode == "shadow"
     with blaming_the_repository():

@@ -139,7 +139,10 @@ def _report(
         model, limit = allowance.model, limit or allowance.limit
         memory = cached_memory(model, subject) if memory == Memory() else memory
         brief, learned = Brief(pull.title, pull.body or ""), partial(operator.learned, api, pull)
-        consulting = pipeline.Consulting(model, brief, memory, learned, operator.proof_env)
+        imported = operator.imported.get(revisions.head, ())
+        consulting = pipeline.Consulting(
+            model, brief, memory, learned, operator.proof_env, imported
+        )
         with blaming_the_repository():
             report = pipeline.review(revisions, loaded, operator.progress, consulting)
     cache_memory(model, subject, report)

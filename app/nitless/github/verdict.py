@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from nitless.finding import MODEL, Skipped
 from nitless.github.history import Remark, Thread
-from nitless.github.reconciling import Reconciled, broken_paths, is_models
+from nitless.github.reconciling import Reconciled, broken_paths, is_models, lacks_tool_for
 from nitless.review.report import Report
 from nitless.review.wording import count
 
@@ -27,7 +27,8 @@ class Verdict:
         """How many findings reach `fail_on`. A failure to look must not turn red into green."""
         report = self.report
         # Not for a file that is skipped on purpose: no later review would ever clear it.
-        carried = self.undecided if broken_paths(report) or not report.complete else ()
+        is_partial = broken_paths(report) or not report.complete
+        carried = [each for each in self.undecided if is_partial or lacks_tool_for(each, report)]
         return len(list(report.blocking())) + sum(map(self._blocks, carried))
 
     def _blocks(self, remark: Remark) -> bool:

@@ -1,5 +1,6 @@
 """The kinds of fault that we report, and the tools' rules that see each, from `rules/`."""
 
+import hashlib
 import re
 import tomllib
 from collections.abc import Iterable
@@ -15,10 +16,18 @@ from nitless.finding import Category, Severity
 SYNTAX_ERROR = "syntax-error"
 # Its one rule after which a file cannot be read. The others only keep it from compiling.
 PARSE_ERROR = "ruff/invalid-syntax"
+# As a source of findings: any tool whose results came in a SARIF file.
+IMPORTED = "sarif"
 # Of the files in `rules/`, the one that holds no family.
 _UNUSED = "unused"
 MODEL_RULES = ("model/bug", "model/security")
 _LONGEST_SUBJECT = 100
+# What a comment's marker can hold.
+_LONGEST_NAME = 100
+_LONGEST_TOOL = 30
+_FINDS_SECRETS = re.compile(
+    r"secret|leaks|trufflehog|hard-?coded|(api|private|access)[_-]?(key|token)|/[BS]10[567]\Z", re.I
+)
 
 
 class Family(BaseModel):
@@ -102,6 +111,8 @@ class Catalog:
 
     def find(self, name: str) -> Family | None:
         """By the family's name or that of one of its rules."""
+        if name.startswith(f"{IMPORTED}/"):
+            return imported_family(name)
         return next((family for family in self.families if family.is_called(name)), None)
 
     def codes_for(self, grader: str) -> list[str]:
@@ -117,6 +128,37 @@ def full_catalog() -> Catalog:
         for tables in map(_rule_file, sorted(names - {_UNUSED}))
         for name, table in tables.items()
         if name != "category"
+    )
+
+
+def imported_name(tool: str, code: str = "") -> str:
+    """Such as `sarif/eslint/no-undef`, or with no `code`, `sarif/eslint`."""
+    tool = re.sub(r"[^a-z\d]+", "-", tool.lower())[:_LONGEST_TOOL].strip("-") or "tool"
+    code = re.sub(r"[^\w./-]+", "-", code, flags=re.ASCII)
+    name = f"{IMPORTED}/{tool}/{code}" if code else f"{IMPORTED}/{tool}"
+    if len(name) <= _LONGEST_NAME:
+        return name
+    return f"{name[: _LONGEST_NAME - 9]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def imported_tool(name: str) -> str | None:
+    """`sarif/eslint` for any of its rules. None for one of our own."""
+    return "/".join(name.split("/")[:2]) if name.startswith(f"{IMPORTED}/") else None
+
+
+def imported_family(name: str) -> Family:
+    """Each of another tool's rules is a family, of which only a result can say more."""
+    return Family(
+        name=name,
+        category=Category.BUG,
+        severity=Severity.MEDIUM,
+        confidence=0.8,
+        seen_by=tuple(dict.fromkeys([name, imported_tool(name) or name])),
+        message="Another tool found a fault here.",
+        why="It comes from another tool's SARIF file.",
+        before="",
+        after="",
+        is_secret=bool(_FINDS_SECRETS.search(name)),
     )
 
 

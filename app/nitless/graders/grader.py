@@ -7,7 +7,11 @@ from typing import Self
 from nitless.change.source import is_python
 from nitless.finding import Place, Suggestion
 from nitless.graders.syntax import Span
+from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
+
+# The analyzers that are installed with Nitless.
+PACKAGED = ("pylint", "bandit", "ty", "ruff")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,3 +62,18 @@ class Grader:
     # A slow grader checks fixes together, not one at a time.
     is_slow: bool = False
     files_per_run: int = 2000
+    # What it runs, if that may not be installed.
+    program: Program | None = None
+    # Whether it reads any text, so that it does not make a file one that was analysed.
+    only_searches: bool = False
+
+    def version(self, workspace: Workspace) -> str | None:
+        """Of its tool. None if its alerts must never be cached. It may raise `ToolError`."""
+        if self.program:
+            return self.program.version(workspace.change.revisions.repository.directory)
+        if self.name not in PACKAGED:
+            return None
+        # It is slow to import.
+        from importlib.metadata import version
+
+        return version(self.name)

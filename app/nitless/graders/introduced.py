@@ -31,9 +31,26 @@ def plan_for(
     settings: Settings,
 ) -> Plan:
     """The files that each grader must read at head."""
-    paths = change.python_paths
     callers = find_callers(workspace, touched, settings)
-    return {grader: paths + callers if grader.reads_callers else paths for grader in graders}
+    return {
+        grader: paths_read_by(grader, change) + (callers if grader.reads_callers else [])
+        for grader in graders
+    }
+
+
+def paths_read_by(grader: Grader, change: Change) -> list[str]:
+    return [path for path, file in change.by_path.items() if grader.reads(path, file.content)]
+
+
+def lacking_tools(change: Change, graders: Sequence[Grader]) -> list[Grader]:
+    """Those that the change has files for, and whose program is not installed."""
+    return [
+        grader
+        for grader in graders
+        if grader.program
+        and paths_read_by(grader, change)
+        and not grader.program.command(change.revisions.repository.directory)
+    ]
 
 
 def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Sides:

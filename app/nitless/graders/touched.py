@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement, words
 from nitless.finding import Place
+from nitless.graders.catalog import IMPORTED
 from nitless.graders.fault import Fault
 from nitless.graders.touches import Touch, exported, touches_in
 
@@ -70,7 +71,7 @@ class Touched:
     def cause_of(self, fault: Fault) -> Place | None:
         """The changed line most likely to have broken an untouched one."""
         # No line is left of a module that is gone.
-        if self.removal_behind(fault) == Removal.MODULE:
+        if fault.grader == IMPORTED or self.removal_behind(fault) == Removal.MODULE:
             return None
         touches = next(filter(None, self._suspects(fault)), [])
         return min(touches, key=lambda touch: _distance(touch, fault)).place if touches else None

@@ -15,6 +15,7 @@ from nitless.agents.sources import Sources
 from nitless.finding import Finding, Suggestion
 from nitless.fixes.checking import Candidate, FixChecker
 from nitless.fixes.drafts import rewrite_of, suggestion_for
+from nitless.graders.catalog import IMPORTED
 from nitless.graders.enabling import find_family
 from nitless.proofs.trying import FixTrial
 from nitless.review.grading import Entry
@@ -41,7 +42,12 @@ class Fixer:
         """`entries` are ranked. The model is asked only about those that open `threads`."""
         files = self.sources.change.by_path
         entries = [
-            e for e in entries if e.finding.path in files and files[e.finding.path].is_python
+            entry
+            for entry in entries
+            # Nothing here could tell whether a fix satisfies another tool.
+            if entry.finding.source != IMPORTED
+            and (file := files.get(entry.finding.path))
+            and (file.is_python or entry.tool_fix)
         ]
         result = Fixing()
         at_hand = (each for entry in entries for each in self._at_hand(entry))
@@ -73,7 +79,10 @@ class Fixer:
         """Not again, if it had no answer that passed."""
         was_in_vain = self.memory.fixes.get(finding.fingerprint, "never asked") is None
         is_secret = find_family(finding.family).is_secret
-        return not was_in_vain and not is_secret and self.sources.can_show(finding.path)
+        is_python = self.sources.change.by_path[finding.path].is_python
+        return (
+            is_python and not was_in_vain and not is_secret and self.sources.can_show(finding.path)
+        )
 
     def _drafted(
         self, model: Model, entries: dict[Finding, Entry], result: Fixing

@@ -1,23 +1,26 @@
 """The graders' part of a review: what they find that the change introduced."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nitless.change.model import Change
 from nitless.config import Settings
-from nitless.finding import Finding, Reason, Skipped, Suggestion
+from nitless.finding import Category, Finding, Place, Reason, Skipped, Suggestion
 from nitless.fixes.checking import FixChecker
 from nitless.graders.enabling import catalog_for, is_enabled
-from nitless.graders.examiner import Examination, Examiner, Progress
+from nitless.graders.examiner import Examination, Examiner, Plan, Progress
 from nitless.graders.false_alarms import FalseAlarms
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
-from nitless.graders.introduced import compare_sides, plan_for
+from nitless.graders.imported.introduced import introduced_in
+from nitless.graders.imported.results import Run
+from nitless.graders.introduced import compare_sides, lacking_tools, paths_read_by, plan_for
 from nitless.graders.suppression import Suppressions
 from nitless.graders.touched import Touched
 from nitless.review.describing import describe_all
 from nitless.review.grouping import group_faults
+from nitless.review.wording import count
 from nitless.sandbox.workspace import open_workspace
 
 
@@ -40,46 +43,103 @@ class Graded:
     entries: list[Entry] = field(default_factory=list)
     skipped: tuple[Skipped, ...] = ()
     failures: tuple[Skipped, ...] = ()
-    # None if the change has no file that a grader reads.
     checker: FixChecker | None = None
+    # The changed files that an analyzer read, and the others that were searched for secrets.
+    checked: tuple[str, ...] = ()
+    searched: tuple[str, ...] = ()
 
 
 @contextmanager
 def grading(
-    change: Change, settings: Settings, graders: Sequence[Grader], progress: Progress
+    change: Change,
+    settings: Settings,
+    graders: Sequence[Grader],
+    progress: Progress,
+    runs: Sequence[Run] = (),
 ) -> Iterator[Graded]:
-    """Fixes can be checked until the block ends."""
-    if not any(file.is_python or file.was_python for file in change.files):
-        yield Graded()
-        return
-    touched = Touched(change)
-    with open_workspace(change) as workspace:
+    """`runs` are other tools'. Fixes can be checked until the block ends."""
+    touched, imported = Touched(change), introduced_in(runs, change, settings)
+    lacking = lacking_tools(change, graders)
+    graders = [grader for grader in graders if grader not in lacking]
+    with open_workspace(_with_what_is_read(change)) as workspace:
         plan = plan_for(change, workspace, touched, graders, settings)
         sieve = FalseAlarms(workspace, touched).remove
         examiner = Examiner(workspace, catalog_for(settings), graders, sieve, progress)
         sides = compare_sides(change, examiner, plan)
-        groups = group_faults(_with_reasons(sides.introduced, change, settings), change, touched)
+        faults = [*sides.introduced, *_besides(sides.introduced, imported.faults)]
+        judged = _with_reasons(faults, change, settings, imported.suppressed)
+        groups = group_faults(judged, change, touched)
         entries = [
             Entry(f, g.withheld, g.faults, g.lead.fix if g.lead.path == f.path else None)
             for g, f in describe_all(groups, change, settings).items()
         ]
-        skipped = (*_too_new(sides.head), *_still_broken(sides.head, sides.introduced))
-        failures = _failures(sides.head, sides.base)
-        yield Graded(entries, skipped, failures, FixChecker(examiner, plan, sides.head))
+        skipped = (
+            *_too_new(sides.head),
+            *_still_broken(sides.head, sides.introduced),
+            *_not_installed(lacking, change),
+            *imported.skipped,
+        )
+        failures = (*_failures(sides.head, sides.base), *imported.failures)
+        checker = FixChecker(examiner, plan, sides.head)
+        yield Graded(entries, skipped, failures, checker, *_coverage(change, plan, sides.head))
+
+
+def _with_what_is_read(change: Change) -> Change:
+    """A change with no Python in it needs no copy of the repository's."""
+    if any(file.is_python or file.was_python for file in change.files):
+        return change
+    return replace(change, base_entries={}, head_entries={})
+
+
+def _besides(own: Sequence[Fault], imported: Sequence[Fault]) -> list[Fault]:
+    """Without those that our own graders see too."""
+
+    def marks(fault: Fault) -> set[tuple[Place, str]]:
+        names = {*fault.family.aliases, *(rule.partition("/")[2] for rule in fault.family.rules)}
+        if fault.family.category == Category.SECURITY:
+            names.add(Category.SECURITY)
+        return {(fault.place, name) for name in names}
+
+    known = {mark for fault in own for mark in marks(fault)} if imported else set()
+    return [fault for fault in imported if known.isdisjoint(marks(fault))]
 
 
 def _with_reasons(
-    faults: Sequence[Fault], change: Change, settings: Settings
+    faults: Sequence[Fault], change: Change, settings: Settings, suppressed: Collection[Fault]
 ) -> Iterator[tuple[Fault, Reason | None]]:
     """Each fault, and why it is withheld, if it is."""
     suppressions = Suppressions()
     for fault in faults:
         if not is_enabled(fault.family, fault.path, settings):
             yield fault, Reason.MUTED
-        elif suppressions.cover(fault, change.by_path.get(fault.path)):
+        elif fault in suppressed or suppressions.cover(fault, change.by_path.get(fault.path)):
             yield fault, Reason.SUPPRESSED
         else:
             yield fault, None
+
+
+def _coverage(
+    change: Change, plan: Plan, head: Examination
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    analysed: set[str] = set()
+    searched: set[str] = set()
+    for grader, paths in plan.items():
+        read = set(paths).difference(
+            head.unparsed.get(grader.name, ()), head.failed.get(grader.name, ())
+        )
+        (searched if grader.only_searches else analysed).update(read)
+    return (
+        tuple(path for path in change.by_path if path in analysed),
+        tuple(path for path in change.by_path if path in searched and path not in analysed),
+    )
+
+
+def _not_installed(graders: Sequence[Grader], change: Change) -> Iterator[Skipped]:
+    for grader in graders:
+        if grader.program:
+            files = count(len(paths_read_by(grader, change)), "file")
+            remedy = f"get it with {grader.program.how_to_get}"
+            yield Skipped(grader.name, f"it is not installed, and would check {files}; {remedy}")
 
 
 def _too_new(head: Examination) -> Iterator[Skipped]:

@@ -16,8 +16,10 @@ from nitless.change.model import Change, Revisions
 from nitless.change.reading import read_change
 from nitless.config import Settings
 from nitless.finding import MODEL, PROOFS, Finding, Reason, Skipped, Withheld
+from nitless.graders.catalog import imported_name
 from nitless.graders.examiner import Progress
 from nitless.graders.grader import Grader
+from nitless.graders.imported.results import Run
 from nitless.graders.registry import GRADERS
 from nitless.outcomes.learning import Learned
 from nitless.proofs.environment import Environment
@@ -46,6 +48,8 @@ class Consulting:
     learned: Callable[[], Learned] = Learned
     # With none, no code is run.
     proof_env: Environment | None = None
+    # Other tools' results for the head.
+    imported: Sequence[Run] = ()
 
 
 def review(
@@ -64,7 +68,7 @@ def review(
     recall = Recall(memory, sources)
     with (
         lab_if_any(consulting.proof_env, change, progress) as (lab, no_lab),
-        grading(change, settings, graders, progress) as graded,
+        grading(change, settings, graders, progress, consulting.imported) as graded,
     ):
         read = reading.remembered(recall)
         if model:
@@ -117,7 +121,9 @@ def review(
         withheld=tuple(withheld),
         skipped=(*change.skipped, *graded.skipped),
         failures=tuple(failures),
-        checked=tuple(change.python_paths),
+        checked=graded.checked,
+        searched=graded.searched,
+        imported=tuple(sorted({imported_name(run.tool) for run in consulting.imported})),
         confirmed=read.confirmed | {c.fingerprint for c in read.claims if evidence.is_mended(c)},
         memory=noted.model_copy(update={"fixes": fixing.asked, "tokens": tokens}),
         model=_models_part(model, read, errors) if model else None,

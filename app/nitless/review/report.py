@@ -47,6 +47,10 @@ class Report:
     failures: tuple[Skipped, ...] = ()
     # The changed files that graders read.
     checked: tuple[str, ...] = ()
+    # The others, that were only searched for secrets.
+    searched: tuple[str, ...] = ()
+    # The tools whose results came in SARIF files, such as `sarif/eslint`.
+    imported: tuple[str, ...] = ()
     # None with no model.
     model: ModelsPart | None = None
     # None if no code was run.

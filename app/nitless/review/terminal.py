@@ -58,11 +58,10 @@ def _headline(finding: Finding) -> Text:
 
 
 def _secret_lines(report: Report) -> set[Place]:
-    families = {family.name for family in full_catalog().families if family.is_secret}
     return {
         Place(finding.path, line)
         for finding in (*report.findings, *(held.finding for held in report.withheld))
-        if finding.family in families
+        if (family := full_catalog().find(finding.family)) and family.is_secret
         for line in range(finding.start_line, finding.line + 1)
     }
 

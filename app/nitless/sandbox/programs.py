@@ -1,0 +1,58 @@
+"""Analyzers that are optional, and found on PATH."""
+
+import os
+import re
+import shutil
+import sysconfig
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from nitless.errors import ToolError
+from nitless.sandbox import process
+
+_NODE_SCRIPT = re.compile(rb"#!\S*env +node\b")
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    how_to_get: str
+
+    def command(self, reviewed: Path | None) -> tuple[str, ...] | None:
+        """None unless it is installed outside the `reviewed` folder."""
+        if not (program := _find(self.name, reviewed)):
+            return None
+        with program.open("rb") as file:
+            if not _NODE_SCRIPT.match(file.read(100)):
+                return (str(program),)
+        # An analyzer's own PATH holds only the system's folders.
+        node = _find("node", reviewed)
+        return (str(node), str(program)) if node else None
+
+    def version(self, reviewed: Path | None) -> str | None:
+        command = self.command(reviewed)
+        return _version(command) if command else None
+
+
+def _find(name: str, reviewed: Path | None) -> Path | None:
+    # Our own environment is trusted wherever it is, and need not be on PATH.
+    own = sysconfig.get_path("scripts")
+    for folder in (*filter(os.path.isabs, os.get_exec_path()), own):
+        if not (found := shutil.which(name, path=folder)):
+            continue
+        places = (Path(folder).resolve(), Path(found).resolve())
+        is_theirs = reviewed and any(each.is_relative_to(reviewed.resolve()) for each in places)
+        if folder == own or not is_theirs:
+            return Path(found)
+    return None
+
+
+@cache
+def _version(command: tuple[str, ...]) -> str:
+    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+        said = process.run([*command, "--version"], Path(scratch))
+    if not (number := re.search(rb"\d+(\.\d+)+", said)):
+        raise ToolError("did not say its version")
+    return number[0].decode()
