@@ -76,7 +76,7 @@ class SettingsError(InputError):
 class Policy(BaseModel):
     """What can be set for the repository and again for some of its paths."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     max_comments: Annotated[_Cap, _about("The most open threads.")] = 10
     min_severity: Annotated[_Level, _about("The lowest that opens a thread.")] = "medium"

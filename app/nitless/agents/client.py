@@ -1,6 +1,5 @@
 """Asking the model: secrets masked, replies typed and cached, and spending within the budget."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -63,6 +62,8 @@ class Model:
                 wanted.append(prompt)
                 left -= most_tokens
         if wanted:
+            import asyncio
+
             answers |= zip(wanted, asyncio.run(self._ask_all(wanted, shape)), strict=True)
         return [answers[prompt] for prompt in prompts]
 
@@ -90,6 +91,8 @@ class Model:
     async def _ask_all(
         self, prompts: Sequence[Prompt], shape: type[_Reply]
     ) -> list[_Reply | ModelError]:
+        import asyncio
+
         turns = asyncio.Semaphore(self.endpoint.concurrency)
 
         async def ask(prompt: Prompt) -> _Reply | ModelError:

@@ -1,44 +1,27 @@
 """The `nitless` command."""
 
+import atexit
+import gc
+import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from nitless import __version__
-from nitless.cli import (
-    config,
-    debug,
-    demo,
-    doctor,
-    export,
-    init,
-    replay,
-    review,
-    rules,
-    score,
-    stats,
-)
 from nitless.cli.output import emit
 from nitless.cli.running import new_app, run
 
-_app = new_app()
-for _command in (
-    review.review,
-    score.score,
-    stats.stats,
-    export.export,
-    replay.replay,
-    debug.debug,
-    demo.demo,
-    rules.rules,
-    init.init,
-    doctor.doctor,
-):
-    _app.command()(_command)
-_app.add_typer(config.app, name="config")
+# Each is a module here, with a function of its name or else a group of commands called `app`.
+_COMMANDS = (
+    *("review", "score", "stats", "export", "replay", "debug"),
+    *("demo", "rules", "init", "doctor", "config"),
+)
+# Modules and syntax trees are many objects and no garbage, so collecting often is wasted time.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-@_app.callback(invoke_without_command=True)
 def _top(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -53,5 +36,21 @@ def _top(
         raise typer.Exit
 
 
+def _app_with(commands: Iterable[str]) -> typer.Typer:
+    app = new_app()
+    app.callback(invoke_without_command=True)(_top)
+    for name in commands:
+        module = import_module(f"nitless.cli.{name}")
+        if group := getattr(module, "app", None):
+            app.add_typer(group, name=name)
+        else:
+            app.command()(getattr(module, name))
+    return app
+
+
 def main() -> None:
-    run(_app, "nitless")
+    """Only the command that is named is imported, as imports are most of a short run."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    named = [word for word in sys.argv[1:2] if word in _COMMANDS]
+    run(_app_with(named or _COMMANDS), "nitless")

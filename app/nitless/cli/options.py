@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from dotenv import dotenv_values
 
 from nitless.cli.output import Format
 from nitless.errors import InputError
@@ -17,6 +16,8 @@ _OUR_VARIABLES = ("NITLESS_", "GITHUB_", "OPENAI_")
 def _load_env_file(path: Path | None) -> None:
     if path is None:
         return
+    from dotenv import dotenv_values
+
     try:
         with path.open(encoding="utf-8-sig") as file:
             values = dotenv_values(stream=file)

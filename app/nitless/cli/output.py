@@ -6,17 +6,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-
-from rich.console import Console
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from nitless.graders.examiner import Progress
 from nitless.review import markdown
 from nitless.review.json_report import to_json
 from nitless.review.report import Report
 from nitless.review.sarif import to_sarif
-from nitless.review.terminal import print_report
 from nitless.review.wording import printable
+
+# Rich is slow to import, and only people need it.
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 # What a job summary can hold, at four bytes to a character.
@@ -39,7 +40,9 @@ def emit(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def emit_styled(draw: Callable[[Console], None]) -> None:
+def emit_styled(draw: Callable[["Console"], None]) -> None:
+    from rich.console import Console
+
     console = Console(highlight=False, markup=False, emoji=False)
     with console.capture() as capture:
         draw(console)
@@ -50,6 +53,8 @@ def emit_styled(draw: Callable[[Console], None]) -> None:
 def emit_report(report: Report, form: Format) -> None:
     match form:
         case Format.TEXT:
+            from nitless.review.terminal import print_report
+
             emit_styled(lambda console: print_report(report, console))
         case Format.JSON:
             emit(to_json(report))
@@ -70,6 +75,9 @@ def tell(line: str) -> None:
 def showing_progress() -> Iterator[Progress]:
     """A spinner at a terminal. In a log, a line now and then, so quick work prints nothing."""
     if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
         with Console(stderr=True).status("Starting") as status:
             yield lambda activity: status.update(Text(printable(activity)))
         return

@@ -1,6 +1,9 @@
 """Where a change can matter to pylint, nearly all of whose time goes on inference."""
 
+import json
 from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement
@@ -18,11 +21,26 @@ class Scope:
     # The contents of files whose code is as it was, and uses nothing that changed.
     idle: frozenset[tuple[str | None, bytes]]
 
+    @cached_property
+    def as_json(self) -> str:
+        """As `pylint_driver.py` takes it."""
+        return json.dumps({"functions": sorted(self.functions), "imports": sorted(self.imports)})
+
     def covers(self, path: str, source: Source) -> bool:
         return (path, source.content) not in self.idle
 
 
+# Every batch and every trial of a fix asks, and the answer takes a pass over the whole change.
+_SCOPES: WeakKeyDictionary[Change, Scope] = WeakKeyDictionary()
+
+
 def scope_of(change: Change) -> Scope:
+    if change not in _SCOPES:
+        _SCOPES[change] = _find_scope(change)
+    return _SCOPES[change]
+
+
+def _find_scope(change: Change) -> Scope:
     files = [file for file in change.files if file.is_python or file.was_python]
     same = set(filter(_has_same_code, files))
     edited = [

@@ -1,8 +1,10 @@
 """Where a file's imports start from, in flat, `src/` and monorepo layouts."""
 
+import posixpath
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from pathlib import PurePosixPath
 
 _TOP = PurePosixPath()
@@ -18,12 +20,17 @@ class ImportRoots:
     def __init__(
         self, names: Collection[str], imported: Callable[[Collection[str]], Collection[str]]
     ) -> None:
-        files = [PurePosixPath(name) for name in names]
-        self._packages = {file.parent for file in files if file.stem == "__init__"} - {_TOP}
+        # Paths are slow to work with, and folders are far fewer than files.
+        stems: dict[str, set[str]] = defaultdict(set)
+        for parent, file in map(posixpath.split, names):
+            stems[parent].add(file.partition(".")[0])
+        folders = {PurePosixPath(parent): held for parent, held in stems.items()}
+        self._packages = {folder for folder, held in folders.items() if "__init__" in held} - {_TOP}
+        self._roots = {parent: self._roots_of(PurePosixPath(parent)) for parent in stems}
         self._offers: dict[PurePosixPath, set[str]] = defaultdict(set)
-        for file in files:
-            for root in {self._own_root(file), *self._source_folders(file)}:
-                self._offers[root].add(file.relative_to(root).parts[0].partition(".")[0])
+        for parent, packages in self._roots.items():
+            for root, package in packages.items():
+                self._offers[root].update(package[:1] or stems[parent])
 
         offered_by: dict[str, list[PurePosixPath]] = defaultdict(list)
         for root, modules in self._offers.items():
@@ -46,29 +53,30 @@ class ImportRoots:
         Two services that each have an `app` package must not see each other's first.
         """
         groups = defaultdict(list)
+        search_path = cache(self._search_path)
         for name in names:
-            own = [root for root in self._nearby(PurePosixPath(name)) if root in self._rivals]
-            groups[tuple(dict.fromkeys(map(str, [*own, *self._shared])))].append(name)
+            groups[search_path(posixpath.dirname(name))].append(name)
         return groups
 
     def module_names(self, name: str) -> set[str]:
         """The dotted names by which a file may be imported."""
-        file = PurePosixPath(name)
-        module = file.parent if file.stem == "__init__" else file.with_suffix("")
-        roots = {_TOP, self._own_root(file), *self._source_folders(file)}
-        return {".".join(module.relative_to(root).parts) for root in roots}
+        parent, file = posixpath.split(name)
+        module = [stem] if (stem := file.partition(".")[0]) != "__init__" else []
+        packages = (parent.split("/") if parent else [], *self._roots[parent].values())
+        return {".".join([*package, *module]) for package in packages}
 
-    def _own_root(self, file: PurePosixPath) -> PurePosixPath:
-        packages = [folder for folder in file.parents if folder in self._packages]
-        return (packages[-1] if packages else file).parent
+    def _roots_of(self, folder: PurePosixPath) -> dict[PurePosixPath, tuple[str, ...]]:
+        """Where imports of its files may start, nearest first, and its package from each."""
+        packages = [each for each in (folder, *folder.parents) if each in self._packages]
+        own = packages[-1].parent if packages else folder
+        roots = (own, *(each for each in own.parents if each.name in _SOURCE_FOLDERS))
+        return {root: folder.relative_to(root).parts for root in roots}
 
-    def _source_folders(self, file: PurePosixPath) -> list[PurePosixPath]:
-        root = self._own_root(file)
-        return [folder for folder in root.parents if folder.name in _SOURCE_FOLDERS]
-
-    def _nearby(self, file: PurePosixPath) -> list[PurePosixPath]:
-        root = self._own_root(file)
-        return [folder / sub for folder in (root, *root.parents) for sub in ("", *_SOURCE_FOLDERS)]
+    def _search_path(self, parent: str) -> tuple[str, ...]:
+        own = next(iter(self._roots[parent]))
+        nearby = (folder / sub for folder in (own, *own.parents) for sub in ("", *_SOURCE_FOLDERS))
+        rivals = [root for root in nearby if root in self._rivals]
+        return tuple(dict.fromkeys(map(str, [*rivals, *self._shared])))
 
     def _is_shared(self, root: PurePosixPath) -> bool:
         modules = self._offers[root]

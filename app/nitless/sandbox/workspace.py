@@ -1,15 +1,19 @@
 """A scratch copy of a repository's Python files, written by us from git objects.
 
 It holds no link and no configuration file, so nothing in the repository can steer an analyzer.
+Nothing is read until it is asked for, and the tree is written only when a tool is to run in it.
 """
 
+import hashlib
 import os
 import re
 import tempfile
+import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from nitless.change import limits
 from nitless.change.git import Entry
@@ -17,6 +21,7 @@ from nitless.change.model import Change
 from nitless.change.source import Source, has_python_suffix
 from nitless.sandbox.import_roots import ImportRoots
 from nitless.sandbox.naming import safe_names
+from nitless.sandbox.spool import Slot, Spool
 
 # pylint and ty have no switch for ignoring these. Suppressions are judged later, for every tool.
 _DIRECTIVES = re.compile(r"\bpylint(?=:)|\bty(?=\s*:\s*ignore)|(?<=# /// )script")
@@ -24,6 +29,8 @@ _DIRECTIVES = re.compile(r"\bpylint(?=:)|\bty(?=\s*:\s*ignore)|(?<=# /// )script
 _DIRECTIVE_SIGNS = [re.compile(sign) for sign in ("pylint:", r"ty\s*:\s*ignore", "# /// script")]
 _IMPORT = re.compile(rb"\bfrom[ \t]++(\w++)[\w.]*+[ \t]++import\b.*|\bimport[ \t]++([\w., \t]++)")
 _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
+# Up to this many, searching a file for each word is quicker than listing its words.
+_FEW_WORDS = 12
 
 
 def analysed_text(source: Source) -> str:
@@ -42,15 +49,24 @@ def analysed_text(source: Source) -> str:
 
 @contextmanager
 def open_workspace(change: Change) -> Iterator["Workspace"]:
-    with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        yield Workspace(Path(scratch, "tree").resolve(), change)
+    with (
+        tempfile.TemporaryDirectory(prefix="nitless-") as scratch,
+        tempfile.TemporaryFile(dir=scratch) as spool,
+    ):
+        yield Workspace(Path(scratch).resolve(), Spool(spool), change)
+
+
+class _Stored(NamedTuple):
+    content: Slot
+    copy: Slot
 
 
 class Workspace:
     """It shows the head, except inside `showing`. Methods take and give the repository's paths."""
 
-    def __init__(self, directory: Path, change: Change) -> None:
-        self.directory = directory
+    def __init__(self, scratch: Path, spool: Spool, change: Change) -> None:
+        # For what a tool needs besides the tree.
+        self.scratch = scratch
         self.change = change
         scripts = {file.path for file in change.files if file.is_python}
         self._head = _python_entries(change.head_entries, scripts)
@@ -60,15 +76,44 @@ class Workspace:
         self._paths = {name: path for path, name in self._names.items()}
         self._sources = {path: file.new for path, file in change.by_path.items()}
         self._overlay: Mapping[str, Source | None] = {}
+        self._overlay_copies: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
+        self._spool, self._tree = spool, scratch / "tree"
+        self._stored: dict[str, _Stored] = {}
+        # The files whose copy in the tree is not what is shown.
+        self._stale = set(self._head)
+        self._digest: str | None = None
+        self._lock = threading.RLock()
 
-        directory.mkdir()
-        contents = change.revisions.repository.blobs(self._head.values())
-        for path, content in zip(self._head, contents, strict=True):
-            if path in self._sources or not content.isascii() or b"# /// script" in content:
-                self._show(path, self._sources.get(path) or Source(content))
-            else:
-                self._write(path, content)
+    @property
+    def directory(self) -> Path:
+        """The tree, which holds what is now shown."""
+        with self._lock:
+            self._tree.mkdir(exist_ok=True)
+            for path in sorted(self._stale, key=self._is_shown):
+                if self._is_shown(path):
+                    self._write(path)
+                else:
+                    self._delete(path)
+            self._stale.clear()
+        return self._tree
+
+    @property
+    def digest(self) -> str:
+        """It differs whenever a name or a byte in `directory` does."""
+        if self._digest is None:
+            edited = {*self._overlay, *self.change.by_path}
+            rows = (
+                f"{self._names[path]} {self._copy_digest(path, path in edited)}"
+                for path in self._shown()
+            )
+            self._digest = hashlib.sha256("\n".join(sorted(rows)).encode()).hexdigest()
+        return self._digest
+
+    @property
+    def overlay(self) -> Mapping[str, Source | None]:
+        """What is shown in place of the head's files."""
+        return self._overlay
 
     @property
     def is_showing_base(self) -> bool:
@@ -79,14 +124,20 @@ class Workspace:
 
     def path(self, name: str) -> str | None:
         """The path for a name as a tool prints it, if it is one of ours."""
-        return self._paths.get(name.removeprefix(f"{self.directory}/").removeprefix("./"))
+        return self._paths.get(name.removeprefix(f"{self._tree}/").removeprefix("./"))
 
     def source(self, path: str) -> Source:
         return self._overlay.get(path) or self._head_source(path)
 
     def read(self, path: str) -> bytes:
         """The copy now shown, which is quicker to get than its `source`."""
-        return (self.directory / self._names[path]).read_bytes()
+        if source := self._overlay.get(path):
+            if path not in self._overlay_copies:
+                self._overlay_copies[path] = _copy_of(source)
+            return self._overlay_copies[path]
+        if not self._is_shown(path):
+            raise FileNotFoundError(path)
+        return self._spool.read(self._head_files()[path].copy)
 
     @cached_property
     def import_roots(self) -> ImportRoots:
@@ -94,7 +145,7 @@ class Workspace:
 
     def note(self, name: str, text: str) -> Path:
         """A file for a tool to read, outside the copy."""
-        handle, path = tempfile.mkstemp(prefix=name, dir=self.directory.parent)
+        handle, path = tempfile.mkstemp(prefix=name, dir=self.scratch)
         with os.fdopen(handle, "w", encoding="utf-8", errors="replace") as file:
             file.write(text)
         return Path(path)
@@ -110,6 +161,10 @@ class Workspace:
         wanted = {word.encode(errors="replace") for word in words}
         found = {}
         for path in self._shown() if wanted else ():
+            if len(wanted) <= _FEW_WORDS:
+                text = self._words.get(path) or self.read(path)
+                if not any(word in text for word in wanted):
+                    continue
             if held := wanted.intersection(self._words_in(path).split()):
                 found[path] = frozenset(word.decode() for word in held)
         return found
@@ -126,15 +181,17 @@ class Workspace:
     @contextmanager
     def showing(self, files: Mapping[str, Source | None]) -> Iterator[None]:
         """Put other content, or none, in place of some files for a while."""
-        self._overlay, copied = files, [path for path in files if path in self._names]
+        self._show(files)
         try:
-            for path in copied:
-                self._show(path, files[path])
             yield
         finally:
-            self._overlay = {}
-            for path in copied:
-                self._show(path, self._head_source(path) if path in self._head else None)
+            self._show({})
+
+    def _show(self, overlay: Mapping[str, Source | None]) -> None:
+        for path in self._names.keys() & {*self._overlay, *overlay}:
+            self._stale.add(path)
+            self._words.pop(path, None)
+        self._overlay, self._overlay_copies, self._digest = overlay, {}, None
 
     def _imported(self, modules: Collection[str]) -> set[str]:
         """Those of the top-level modules that some file imports, on either side."""
@@ -156,33 +213,54 @@ class Workspace:
 
     def _shown(self) -> list[str]:
         paths = dict.fromkeys([*self._head, *self._overlay])
-        return [path for path in paths if path in self._names and self._overlay.get(path, True)]
+        return [path for path in paths if path in self._names and self._is_shown(path)]
+
+    def _is_shown(self, path: str) -> bool:
+        return self._overlay[path] is not None if path in self._overlay else path in self._head
+
+    def _copy_digest(self, path: str, is_edited: bool) -> str:
+        return hashlib.sha256(self.read(path)).hexdigest() if is_edited else self._head[path].oid
 
     def _head_source(self, path: str) -> Source:
-        if path not in self._sources:
-            (content,) = self.change.revisions.repository.blobs([self._head[path]])
-            self._sources[path] = Source(content)
-        return self._sources[path]
+        if path in self._sources:
+            return self._sources[path]
+        content = self._spool.read(self._head_files()[path].content)
+        return self._sources.setdefault(path, Source(content))
 
-    def _show(self, path: str, source: Source | None) -> None:
-        if source is not None:
-            self._write(path, analysed_text(source).encode(errors="replace"))
-            return
+    def _head_files(self) -> Mapping[str, _Stored]:
+        if not self._stored:
+            with self._lock:
+                self._stored = self._stored or dict(self._store_head())
+        return self._stored
+
+    def _store_head(self) -> Iterator[tuple[str, _Stored]]:
+        contents = self.change.revisions.repository.blobs(self._head.values())
+        for path, content in zip(self._head, contents, strict=True):
+            copy = content
+            if path in self._sources or not content.isascii() or b"# /// script" in content:
+                copy = _copy_of(self._sources.get(path) or Source(content))
+            slot = self._spool.add(content)
+            yield path, _Stored(slot, slot if copy == content else self._spool.add(copy))
+
+    def _delete(self, path: str) -> None:
         name = Path(self._names[path])
-        (self.directory / name).unlink(missing_ok=True)
+        (self._tree / name).unlink(missing_ok=True)
         # An empty folder could still be imported, as a namespace package.
         with suppress(OSError):
             for folder in name.parents[:-1]:
-                (self.directory / folder).rmdir()
+                (self._tree / folder).rmdir()
 
-    def _write(self, path: str, content: bytes) -> None:
-        target = self.directory / self._names[path]
-        self._words.pop(path, None)
+    def _write(self, path: str) -> None:
+        target, content = self._tree / self._names[path], self.read(path)
         try:
             target.write_bytes(content)
         except FileNotFoundError:
             target.parent.mkdir(parents=True)
             target.write_bytes(content)
+
+
+def _copy_of(source: Source) -> bytes:
+    return analysed_text(source).encode(errors="replace")
 
 
 def _python_entries(entries: Mapping[str, Entry], scripts: Collection[object]) -> dict[str, Entry]:
