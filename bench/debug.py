@@ -12,9 +12,10 @@ from collections import Counter
 from pathlib import Path
 
 from nitless import debug_file
+from nitless.debug.invocation import Invocation
 from nitless.debug.program import Program
 from nitless.debug.project import find_project
-from nitless.debug.running import Invocation, Runs
+from nitless.debug.running import Runs
 from nitless.sandbox.bubblewrap import Sandbox
 from nitless.sandbox.trees import write_tree
 

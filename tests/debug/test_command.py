@@ -20,7 +20,7 @@ def test_steps_go_to_stderr_and_the_diff_and_report_hold_the_result(desk):
     assert done.returncode == 0
     assert "+    return sum(values) / len(values)" in done.stdout
     assert "Fixed: mean.py, in 1 round. A name is misspelt." in done.stdout
-    assert "* 2.  60  len(values). It works. (parses 10, small 20, runs 30)" in done.stderr
+    assert "* 2.  60  len(values). It runs. (parses 10, small 20, runs 30)" in done.stderr
     report = json.loads((desk.folder / "report.json").read_text())
     assert (report["status"], report["fixed_code"]) == ("fixed", MENDED)
     assert report["confidence_scores"] == [0, 60]

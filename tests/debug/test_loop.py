@@ -27,7 +27,7 @@ def test_a_candidate_that_hides_the_error_does_not_win(desk):
 
     result = desk.debug("mean.py")
 
-    assert verdicts(result) == [*["It deletes the failing code."] * 2, "It works."]
+    assert verdicts(result) == [*["It deletes the failing code."] * 2, "It runs."]
     assert result["fixed_code"] == MENDED
 
 
@@ -35,7 +35,7 @@ def test_a_candidate_that_leaves_the_program_mute_does_not_win(desk):
     desk.write("mean.py", MEAN.replace("print(", "if __name__ == '__main__':\n    print("))
     desk.offers(("__main__", "__never__"), RENAME)
 
-    assert verdicts(desk.debug("mean.py")) == ["It leaves out the output.", "It works."]
+    assert verdicts(desk.debug("mean.py")) == ["It leaves out the output.", "It runs."]
 
 
 @pytest.mark.parametrize("has_rival", [False, True])
@@ -47,6 +47,15 @@ def test_failing_tests_can_vouch_for_a_doubtful_fix_but_a_plain_one_goes_first(d
 
     assert result["status"] == "fixed"
     assert ("raise" in result["fixed_code"]) == has_rival
+
+
+def test_a_fix_for_the_tests_own_input_loses_to_a_general_one(desk):
+    desk.write("a.py", "def double(x):\n    return x * 3\n")
+    desk.offers(("x * 3", "4 if x == 2 else x * 3"), ("x * 3", "x * 2"))
+
+    result = desk.debug("a.py", test="python3 -c 'import a; assert a.double(2) == 4'")
+
+    assert "x * 2" in result["fixed_code"]
 
 
 def test_an_edit_that_only_crashes_sooner_is_no_progress(desk):
@@ -208,11 +217,14 @@ def test_a_cached_fix_that_no_longer_works_is_not_used(desk):
     assert "sizes.BREADTH" in result["fixed_code"]
 
 
-@pytest.mark.parametrize("options", [{"max_iterations": 0}, {"timeout": 0}, {"test": " "}])
+@pytest.mark.parametrize(
+    "options",
+    [{"max_iterations": 0}, {"timeout": 0}, {"test": " "}, {"arguments": "a.csv"}, {"stdin": "x"}],
+)
 def test_a_senseless_option_is_refused(desk, options):
     desk.write("mean.py", MEAN)
 
-    with pytest.raises(nitless.NitlessError, match=r"rounds|timeout|--test is empty"):
+    with pytest.raises(nitless.NitlessError, match=r"rounds|timeout|--test is empty|must be"):
         desk.debug("mean.py", **options)
 
 

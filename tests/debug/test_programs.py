@@ -1,5 +1,7 @@
 """Programs that are more than one quiet file."""
 
+import sys
+
 import pytest
 
 import nitless
@@ -92,6 +94,41 @@ def test_a_program_that_needs_arguments_is_not_rewritten(desk):
     assert "needs arguments" in desk.debug("args.py")["explanation"]
     assert not desk.model.requests
     assert desk.debug("args.py", arguments=["a b; $(c)"])["status"] == "clean"
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("open('.settings.json')", "`.settings.json`, which is hidden"),
+        ("os.environ['APP_MODE']", "--set APP_MODE=VALUE"),
+        ("open(sys.argv[1])", "needs arguments"),
+        ("raise OSError(101, os.strerror(101))", "needs the network"),
+    ],
+)
+def test_what_fails_only_in_the_sandbox_is_not_rewritten(desk, monkeypatch, line, reason):
+    monkeypatch.setenv("APP_MODE", "quick")
+    desk.write(".settings.json", "{}")
+    desk.write("a.py", f"import os, sys\n{line}\n")
+
+    result = desk.debug("a.py")
+
+    assert (result["status"], desk.model.requests) == ("failed", [])
+    assert reason in result["explanation"]
+
+
+def test_a_variable_can_be_given_and_a_secret_one_is_masked(desk):
+    desk.write("a.py", "import os\nexit(os.environ['MODE'] + ' ' + os.environ['DB_PASSWORD'])\n")
+
+    done = desk.nitless("a.py", "--set", "MODE=a=b", "--set", "DB_PASSWORD=hunter2-Zx81q")
+
+    assert "a=b [MASKED]" in done.stderr
+
+
+def test_a_test_command_that_finds_no_tests_is_named(desk):
+    desk.write("mean.py", MEAN)
+
+    with pytest.raises(nitless.NitlessError, match="--test found no tests"):
+        desk.debug("mean.py", test=f"{sys.executable} -m pytest -q absent")
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,10 @@ def debug(
     stdin: Annotated[
         Path | None, typer.Option("--input", metavar="FILE", help="What the program is to read.")
     ] = None,
+    variables: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A variable for the program."),
+    ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For each run.")] = 10,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the diff, and leave the file as it is.")
@@ -60,13 +64,17 @@ def debug(
     from nitless.cli.debug_display import print_result, showing_steps
     from nitless.debug.chat import Chat
     from nitless.debug.debugging import Debugger
+    from nitless.debug.invocation import Invocation
     from nitless.debug.program import Program
-    from nitless.debug.running import Invocation
 
     program = Program.read(file)
     _check_report(report, file, stdin)
     invocation = Invocation(
-        arguments=arguments or (), stdin=_read_input(stdin), test=test, seconds=timeout
+        arguments=arguments or (),
+        stdin=_read_input(stdin),
+        variables=dict(map(_assignment, variables or ())),
+        test=test,
+        seconds=timeout,
     )
     with showing_steps() as watch:
         debugger = Debugger.at_a_desk(not no_sandbox, watch, afresh=no_cache)
@@ -76,9 +84,8 @@ def debug(
     emit_styled(lambda console: print_result(result, file, console))
     if report:
         report.write_text(f"{dump(result)}\n", encoding="utf-8")
-    if chat and debugger.model:
-        _converse(Chat(debugger.model, program, result))
-    if not result["complete"]:
+    is_answered = not (chat and debugger.model) or _converse(Chat(debugger.model, program, result))
+    if not result["complete"] or not is_answered:
         return ExitCode.INCOMPLETE
     return ExitCode.FINDINGS if result["status"] == "failed" else ExitCode.REVIEWED
 
@@ -106,15 +113,25 @@ def _read_input(path: Path | None) -> bytes | None:
     return content
 
 
-def _converse(chat: "Chat") -> None:
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set {name} has no value; write --set {name}=VALUE.")
+    return name, value
+
+
+def _converse(chat: "Chat") -> bool:
+    """Whether the model answered every question."""
     from nitless.cli.debug_display import inert
 
     tell("Ask about the bug or the fix. An empty line ends.")
+    is_answered = True
     while True:
         print("> ", end="", file=sys.stderr, flush=True)
         if (question := sys.stdin.readline().strip()).lower() in ("", "exit", "quit"):
-            return
+            return is_answered
         try:
             emit("\n".join(map(inert, chat.answer(question).split("\n"))))
         except ModelError as error:
             tell(f"The model {error}.")
+            is_answered = False

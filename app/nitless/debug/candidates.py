@@ -74,7 +74,9 @@ class Candidate:
     def verdict(self) -> str:
         if not self.trial:
             return f"It {self.objection}."
-        return self.trial.failure.headline if self.trial.failure else "It works."
+        if self.trial.failure:
+            return self.trial.failure.headline
+        return "It works." if self.trial.is_tested else "It runs."
 
 
 def applied(proposal: Proposal, source: Source) -> Source:

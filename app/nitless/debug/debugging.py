@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -10,12 +10,13 @@ from pathlib import Path
 from nitless.agents.client import Model
 from nitless.agents.endpoint import Endpoint
 from nitless.change.secrets import masked
+from nitless.debug.invocation import Invocation
 from nitless.debug.loop import Course, Loop
 from nitless.debug.program import Program, diff_between, text_of
 from nitless.debug.project import find_project
 from nitless.debug.remembering import FixCache
 from nitless.debug.result import VERSION, Result, Status, TestsRun
-from nitless.debug.running import Invocation, Runs
+from nitless.debug.running import Runs
 from nitless.debug.steps import Mood, Step, Watcher
 from nitless.errors import InputError
 from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
@@ -26,7 +27,6 @@ from nitless.store.cache import Cache, Kind
 from nitless.store.home import home
 
 MOST_ITERATIONS = 50
-MOST_SECONDS = 3600
 
 
 class _Overwriting(Cache):
@@ -59,14 +59,13 @@ class Debugger:
     ) -> Result:
         if not 1 <= max_iterations <= MOST_ITERATIONS:
             raise InputError(f"There can be 1 to {MOST_ITERATIONS} rounds, not {max_iterations}.")
-        if not 0 < invocation.seconds <= MOST_SECONDS:
-            raise InputError(f"The timeout must be above 0, and at most {MOST_SECONDS:,} s.")
         self.watch(Step("Preparing a copy and the toolchain", Mood.BUSY))
         toolchain, words = program.language.toolchain(), " ".join(invocation.arguments)
         private = {Path.home().resolve(), home()}
         markers = program.language.markers
         project = find_project(program.path, markers, invocation.test, words, private)
         setting = [words, invocation.test, sha256(invocation.stdin or b"").hexdigest()]
+        setting += [f"{name}={value}" for name, value in sorted(invocation.variables.items())]
         with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
             tree = write_tree(Path(scratch, "tree"), project.read())
             runs = Runs(program, project, toolchain, tree, self.runner, invocation)
@@ -86,8 +85,9 @@ class Debugger:
         if not course.now.failure and now.content == program.source.content:
             status = "clean"
         excused = course.now.problem
+        ran = "It runs, but is untested." if course.model_error else "Nothing failed."
         said = {
-            "clean": [f"{excused.headline} That was not judged." if excused else "Nothing failed."],
+            "clean": [f"{excused.headline} That was not judged." if excused else ran],
             "fixed": course.causes,
             "failed": [*course.causes, *(each["explanation"] for each in last)],
         }[status]
@@ -97,7 +97,7 @@ class Debugger:
             status=status,
             explanation=masked(" ".join(dict.fromkeys(filter(None, [*said, course.obstacle])))),
             fixed_code=text_of(now).removeprefix("\ufeff") if is_fixed else None,
-            unified_diff=diff_between(program.source, now, program.path.name) if is_fixed else "",
+            unified_diff=diff_between(program.source, now, program.name) if is_fixed else "",
             iteration=len(course.rounds),
             cache_hit=course.cache_hit,
             confidence_scores=[each["score"] for one in last for each in one["candidates"]],
@@ -131,6 +131,7 @@ def debug_file(
     test: str | None = None,
     arguments: Sequence[str] = (),
     stdin: bytes | None = None,
+    variables: Mapping[str, str] | None = None,
     timeout: float = Invocation.seconds,
     dry_run: bool = False,
     sandbox: bool = True,
@@ -139,6 +140,8 @@ def debug_file(
 
     Raises `NitlessError` if it cannot start, as for an unknown language or with no sandbox.
     """
-    invocation = Invocation(arguments=arguments, stdin=stdin, test=test, seconds=timeout)
+    invocation = Invocation(
+        arguments=arguments, stdin=stdin, variables=variables or {}, test=test, seconds=timeout
+    )
     program = Program.read(Path(path))
     return Debugger.at_a_desk(sandbox).debug(program, invocation, max_iterations, dry_run)

@@ -23,6 +23,7 @@ _RAISES = re.compile(r"\b(?:raise|throw|reject)\b|\bexit\(\s*[1-9]|exitCode\s*=\
 _OUTPUT = r"\b(?:e?print(?:ln)?!?|console\.\w+|fmt\.F?[Pp]rint\w*|std(?:out|err)\.write)\s*\("
 _TO_STDOUT = re.compile(r"\b(?:print(?:ln)?!?|console\.log|fmt\.Print\w*)\((?!.*\bfile=)")
 _RETURN = r"\breturn +\S"
+_SPECIAL_CASE = r'\bif\b.*[^!]== *[-\d"[(]|== *[-\d"].* \? '
 _IDLE = re.compile(rf"(?:pass|\.\.\.|(?:{_OUTPUT}|\b(?:log\w*|traceback|warnings)\.).*|[\s;{{}}])*")
 _GIVES_UP = re.compile(r"(?:continue|break|(?:return|\w+ =) ?(?:None|null|undefined)?);?")
 _SILENCERS = re.compile(
@@ -91,6 +92,8 @@ class Edit:
             return "swallows the error"
         if more(_CHECKS) < 0:
             return "deletes the check that fails"
+        if self.is_judged and more(_SPECIAL_CASE) > 0:
+            return "treats one input specially"
         is_output_lost = more(_OUTPUT) < 0 and more(_RETURN) < -more(_OUTPUT)
         is_emptied = any(_emptied_lines(before, after, self._failing))
         if is_output_lost or is_emptied or _strands_a_function(before, after):

@@ -42,6 +42,12 @@ class Program:
             raise InputError(f"{given} ends its lines with CR alone; save it with LF or CRLF.")
         return cls(path, language, Source(content))
 
+    @property
+    def name(self) -> str:
+        """From the working folder, if it lies there."""
+        here = Path.cwd()
+        return str(self.path.relative_to(here)) if here in self.path.parents else self.path.name
+
     def write(self, fixed: Source) -> Path:
         """Returns the backup."""
         try:

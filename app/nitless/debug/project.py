@@ -58,6 +58,12 @@ class Project:
                 with path.open("rb") as file:
                     yield file.read(limits.FILE_BYTES)
 
+    def leaves_out(self, name: str) -> bool:
+        """Whether the user has this file, and a run has not."""
+        path = Path(os.path.normpath(self.folder / name))
+        is_lent = path in self.files or path.is_relative_to("/usr")
+        return not is_lent and os.path.isfile(path)  # noqa: PTH113
+
     def in_the_copy(self, argument: str) -> str:
         """An argument that names a file of the user's, made to name its copy."""
         path = Path(os.path.realpath(argument))

@@ -1,5 +1,6 @@
 """Linting, running and testing any version of the program, each time on a fresh copy."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +9,11 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from nitless.agents.repair import Tests
-from nitless.change.secrets import MASK
+from nitless.change.secrets import MASK, secrets_in
 from nitless.change.source import Source
-from nitless.debug.failure import Failure, Stage, ending, lines_named, steady
+from nitless.debug.excuses import excuse_for
+from nitless.debug.failure import Failure, Stage, ending, steady
+from nitless.debug.invocation import Invocation
 from nitless.debug.languages import OURS
 from nitless.debug.own_tests import on_the_copy
 from nitless.debug.program import Program
@@ -20,22 +23,12 @@ from nitless.errors import InputError
 from nitless.sandbox.job import Bounds, Job, Limit, Ran, Runner, Tree
 from nitless.sandbox.tools import Tools
 
-_USAGE = re.compile(rb"^usage(:| of )", re.IGNORECASE | re.MULTILINE)
+_NO_TESTS_FOUND = re.compile(r"file or directory not found|unrecognized arguments|no tests ran in")
 _MOST_REMARKS = 20
 # A test suite builds and does more than one run.
 _TIMES_LONGER_FOR_OWN_TESTS = 12
 _NOT_STARTED = (126, 127)
 _OUTPUT_TEST = "the program's output"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Invocation:
-    """How the user would run it."""
-
-    arguments: Sequence[str] = ()
-    stdin: bytes | None = None
-    test: str | None = None
-    seconds: float = Bounds.seconds
 
 
 @dataclass(frozen=True)
@@ -93,6 +86,8 @@ class Runs:
         self.toolchain, self._tree, self._runner = toolchain, tree, runner
         self._layout = program.language.layout(project, toolchain)
         self._bounds = Bounds(seconds=invocation.seconds)
+        given = secrets_in("".join(f"{k}='{v}'\n" for k, v in invocation.variables.items()))
+        self._secrets = [*map(os.fsencode, given), *project.secrets]
         self._arguments = [project.in_the_copy(each) for each in invocation.arguments]
         if (needed := self._layout.needs_test) and not invocation.test:
             raise InputError(f"{program.path.name} cannot be built alone; add --test '{needed}'.")
@@ -151,11 +146,9 @@ class Runs:
         if not ran.was_built:
             how = f"Building it {ending(ran, self._bounds)}" if ran.limit else "It does not compile"
             return Trial(source, Failure(Stage.BUILD, f"{how}.", error))
-        advice = None
-        is_usage = _USAGE.search(b"\n".join([ran.stdout[:2000], ran.stderr[:2000]]))
-        if is_usage and not self._arguments and not lines_named(error, self.program.path.name):
-            advice = "It needs arguments; give them after `--`."
-        elif self.invocation.stdin is None and self._reads_input(source, build, command, ran):
+        advice = excuse_for(error, steady(ran.stdout), source, self.project, self.invocation)
+        is_unfed = not advice and self.invocation.stdin is None
+        if is_unfed and self._reads_input(source, build, command, ran):
             advice = "It waits for input; put that in a file, and give it with --input FILE."
         headline = f"The program {ending(ran, self._bounds)}."
         error = error or ("" if ran.limit else steady(ran.stdout))
@@ -173,7 +166,11 @@ class Runs:
         output = steady(ran.stdout + ran.stderr, is_whole=not ran.limit)
         if ran.exit_code in _NOT_STARTED and source is self.program.source:
             reason = output.rpartition("\n")[2]
-            raise InputError(f"--test cannot start ({reason}); name its program by its full path.")
+            raise InputError(f"--test cannot start ({reason}); check its name, or give its path.")
+        if not ran.ok and source is self.program.source and _NO_TESTS_FOUND.search(output):
+            raise InputError(
+                f"--test found no tests, run in {self.project.folder}; check its paths."
+            )
         name = frozenset([self.invocation.test or ""])
         if ran.ok:
             return Tested(passed=name)
@@ -235,6 +232,7 @@ class Runs:
         bounds: Bounds | None = None,
     ) -> Ran:
         layout, project = self._layout, self.project
+        given = Tools(variables=self.invocation.variables)
         job = Job(
             tree=self._tree,
             build=f"{layout.first}\n{layout.once}\n{build}",
@@ -242,11 +240,11 @@ class Runs:
             folder=project.inside(project.folder),
             files={project.inside(project.file): source.content, **written},
             stdin=(self.invocation.stdin or b"") if stdin is None else stdin,
-            tools=self.toolchain.tools | layout.tools | (tools or Tools()),
+            tools=given | self.toolchain.tools | layout.tools | (tools or Tools()),
             bounds=bounds or self._bounds,
         )
         ran = self._runner.run(job)
-        for secret in project.secrets:
+        for secret in self._secrets:
             stdout, stderr = (x.replace(secret, MASK.encode()) for x in (ran.stdout, ran.stderr))
             ran = replace(ran, stdout=stdout, stderr=stderr)
         return ran
