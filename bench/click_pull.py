@@ -1,5 +1,6 @@
 """The yardstick for speed: ten modules of click, going from 8.1.7 to 8.1.8."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from bench.cases import git, wheel
@@ -10,15 +11,26 @@ _MODULES = "_termui_impl core exceptions globals parser shell_completion termui 
 FILES = [f"click/{module}.py" for module in _MODULES.split()]
 
 
-def build(repo: Path) -> Path:
-    """A repository with the tags `base` and `head`, and `head` checked out."""
+def build(repo: Path, packages: Sequence[str] = ("click",)) -> Path:
+    """A repository with the tags `base` and `head`, and `head` checked out.
+
+    Each package is a copy of click, whose imports are relative.
+    """
     repo.mkdir(parents=True)
     git(repo, "init", "-q", "-b", "main")
-    new = wheel("click", *_NEW)
-    new.extractall(repo, [name for name in new.namelist() if name.startswith("click/")])
-    for tag, archive in (("base", wheel("click", *_OLD)), ("head", new)):
-        archive.extractall(repo, FILES)
-        git(repo, "add", "-Af")
-        git(repo, "commit", "-q", "-m", "Update")
-        git(repo, "tag", tag)
+    old, new = wheel("click", *_OLD), wheel("click", *_NEW)
+    everything = [n for n in new.namelist() if n.startswith("click/") and not n.endswith("/")]
+    for tag, earlier in (("base", FILES), ("head", [])):
+        for package in packages:
+            (repo / package).mkdir(exist_ok=True)
+            for name in everything:
+                content = (old if name in earlier else new).read(name)
+                (repo / package / Path(name).name).write_bytes(content)
+        commit(repo, tag)
     return repo
+
+
+def commit(repo: Path, tag: str) -> None:
+    git(repo, "add", "-Af")
+    git(repo, "commit", "-q", "-m", "Update")
+    git(repo, "tag", tag)

@@ -1,48 +1,41 @@
 """A review of the click pull request beside plain pylint: `python -m bench.speed`.
 
-Runs alternate, so that both meet the same load. Memory has runs of its own, as sampling takes time.
+Runs alternate, so that all meet the same load. Memory has runs of its own, as sampling takes time.
+A cold review has an empty NITLESS_HOME, and a repeated one has what the cold one left there.
 """
 
 import json
-import os
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 
 from bench import click_pull
 from bench.corpus import NITLESS
-from bench.measuring import peak_megabytes, seconds
+from bench.measuring import REVIEW, compile_nitless, peak_megabytes, timed, typical
 
 _RUNS = 5
-_MOST_MEGABYTES = 250
-
-
-def _timed(command: Sequence[str | Path], repo: Path) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU, which a busy machine distorts less."""
-    before = os.times()
-    wall = seconds(command, repo)
-    return wall, sum(os.times()[2:4]) - sum(before[2:4])
+_TARGETS = {"cold_ratio": 0.30, "repeated_ratio": 0.10, "review_megabytes": 250}
 
 
 def main() -> None:
-    review = [NITLESS, "review", "--base", "base", "--head", "head", "--format", "json"]
+    compile_nitless()
     pylint = [NITLESS.with_name("pylint"), "--exit-zero", "--persistent=n", *click_pull.FILES]
     with tempfile.TemporaryDirectory() as scratch:
         repo = click_pull.build(Path(scratch, "click"))
-        times = [(*_timed(review, repo), *_timed(pylint, repo)) for _ in range(_RUNS)]
-        megabytes = max(peak_megabytes(review, repo) for _ in range(_RUNS))
-    ours, our_cpu, theirs, their_cpu = map(median, zip(*times, strict=True))
-    figures = {
-        "review_seconds": ours,
-        "pylint_seconds": theirs,
-        "ratio": ours / theirs,
-        "cpu_ratio": our_cpu / their_cpu,
-        "review_megabytes": megabytes,
-    }
-    print(json.dumps({name: round(value, 2) for name, value in figures.items()}, indent=2))
-    sys.exit(ours >= theirs or megabytes >= _MOST_MEGABYTES)
+        rounds = [
+            [timed(command, repo, f"{scratch}/home{run}") for command in (REVIEW, REVIEW, pylint)]
+            for run in range(_RUNS)
+        ]
+        peaks = [peak_megabytes(REVIEW, repo, f"{scratch}/memory{run}") for run in range(_RUNS)]
+    cold, repeated, plain = map(typical, zip(*rounds, strict=True))
+    figures = {"pylint_seconds": plain.seconds, "review_megabytes": max(peaks)}
+    for name, timing in (("cold", cold), ("repeated", repeated)):
+        figures[f"{name}_seconds"] = timing.seconds
+        figures[f"{name}_ratio"] = timing.seconds / plain.seconds
+        figures[f"{name}_cpu_ratio"] = timing.cpu_seconds / plain.cpu_seconds
+    print(json.dumps({name: round(value, 3) for name, value in figures.items()}, indent=2))
+    if missed := [name for name, most in _TARGETS.items() if figures[name] > most]:
+        sys.exit(f"Over the target: {', '.join(missed)}")
 
 
 if __name__ == "__main__":

@@ -58,6 +58,19 @@ class Repository:
         repository.run("init", "--quiet", "--bare", "--template=")
         return repository
 
+    @property
+    def is_mirror(self) -> bool:
+        """Whether we made it, to fetch into."""
+        return "GIT_DIR" in self.environment
+
+    def identity(self) -> str:
+        """What tells it from other repositories. A mirror's folder may last for only one review."""
+        if not self.is_mirror:
+            return str(self.directory)
+        # Each line ends with the address that it was fetched from.
+        fetched = os.fsdecode((self.directory / "FETCH_HEAD").read_bytes())
+        return "".join(fetched.split()[-1:]) or str(self.directory)
+
     def with_config(self, config: Mapping[str, str]) -> Self:
         return replace(self, config={**self.config, **config})
 

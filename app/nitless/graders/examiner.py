@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from nitless.errors import ToolError
+from nitless.graders.caching import GradingCache
 from nitless.graders.catalog import Catalog
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader, Grading
@@ -52,7 +54,7 @@ class Examiner:
         result, alerts = Examination(), []
         pool = ThreadPoolExecutor(_WORKERS)
         try:
-            gradings = [pool.submit(self._grade, *run) for run in runs]
+            gradings = [pool.submit(self._recall_or_grade, *run) for run in runs]
             for done, ((grader, _), future) in enumerate(zip(runs, gradings, strict=True)):
                 self.progress(f"{activity}: {grader.name} ({done + 1} of {len(runs)})")
                 grading = future.result()
@@ -83,6 +85,14 @@ class Examiner:
         for group in groups:
             for start in range(0, len(group), grader.files_per_run):
                 yield group[start : start + grader.files_per_run]
+
+    @cached_property
+    def _cache(self) -> GradingCache:
+        return GradingCache(self.workspace)
+
+    def _recall_or_grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
+        codes = self.catalog.codes_for(grader.name)
+        return self._cache.grade(grader, paths, codes, partial(self._grade, grader))
 
     def _grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
         """A batch that crashes is halved, so that one file cannot hide the faults of others."""

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Sequence
+from importlib.metadata import version
 
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.pylint_scope import scope_of
@@ -20,13 +21,19 @@ _UNPARSED = "syntax-error"
 _CRASHES = ("fatal", "astroid-error", "parse-error")
 
 
+def inputs(workspace: Workspace) -> object:
+    """All that its alerts depend on, besides the paths and rules that it is given."""
+    scope = scope_of(workspace.change)
+    idle = sorted({path or "" for path, _ in scope.idle})
+    return version("astroid"), workspace.digest, scope.as_json, idle
+
+
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
     scope = scope_of(workspace.change)
     if not (paths := [path for path in paths if scope.covers(path, workspace.source(path))]):
         return Grading()
     enabled = ",".join([*sorted(codes), _UNPARSED, *_CRASHES])
-    wanted = {"functions": sorted(scope.functions), "imports": sorted(scope.imports)}
-    only_in = workspace.note("scope", json.dumps(wanted))
+    only_in = workspace.note("scope", scope.as_json)
     command = [*process.python_tool("pylint"), f"--only-in={only_in}"]
     command += [*_OPTIONS, f"--enable={enabled}", *map(workspace.name, paths)]
     grading = Grading()
