@@ -31,6 +31,8 @@ SQL = {
     "lower case": 'return f"select a, b from t where id = {n}"',
     "sentence case": 'return f"Select * from t where id = {n}"',
     "an update": 'return "update t set a = %s" % n',
+    "an addition": 'q = "SELECT * FROM t WHERE 1"\nif n:\n    q += f" AND a = {n}"',
+    "an addition in full": 'q = "select a from t"\nq = q + " where é = " + n',
     "a second query": 'return f"SELECT * FROM {n.table}", f"SELECT * FROM t WHERE a = {n}"',
 }
 SHELL = {
@@ -57,6 +59,11 @@ QUIET = {
         'db.execute("SELECT * FROM t WHERE " + " AND ".join(cl), [n])'
     ),
     "placeholders": 'm = ",".join("?" for _ in n)\ndb.execute(f"SELECT * FROM t WHERE a IN ({m})")',
+    "an added parameter": 'q = "SELECT * FROM t WHERE 1"\nq += " AND a = ?" if n else ""',
+    "an added number": 'q = "SELECT * FROM t"\nq += f" LIMIT {int(n)}"',
+    "an added column": 'q = "SELECT * FROM t"\nq += " ORDER BY " + n.column',
+    "an added sentence": 'q = "Select a file from the list"\nq += f" or {n}"',
+    "a variable used again": 'q = "SELECT * FROM t"\nq = "Done: "\nq += n',
     "a number": 'db.execute("SELECT * FROM t WHERE id = %d" % n)',
     "a join": 'db.execute(f"SELECT * FROM a JOIN {n.table} ON a.id = {n.table}.id")',
     "a choice of literals": (

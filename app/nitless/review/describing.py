@@ -12,9 +12,13 @@ from nitless.config import Settings
 from nitless.finding import Category, Finding, Place, Severity
 from nitless.graders.enabling import configured_severity
 from nitless.graders.fault import Fault
+from nitless.graders.flow.tracing import is_flow
+from nitless.graders.flow.wording import sink_in
 from nitless.graders.touched import Removal
 from nitless.review.grouping import Group
 
+# For a dangerous call that request data is shown to reach.
+_REACHED_CONFIDENCE = 0.95
 _MOST_LINES = 6
 _MOST_SUBJECTS = 5
 _LONGEST_QUOTE = 300
@@ -43,6 +47,8 @@ def describe_all(
 def _identity(group: Group, change: Change) -> tuple[str, ...]:
     """A finding with several places is the same one when some are mended, so it names none."""
     lead = group.lead
+    if is_flow(lead):
+        return *lead.kind, lead.statement.symbol, lead.statement.code
     if lead.subject and group.cause:
         symbol = change.by_path[group.cause.path].new.statement_at(group.cause.line).symbol
         # One cause can break an import here and an attribute there, so the family is left out.
@@ -64,29 +70,38 @@ def _file_name(path: str) -> str:
 def _describe(group: Group, fingerprint: str, change: Change, settings: Settings) -> Finding:
     lead, family = group.lead, group.lead.family
     path, lines = _anchor(group, change)
-    usual = (
-        Severity.LOW
-        if family.category == Category.SECURITY and is_test(lead.path)
-        else family.severity
-    )
+    usual, confidence = family.severity, family.confidence
+    # A family with a subject for its flows also has faults with no request data, to rank below.
+    if any(flow.subject for flow in group.flows):
+        usual, confidence = Severity.HIGH, _REACHED_CONFIDENCE
+    if family.category == Category.SECURITY and is_test(lead.path):
+        usual = Severity.LOW
     severity = configured_severity(family, path, settings) or usual
-    places = {fault.place for fault in group.faults if group.cause or fault is not lead}
-    places.update(lead.alert.related)
+    shown = {Place(path, line) for line in lines}
     return Finding(
         fingerprint=fingerprint,
         rule=lead.alert.rule,
         family=family.name,
         category=family.category,
         severity=severity,
-        confidence=family.confidence,
+        confidence=confidence,
         inline=group.in_diff and severity.reaches(Severity(settings.min_severity_for(path))),
         path=path,
         start_line=lines[0],
         line=lines[-1],
         message=_message(group),
         explanation=_explanation(group),
-        related=tuple(sorted(places - {Place(path, line) for line in lines})),
+        related=tuple(place for place in _related(group) if place not in shown),
     )
+
+
+def _related(group: Group) -> list[Place]:
+    """A path stays in its order, from the source to the sink."""
+    others = [fault for fault in group.faults if not is_flow(fault)]
+    places = {fault.place for fault in others if group.cause or fault is not group.lead}
+    places.update(others[0].alert.related if others else ())
+    steps = [place for flow in group.flows for place in flow.alert.related]
+    return list(dict.fromkeys([*steps, *sorted(places)]))
 
 
 def _anchor(group: Group, change: Change) -> tuple[str, range]:
@@ -104,7 +119,8 @@ def _anchor(group: Group, change: Change) -> tuple[str, range]:
 def _message(group: Group) -> str:
     lead = group.lead
     if not group.removal:
-        return lead.family.message_about(lead.subject, lead.callee)
+        call = sink_in(lead.alert.message) if is_flow(lead) else lead.callee
+        return lead.family.message_about(lead.subject, call)
     fate, verb, _ = _REMOVALS[group.removal]
     others = len({fault.path for fault in group.faults if fault.subject == lead.subject}) - 1
     users = f"`{lead.path[-_LONGEST_NAME:]}`"
@@ -118,6 +134,8 @@ def _why(group: Group) -> list[str]:
     lead, family = group.lead, group.lead.family
     if group.removal:
         return [f"That raises `{family.raises[0]}`.", _REMOVALS[group.removal][2]]
+    if group.flows:
+        return [group.flows[0].alert.message, family.why]
     if _is_caught_exception(lead):
         return ["Python deletes the name after `as` when its `except` block ends. Copy it first."]
     quote = f"{lead.alert.message[:_LONGEST_QUOTE].rstrip('.')}."
@@ -135,7 +153,8 @@ def _is_caught_exception(fault: Fault) -> bool:
 
 def _explanation(group: Group) -> str:
     lead, sentences = group.lead, _why(group)
-    others = [s for s in dict.fromkeys(f.subject for f in group.faults) if s and s != lead.subject]
+    subjects = dict.fromkeys(fault.subject for fault in group.faults if not is_flow(fault))
+    others = [subject for subject in subjects if subject and subject != lead.subject]
     if others:
         listed = ", ".join(f"`{subject[:_LONGEST_NAME]}`" for subject in others[:_MOST_SUBJECTS])
         rest = len(others) - _MOST_SUBJECTS

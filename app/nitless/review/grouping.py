@@ -1,12 +1,13 @@
 """One comment for each thing that went wrong, on the line that is to blame."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 
 from nitless.change.model import Change
 from nitless.finding import Place, Reason
 from nitless.graders.fault import Fault
+from nitless.graders.flow.tracing import Causes, is_flow
 from nitless.graders.touched import Removal, Touched
 
 
@@ -26,23 +27,56 @@ class Group:
     def lead(self) -> Fault:
         return self.faults[0]
 
+    @property
+    def flows(self) -> list[Fault]:
+        return [fault for fault in self.faults if is_flow(fault)]
+
 
 def group_faults(
     faults: Iterable[tuple[Fault, Reason | None]], change: Change, touched: Touched
 ) -> list[Group]:
-    members = defaultdict(list)
-    for fault, withheld in faults:
+    reasons, causes = dict(faults), Causes(change)
+    behind = _flows_behind(reasons)
+    attached = {flow for flows in behind.values() for flow in flows}
+    members: dict[tuple[Hashable, Place | None, bool, Reason | None], list[Fault]] = {}
+    for fault, withheld in reasons.items():
+        if fault in attached:
+            continue
         file = change.by_path.get(fault.path)
         is_direct = file is not None and not file.added_lines.isdisjoint(fault.lines)
-        cause = None if is_direct else touched.cause_of(fault)
-        key = _own_key(fault) if is_direct else _caused_key(fault, cause)
-        members[key, cause, is_direct or cause is not None, withheld].append(fault)
+        flows = [fault] if is_flow(fault) else behind.get(fault, [])
+        cause = causes.of(flows[0]) if is_flow(fault) or (flows and not is_direct) else None
+        if not cause and not is_direct:
+            cause = touched.cause_of(fault)
+        if is_flow(fault) and cause:
+            key: Hashable = fault.family.name
+        else:
+            key = _own_key(fault) if is_direct else _caused_key(fault, cause)
+        group = members.setdefault((key, cause, is_direct or cause is not None, withheld), [])
+        group += [fault, *behind.get(fault, [])]
     groups = []
     for (_, cause, in_diff, withheld), group in members.items():
-        group.sort(key=lambda fault: (-fault.family.severity.rank, fault.place))
+        group.sort(key=lambda fault: (is_flow(fault), -fault.family.severity.rank, fault.place))
         removal = touched.removal_behind(group[0])
-        groups.append(Group(tuple(group), cause, in_diff, withheld, removal))
+        groups.append(Group(tuple(dict.fromkeys(group)), cause, in_diff, withheld, removal))
     return groups
+
+
+def _flows_behind(faults: Collection[Fault]) -> dict[Fault, list[Fault]]:
+    """For each dangerous call or string, the request data that passes through it."""
+    passing = defaultdict(list)
+    for flow in filter(is_flow, faults):
+        for place in flow.alert.related:
+            passing[flow.family.name, place].append(flow)
+    return {
+        fault: [
+            flow
+            for line in fault.statement.lines
+            for flow in passing.get((fault.family.name, Place(fault.path, line)), ())
+        ]
+        for fault in (faults if passing else ())
+        if not is_flow(fault)
+    }
 
 
 def _own_key(fault: Fault) -> Hashable:

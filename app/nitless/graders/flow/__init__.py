@@ -1,3 +1,5 @@
-from nitless.graders.grader import Grader
+"""Following request data to the calls in which it can do harm."""
 
-GRADERS: tuple[Grader, ...] = ()
+from nitless.graders.flow.grader import GRADER
+
+GRADERS = (GRADER,)

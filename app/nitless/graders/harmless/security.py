@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable
 
 from nitless.graders.fault import Fault
+from nitless.graders.flow.tracing import is_flow
+from nitless.graders.flow.values import Harm
+from nitless.graders.flow.vetting import is_vetted
 from nitless.graders.injection.dangers import dangers_in
 
 _CREDENTIAL = re.compile(r"passw|pwd|secret|token|signature|nonce|salt|api_?key|otp\b", re.I)
@@ -12,12 +15,23 @@ _NOT_A_SECRET = re.compile(
     r"|(?i:example|change.?me|dummy|your|placeholder|redacted|sha\d|utf-?8)"
 )
 _SHORTEST_SECRET = 6
+_HARMS = {
+    "code-injection": Harm.CODE,
+    "shell-injection": Harm.SHELL,
+    "sql-injection": Harm.SQL,
+    "unsafe-deserialisation": Harm.PICKLE,
+    "unsafe-yaml": Harm.YAML,
+}
 
 
 def _lets_nothing_in(fault: Fault) -> bool:
+    if is_flow(fault):
+        return False
     dangers = dangers_in(fault)
     # Where we cannot read the call: both tools say this of a command that is one literal.
-    return "seems safe" in fault.alert.message.lower() if dangers is None else not dangers
+    if dangers is None:
+        return "seems safe" in fault.alert.message.lower()
+    return all(is_vetted(each, fault, _HARMS[fault.family.name]) for each in dangers)
 
 
 def _holds_no_secret(fault: Fault) -> bool:
@@ -41,11 +55,7 @@ def _guards_no_credential(fault: Fault) -> bool:
 
 
 CHECKS: dict[str, Callable[[Fault], bool]] = {
-    "code-injection": _lets_nothing_in,
-    "shell-injection": _lets_nothing_in,
-    "sql-injection": _lets_nothing_in,
-    "unsafe-deserialisation": _lets_nothing_in,
-    "unsafe-yaml": _lets_nothing_in,
+    **dict.fromkeys(_HARMS, _lets_nothing_in),
     "hardcoded-secret": _holds_no_secret,
     "weak-hash": _guards_no_credential,
     "guessable-secret": _guards_no_credential,

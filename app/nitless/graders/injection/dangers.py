@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from nitless.graders.fault import Fault
 from nitless.graders.injection import sql
+from nitless.graders.injection.appending import APPENDED_SQL
 from nitless.graders.injection.pasting import Pasted, pasted_into
 from nitless.graders.syntax import dotted, last_name
 
@@ -22,7 +23,7 @@ def dangers_in(fault: Fault) -> list[Pasted] | None:
         return None
     if fault.family.name == "sql-injection":
         string = sql.built_string(fault.nodes)
-        if string and sql.is_prose(string, fault.nodes):
+        if string and fault.alert.rule != APPENDED_SQL and sql.is_prose(string, fault.nodes):
             return []
     else:
         string = _first_argument(fault.call) if fault.call else None

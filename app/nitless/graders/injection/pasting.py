@@ -12,8 +12,8 @@ from nitless.graders.assignments import assignments_to, names_behind
 _Part = tuple[ast.expr, str]
 
 _CONTEXT = 20
-_PERCENT_FIELD = re.compile(r"%(?:\((?P<key>\w*)\))?[-+ #\d.]*+(?P<kind>[a-zA-Z%])")
-_BRACE_FIELD = re.compile(r"\{(?P<key>\w*+)[^{}]*?(?::[^{}]*?(?P<kind>[df]))?\}|\{\{")
+PERCENT_FIELD = re.compile(r"%(?:\((?P<key>\w*)\))?[-+ #\d.]*+(?P<kind>[a-zA-Z%])")
+BRACE_FIELD = re.compile(r"\{(?P<key>\w*+)[^{}]*?(?::[^{}]*?(?P<kind>[df]))?\}|\{\{")
 _KEEPS_TEXT = ("strip", "lstrip", "rstrip", "lower", "upper", "encode", "removesuffix")
 _KEEPS_ITEMS = ("str", "list", "tuple", "sorted", "dedent")
 _FROM_OUTSIDE = frozenset(
@@ -83,7 +83,7 @@ def _opened(node: ast.expr, before: str) -> list[_Part] | None:
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             return [(left, before), (right, _ending(left))]
         case ast.BinOp(left=left, op=ast.Mod(), right=right):
-            return [(left, before), *_filled(left, _PERCENT_FIELD, _percent_values(right))]
+            return [(left, before), *_filled(left, PERCENT_FIELD, _percent_values(right))]
         case ast.BinOp(left=ast.Constant(value=str()) | ast.List() as repeated, op=ast.Mult()):
             parts = [repeated]
         case ast.Call():
@@ -112,7 +112,7 @@ def _opened_call(call: ast.Call, before: str) -> list[_Part] | None:
         case ast.Attribute(value=template, attr="format"):
             values: dict[object, ast.expr] = dict(enumerate(call.args))
             values |= {keyword.arg or keyword: keyword.value for keyword in call.keywords}
-            return [(template, before), *_filled(template, _BRACE_FIELD, values)]
+            return [(template, before), *_filled(template, BRACE_FIELD, values)]
         case ast.Attribute(value=text, attr="replace"):
             return [(text, before), *((new, "") for new in call.args[1:2])]
         case ast.Attribute(value=ast.Constant(), attr="join"):

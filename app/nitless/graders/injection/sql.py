@@ -45,11 +45,14 @@ def is_prose(string: ast.expr, chain: Sequence[ast.AST]) -> bool:
     taker = chain[chain.index(string) + 1]
     if isinstance(taker, ast.Call) and _RUNS_SQL.fullmatch(last_name(taker.func)):
         return False
-    text = _template(string)
-    if _CAPITALS.search(text):
-        return False
+    text = template(string)
+    return not _CAPITALS.search(text) and not is_sql(text)
+
+
+def is_sql(text: str) -> bool:
+    """Whether a `template` has the form of a statement."""
     is_statement = _OPENING.match(text.removeprefix("?0")) and _CLAUSE.search(text)
-    return not is_statement or bool(_SENTENCE.match(text))
+    return bool(is_statement) and not _SENTENCE.match(text)
 
 
 def is_structure(pasted: Pasted) -> bool:
@@ -94,7 +97,8 @@ def _is_vetted(pasted: Pasted) -> bool:
     )
 
 
-def _template(string: ast.expr) -> str:
+def template(string: ast.expr) -> str:
+    """Its literal text, with a mark for each pasted value."""
     text, waiting = [], [string]
     while waiting:
         match waiting.pop():

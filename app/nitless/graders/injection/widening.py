@@ -5,11 +5,15 @@ from collections import Counter
 from collections.abc import Iterable
 
 from nitless.graders.fault import Fault
+from nitless.graders.flow.tracing import is_flow
+from nitless.graders.flow.wording import ways_in
 from nitless.graders.injection.dangers import dangers_in
 from nitless.graders.syntax import dotted
 
 
 def lets_more_in(old: Fault, new: Fault) -> bool:
+    if is_flow(new):
+        return ways_in(new.alert.message) > ways_in(old.alert.message)
     before, after = dangers_in(old), dangers_in(new)
     if before is None or not after:
         return False

@@ -1,0 +1,56 @@
+"""SQL that is built a piece at a time, which bandit and ruff see only within one expression."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nitless.graders.grader import Alert
+from nitless.graders.injection import sql
+from nitless.graders.syntax import dotted
+from nitless.graders.trees import Tree, alert_at, statements
+
+APPENDED_SQL = "flow/appended-sql"
+_VERB = re.compile(rb"""["']\s{0,80}+(?:select|insert|update|delete|with)\s""", re.IGNORECASE)
+_GROWS = re.compile(rb"\+=|= (\w+) \+ ")
+
+
+def may_append_sql(content: bytes) -> bool:
+    return bool(_GROWS.search(content) and _VERB.search(content))
+
+
+def appended_sql(path: str, tree: Tree) -> Iterator[Alert]:
+    """Each addition that is not literal. What it pastes in is judged as for bandit's alerts."""
+    for scope in (tree.module, *tree.functions.values()):
+        texts: dict[str, str] = {}
+        for node in statements(scope):
+            match node:
+                case ast.AugAssign(target=target, op=ast.Add(), value=value):
+                    grows = True
+                case (
+                    ast.Assign(targets=[target], value=value)
+                    | ast.AnnAssign(target=target, value=ast.expr() as value)
+                ):
+                    grows = dotted(_leftmost(value)) == dotted(target)
+                case _:
+                    continue
+            name = dotted(target)
+            texts[name] = ((texts.get(name, "") if grows else "") + sql.template(value))[:1000]
+            if name and grows and not isinstance(value, ast.Constant) and sql.is_sql(texts[name]):
+                yield _alert(value, path, tree)
+
+
+def _leftmost(node: ast.expr) -> ast.expr:
+    while isinstance(node, ast.BinOp):
+        node = node.left
+    return node
+
+
+def _alert(value: ast.expr, path: str, tree: Tree) -> Alert:
+    def position(line: int, offset: int) -> tuple[int, int]:
+        text = tree.source.lines[tree.source.git_line(line) - 1]
+        return line, len(text.encode(errors="replace")[:offset].decode(errors="replace"))
+
+    end = position(value.end_lineno or value.lineno, value.end_col_offset or 0)
+    alert = alert_at(value, APPENDED_SQL, path, "A value is added to SQL.")
+    return replace(alert, span=(position(value.lineno, value.col_offset), end))
