@@ -1,0 +1,42 @@
+"""Whether control can leave a block at its end."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from nitless.graders.syntax import dotted, last_name
+from nitless.graders.trees import statements
+
+_NEVER_RETURNS = re.compile(r"exit|fail|abort|raise|throw|fatal|die|panic|never|error|skip|unreach")
+_LOGS = re.compile(r"log|print|warn", re.IGNORECASE)
+
+
+def open_end(block: Sequence[ast.stmt]) -> ast.stmt | None:
+    """A statement after which the block may end without returning or raising."""
+    waiting = list(block[-1:])
+    while waiting:
+        match last := waiting.pop():
+            case ast.If(orelse=[_, *_]) | ast.With() | ast.AsyncWith():
+                waiting += [last.body[-1], *getattr(last, "orelse", [])[-1:]]
+            case ast.Try() if not last.finalbody or not _leaves(last.finalbody[-1]):
+                waiting += [(last.orelse or last.body)[-1], *(h.body[-1] for h in last.handlers)]
+            case ast.Match():
+                waiting += [case.body[-1] for case in last.cases]
+            case ast.For(orelse=[*_, otherwise]) | ast.While(orelse=[*_, otherwise]):
+                waiting.append(otherwise)
+            case ast.While(test=ast.Constant()):
+                if any(isinstance(each, ast.Break) for each in statements(last)):
+                    return last
+            case _ if not isinstance(last, ast.Try) and not _leaves(last):
+                return last
+    return None
+
+
+def _leaves(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Call(func=callee) | ast.Await(value=ast.Call(func=callee))):
+            is_fatal = _NEVER_RETURNS.search(last_name(callee).lower())
+            return bool(is_fatal) and not _LOGS.search(dotted(callee))
+        case ast.Assert(test=ast.Constant(value=value)):
+            return not value
+    return isinstance(statement, ast.Return | ast.Raise)

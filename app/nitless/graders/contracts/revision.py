@@ -1,0 +1,120 @@
+"""Both sides of a changed file, and how a break in it is reported."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from nitless.change.model import FileChange
+from nitless.finding import Place
+from nitless.graders.contracts.program import Program, Symbol
+from nitless.graders.contracts.scopes import Definition, Module, Site, decorators_of
+from nitless.graders.contracts.users import Use, Users
+from nitless.graders.grader import Alert
+from nitless.graders.trees import Function, Located, alert_at
+from nitless.sandbox.workspace import Workspace
+
+_MOST_USERS = 20
+# Any other may change what a function takes or gives.
+_SEE_THROUGH = frozenset(
+    {"staticmethod", "classmethod", "abstractmethod", "override", "final", "cache", "lru_cache"}
+    | {"property", "cached_property"}
+)
+
+
+class Pair(NamedTuple):
+    symbol: Symbol
+    old: Function
+    new: Function
+
+
+@dataclass(frozen=True, eq=False)
+class Revision:
+    workspace: Workspace
+    program: Program
+    users: Users
+    file: FileChange
+    # Empty for a new file.
+    old: Module
+    new: Module
+
+    @cached_property
+    def functions(self) -> list[Pair]:
+        """Those that were edited, and whose callers get what their code says."""
+        old, new = self.old.tree.functions, self.new.tree.functions
+        return [
+            Pair(self.symbol(name), old[name], new[name])
+            for name in self._edited
+            if name in old
+            and name in new
+            and is_plain(old[name])
+            and is_plain(new[name])
+            # A namesake is an overload, a setter or another platform's version.
+            and "'" not in name
+            and f"{name}'" not in new
+        ]
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return [
+            name for name in self._edited if self.old.is_class(name) and self.new.is_class(name)
+        ]
+
+    def symbol(self, name: str) -> Symbol:
+        return Symbol(self.new.path, name)
+
+    def idle_users(self, symbol: Symbol) -> list[Use]:
+        """Those that the change left as they were."""
+        return [use for use in self.users.of(symbol) if self.is_idle(use.site)]
+
+    def heirs(self, base: Symbol, member: str) -> Iterator[tuple[Module, str]]:
+        """The subclasses that have a member of that name themselves."""
+        pattern = rf"def {member}\b|\b{member} *(?::|=(?!=))"
+        for module in self.users.modules(Symbol(base.path, f"{base.name}.{member}"), pattern):
+            for name in filter(module.is_class, module.tree.definitions):
+                heir = Symbol(module.path, name)
+                if member in module.members(name) and base in self.program.ancestry(heir)[1:]:
+                    yield module, name
+
+    def is_idle(self, site: Site) -> bool:
+        return self.users.is_untouched(site.call or site)
+
+    def is_added(self, node: Located) -> bool:
+        return self.new.tree.source.git_line(node.lineno) in self.file.added_lines
+
+    def at_cause(
+        self, rule: str, message: str, causes: Iterable[Located], broken: Sequence[Site]
+    ) -> Iterator[Alert]:
+        """One alert on the first cause that was added. A deletion has no line to carry it."""
+        if not (cause := next(filter(self.is_added, causes), None)):
+            yield from at_users(rule, message, broken)
+        elif broken:
+            related = map(self.place, broken[:_MOST_USERS])
+            yield alert_at(cause, f"contract/{rule}", self.new.path, message, related)
+
+    def place(self, site: Site) -> Place:
+        path = site.module.path
+        return Place(path, self.workspace.source(path).git_line(site.line))
+
+    @cached_property
+    def _edited(self) -> list[str]:
+        old, new = self.old.tree.definitions, self.new.tree.definitions
+        return [n for n in new if n in old and _text(self.old, old[n]) != _text(self.new, new[n])]
+
+
+def at_users(rule: str, message: str, broken: Sequence[Site]) -> Iterator[Alert]:
+    """Where an analyzer may see some of the same. Alerts with one cause then share a comment."""
+    for site in broken[:_MOST_USERS]:
+        if isinstance(site.node, ast.expr | ast.stmt):
+            yield alert_at(site.node, f"contract/{rule}", site.module.path, message)
+
+
+def is_plain(function: Function) -> bool:
+    return decorators_of(function) <= _SEE_THROUGH
+
+
+def _text(module: Module, node: Definition) -> list[str]:
+    source = module.tree.source
+    first = min(each.lineno for each in (node, *node.decorator_list))
+    return source.lines[source.git_line(first) - 1 : source.git_line(node.end_lineno or first)]

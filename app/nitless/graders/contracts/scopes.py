@@ -1,0 +1,231 @@
+"""One file's names: where each is bound, and where it is used."""
+
+import ast
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from nitless.graders.syntax import last_name
+from nitless.graders.trees import Function, Tree, statements
+
+Definition = Function | ast.ClassDef
+
+
+class Binding(NamedTuple):
+    statement: ast.stmt | ast.arg
+    # The dotted name of the definition that it lies in; empty for the module.
+    scope: str
+    value: ast.expr | None = None
+    annotation: ast.expr | None = None
+    alias: ast.alias | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A node, with the way up to its module."""
+
+    module: "Module"
+    node: ast.AST
+    scope: str
+    parent: "Site | None" = None
+
+    @property
+    def line(self) -> int:
+        return int(getattr(self.node, "lineno", 1))
+
+    @property
+    def around(self) -> ast.AST | None:
+        return self.parent.node if self.parent else None
+
+    @property
+    def is_read(self) -> bool:
+        is_load = isinstance(getattr(self.node, "ctx", None), ast.Load)
+        return is_load or (
+            isinstance(self.around, ast.AugAssign) and self.around.target is self.node
+        )
+
+    @property
+    def call(self) -> "Site | None":
+        """The call of which it is the function."""
+        is_called = isinstance(self.around, ast.Call) and self.around.func is self.node
+        return self.parent if is_called else None
+
+    def steps_up(self) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Each node around it, innermost first, after the child that leads to it."""
+        site = self
+        while site.parent:
+            yield site.node, site.parent.node
+            site = site.parent
+
+
+class Module:
+    def __init__(self, path: str, tree: Tree) -> None:
+        self.path, self.tree = path, tree
+        self._bindings: dict[str, dict[str, list[Binding]]] = {}
+        self._fields: dict[str, dict[str, list[Binding]]] = {}
+
+    @cached_property
+    def names(self) -> dict[ast.AST, str]:
+        return {node: name for name, node in self.tree.definitions.items()}
+
+    def is_class(self, name: str) -> bool:
+        return isinstance(self.tree.definitions.get(name), ast.ClassDef)
+
+    def bindings(self, scope: str) -> dict[str, list[Binding]]:
+        if scope not in self._bindings:
+            node = self.tree.definitions[scope] if scope else self.tree.module
+            found = defaultdict(list)
+            for each in parameters_of(node) if isinstance(node, Function) else ():
+                found[each.arg].append(Binding(each, scope, annotation=each.annotation))
+            for statement in statements(node):
+                for name, binding in bound_by(statement, scope):
+                    found[name].append(binding)
+            self._bindings[scope] = dict(found)
+        return self._bindings[scope]
+
+    def methods(self, class_name: str) -> Iterator[tuple[str, Function]]:
+        nodes = statements(self.tree.definitions[class_name])
+        return ((self.names[node], node) for node in nodes if isinstance(node, Function))
+
+    def fields(self, class_name: str) -> dict[str, list[Binding]]:
+        """What a class's methods set on `self` or `cls`."""
+        if class_name not in self._fields:
+            found = defaultdict(list)
+            for scope, method in self.methods(class_name):
+                for statement in statements(method):
+                    for name, binding in fields_set_by(statement, scope):
+                        found[name].append(binding)
+            self._fields[class_name] = dict(found)
+        return self._fields[class_name]
+
+    def members(self, class_name: str) -> set[str]:
+        return {*self.bindings(class_name), *self.fields(class_name)}
+
+    def scope_binding(self, name: str, scope: str) -> str:
+        """The scope whose variable a name means."""
+        is_innermost = True
+        while scope and not (
+            (is_innermost or not self.is_class(scope)) and name in self.bindings(scope)
+        ):
+            scope, is_innermost = outer(scope), False
+        return scope
+
+    def sites(self, name: str) -> list[Site]:
+        """The variables and attributes of that name, in order."""
+        return self._sites.get(name, [])
+
+    def sites_within(self, name: str, scope: str) -> list[Site]:
+        if not scope:
+            return self.sites(name)
+        sites, node = self.sites(name), self.tree.definitions[scope]
+        first, last = (
+            bisect_left(sites, line, key=lambda site: site.line)
+            for line in (node.lineno, (node.end_lineno or 0) + 1)
+        )
+        return sites[first:last]
+
+    @cached_property
+    def _sites(self) -> dict[str, list[Site]]:
+        found = defaultdict(list)
+        for site in self.walk():
+            if isinstance(site.node, ast.Name | ast.Attribute):
+                found[last_name(site.node)].append(site)
+        for sites in found.values():
+            sites.sort(key=lambda site: (site.line, getattr(site.node, "col_offset", 0)))
+        return dict(found)
+
+    def walk(self) -> Iterator[Site]:
+        waiting = [Site(self, self.tree.module, "")]
+        while waiting:
+            yield (site := waiting.pop())
+            inner = self.names.get(site.node, site.scope)
+            for child in ast.iter_child_nodes(site.node):
+                if not isinstance(child, ast.Constant | ast.expr_context):
+                    # Decorators, defaults and annotations belong to the scope outside.
+                    scope = inner if isinstance(child, ast.stmt) else site.scope
+                    waiting.append(Site(self, child, scope, site))
+
+
+def outer(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def parameters_of(function: Function | ast.Lambda) -> list[ast.arg]:
+    given = function.args
+    stars = filter(None, (given.vararg, given.kwarg))
+    return [*given.posonlyargs, *given.args, *given.kwonlyargs, *stars]
+
+
+def decorators_of(node: Definition) -> set[str]:
+    return {last_name(d.func if isinstance(d, ast.Call) else d) for d in node.decorator_list}
+
+
+def is_property(node: ast.AST | None) -> bool:
+    return isinstance(node, Function) and any(d.endswith("property") for d in decorators_of(node))
+
+
+def is_own(node: ast.AST) -> bool:
+    """Whether it is `self.x` or `cls.x`."""
+    match node:
+        case ast.Attribute(value=ast.Name(id="self" | "cls")):
+            return True
+    return False
+
+
+def bound_by(statement: ast.stmt, scope: str = "") -> Iterator[tuple[str, Binding]]:
+    if isinstance(statement, Definition):
+        yield statement.name, Binding(statement, scope)
+    elif isinstance(statement, ast.Import | ast.ImportFrom):
+        for alias in statement.names:
+            name = alias.asname or alias.name.partition(".")[0]
+            yield name, Binding(statement, scope, alias=alias)
+    else:
+        stored = _stored(statement, scope)
+        yield from ((node.id, binding) for node, binding in stored if isinstance(node, ast.Name))
+
+
+def fields_set_by(statement: ast.stmt, scope: str = "") -> Iterator[tuple[str, Binding]]:
+    return ((last_name(node), each) for node, each in _stored(statement, scope) if is_own(node))
+
+
+def _stored(statement: ast.stmt, scope: str) -> Iterator[tuple[ast.expr, Binding]]:
+    targets: list[tuple[ast.expr, ast.expr | None]] = []
+    match statement:
+        case ast.Assign():
+            targets = [(target, statement.value) for target in statement.targets]
+        case ast.AnnAssign():
+            yield statement.target, Binding(statement, scope, statement.value, statement.annotation)
+        case ast.For() | ast.AsyncFor():
+            targets = [(statement.target, None)]
+        case ast.With() | ast.AsyncWith():
+            targets = [(i.optional_vars, None) for i in statement.items if i.optional_vars]
+    for target, value in targets:
+        if isinstance(target, ast.Tuple | ast.List):
+            targets += [(each, None) for each in target.elts]
+        else:
+            stored = target.value if isinstance(target, ast.Starred) else target
+            yield stored, Binding(statement, scope, value)
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return set(map(last_name, ast.walk(node))) - {"", "self", "cls"}
+
+
+def is_none(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
+def own_nodes(function: Function) -> Iterator[ast.AST]:
+    """Those of its body, but not of the definitions within."""
+    waiting: list[ast.AST] = list(function.body)
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, Definition | ast.Lambda):
+            waiting += ast.iter_child_nodes(node)
+
+
+def returns_of(function: Function) -> list[ast.Return]:
+    return [node for node in statements(function) if isinstance(node, ast.Return)]

@@ -1,0 +1,166 @@
+"""Finding the code that relies on a definition."""
+
+import ast
+import io
+import logging
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from nitless.graders.contracts.program import Kind, Program, Symbol
+from nitless.graders.contracts.scopes import Module, Site, parameters_of
+from nitless.sandbox.workspace import Workspace
+
+# Of unchanged files, for one name and for one run.
+_MOST_BYTES_EACH = 1_000_000
+_MOST_BYTES = 3_000_000
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_COMMON_TYPES = (str, bytes, int, list, dict, set, io.TextIOWrapper, Path, logging.Logger, re.Match)
+_COMMON_MEMBERS = frozenset(name for kind in _COMMON_TYPES for name in dir(kind))
+_SHORTEST_ABBREVIATION = 4
+
+
+class Use(NamedTuple):
+    site: Site
+    # The object or class that a member is taken from; None if only names suggest which it is.
+    receiver: Symbol | None = None
+
+
+class Users:
+    def __init__(self, workspace: Workspace, program: Program) -> None:
+        self._workspace, self._program = workspace, program
+        self._holders = cache(self._find_holders)
+        self._definitions = cache(self._count_definitions)
+        self._read: set[str] = set()
+        self._bytes_left = _MOST_BYTES
+
+    def of(self, symbol: Symbol) -> Iterator[Use]:
+        """The reads of a function, class or member."""
+        owner, _, name = symbol.name.rpartition(".")
+        home = self._program.module(symbol.path)
+        if home and home.is_class(owner):
+            yield from self._of_member(Symbol(symbol.path, owner), name)
+            return
+        for module in [home] if owner and home else self.modules(symbol, rf"\b{name}\b"):
+            aliases = (k for k, full in module.tree.imports.items() if full.endswith(f".{name}"))
+            for site in (s for each in sorted({name, *aliases}) for s in module.sites(each)):
+                if site.is_read and not is_shadowed(site) and self._program.meaning(site) == symbol:
+                    yield Use(site)
+
+    def reads(self, owner: Symbol, name: str) -> Iterator[Use]:
+        """Those of an attribute of that name, whatever it is taken from."""
+        for module in self.modules(Symbol(owner.path, f"{owner.name}.{name}"), rf"\.{name}\b"):
+            for site in module.sites(name):
+                if isinstance(site.node, ast.Attribute) and site.is_read:
+                    yield Use(site, self._program.meaning(site, site.node.value))
+
+    def modules(self, symbol: Symbol, pattern: str) -> Iterator[Module]:
+        """Files that mention a definition and match; those that name its home come first."""
+        *outers, name = symbol.name.split(".")
+        home = outers[-1] if outers else posixpath.basename(symbol.path).partition(".")[0]
+        texts = [(path, text) for path, text in self._texts(name) if re.search(pattern, text)]
+        texts.sort(key=lambda each: (each[0] != symbol.path, home not in each[1], each[0]))
+        bytes_left = _MOST_BYTES_EACH
+        for path, text in texts:
+            if path not in self._workspace.change.by_path:
+                cost = 0 if path in self._read else len(text)
+                if len(text) > bytes_left or cost > self._bytes_left:
+                    continue
+                self._read.add(path)
+                bytes_left -= len(text)
+                self._bytes_left -= cost
+            if module := self._program.module(path):
+                yield module
+
+    def is_spelt(self, name: str, pattern: str) -> bool:
+        """Whether any file that mentions the name matches."""
+        return any(re.search(pattern, text) for _, text in self._texts(name))
+
+    def is_untouched(self, site: Site) -> bool:
+        file = self._workspace.change.by_path.get(site.module.path)
+        lines = range(site.line, getattr(site.node, "end_lineno", site.line) + 1)
+        git_lines = map(site.module.tree.source.git_line, lines)
+        return not file or file.added_lines.isdisjoint(git_lines)
+
+    def may_mean(self, site: Site, owner: Symbol, definitions: int | None) -> bool:
+        """Whether names alone show that an object of unknown type is of a class.
+
+        If a number is given, the repository must define the member just so many times.
+        """
+        if not isinstance(site.node, ast.Attribute) or site.node.attr in _COMMON_MEMBERS:
+            return False
+        name, receiver = site.node.attr, site.node.value
+        if not isinstance(receiver, ast.Name | ast.Attribute):
+            return False
+        variable = receiver.id if isinstance(receiver, ast.Name) else receiver.attr
+        return _is_named_after(variable, owner.name) and (
+            definitions is None or self._definitions(name) == definitions
+        )
+
+    def _of_member(self, owner: Symbol, name: str) -> Iterator[Use]:
+        for use in self.reads(owner, name):
+            if use.receiver is None:
+                if self.may_mean(use.site, owner, definitions=1):
+                    yield use
+            elif (
+                use.receiver.kind != Kind.MODULE
+                and self._program.owner(use.receiver, name) == owner
+            ):
+                yield use
+
+    def _count_definitions(self, name: str) -> int:
+        # A line such as `name = 1` may be a class's attribute.
+        defines = re.compile(
+            rf"\b(?:def|class) +{name}\b|\.{name} *(?::|=(?!=))|\n    {name}(?::| =)"
+        )
+        return sum(len(defines.findall(text)) for _, text in self._texts(name))
+
+    def _texts(self, name: str) -> Iterator[tuple[str, str]]:
+        for path in self._holders(name):
+            yield path, self._workspace.read(path).decode(errors="replace")
+
+    def _find_holders(self, name: str) -> list[str]:
+        is_expected = name in self._edited_names
+        held = self._holders_of_edited if is_expected else self._workspace.mentioning([name])
+        return [path for path, names in held.items() if name in names and not path.endswith(".pyi")]
+
+    @cached_property
+    def _edited_names(self) -> set[str]:
+        """All that are likely to be asked for, as each search reads the whole repository."""
+        return {
+            name
+            for file in self._workspace.change.files
+            if file.was_python
+            for edit in file.edits
+            for each in file.old.outline.within(edit.removed) + file.new.outline.within(edit.added)
+            for name in (*each.symbol.split("."), *each.binds)
+        }
+
+    @cached_property
+    def _holders_of_edited(self) -> dict[str, frozenset[str]]:
+        return self._workspace.mentioning(self._edited_names)
+
+
+def is_shadowed(site: Site) -> bool:
+    """Whether a lambda or comprehension around it has a variable of its name."""
+    if not isinstance(site.node, ast.Name):
+        return False
+    for _, node in site.steps_up():
+        own = [each.arg for each in parameters_of(node)] if isinstance(node, ast.Lambda) else []
+        targets = (n for loop in getattr(node, "generators", ()) for n in ast.walk(loop.target))
+        if site.node.id in own or any(getattr(n, "id", "") == site.node.id for n in targets):
+            return True
+    return False
+
+
+def _is_named_after(variable: str, class_name: str) -> bool:
+    """As `repo`, `orders` and `_order_store` are after `OrderRepository` or `OrderStore`."""
+    last = "".join(_WORD.findall(variable)[-1:]).lower()
+    return any(
+        word in (last, last.removesuffix("s"))
+        or (len(last) >= _SHORTEST_ABBREVIATION and word.startswith(last))
+        for word in map(str.lower, _WORD.findall(class_name.rpartition(".")[2]))
+    )
