@@ -33,10 +33,14 @@ class Targets:
         self._declared_in = cache(self._read)
 
     def minor_for(self, path: str, text: str) -> int:
-        """By a script's own metadata, else the nearest project that says, else the newest."""
+        """The newest, if none is declared."""
+        return self.declared_for(path, text) or NEWEST
+
+    def declared_for(self, path: str, text: str) -> int | None:
+        """By a script's own metadata, else by the nearest project that says."""
         declared = filter(None, map(self._declared_in, PurePosixPath(path).parents))
-        minor = int(own[1]) if (own := _IN_SCRIPT.search(text)) else next(declared, NEWEST)
-        return min(max(minor, OLDEST), NEWEST)
+        minor = int(own[1]) if (own := _IN_SCRIPT.search(text)) else next(declared, None)
+        return None if minor is None else min(max(minor, OLDEST), NEWEST)
 
     def _read(self, folder: PurePosixPath) -> int | None:
         found = filter(None, (self._change.head_entries.get(str(folder / n)) for n in _FILES))

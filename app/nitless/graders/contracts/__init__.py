@@ -34,7 +34,8 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
         return Grading()
     changed = [path for path in workspace.change.python_paths if not path.endswith(".pyi")]
     grading, wanted = grade_trees(workspace, changed, codes, check), set(paths)
-    return Grading([alert for alert in grading.alerts if alert.path in wanted])
+    alerts = [alert for alert in grading.alerts if alert.path in wanted]
+    return Grading(alerts, [path for path in grading.unparsed if path in wanted])
 
 
 # Each run compares every changed file, so there is only one.

@@ -150,9 +150,18 @@ def _renamed(revision: Revision, class_name: str) -> Iterator[Alert]:
             if (method := module.tree.functions.get(f"{heir}.{name}"))
             and renamed.name not in module.members(heir)
         ]
-        if stale and not revision.users.is_spelt(name, rf"""(?<!super\(\))[."']{name}\b"""):
+        if stale and not _is_still_called(revision, owner, name):
             message = f"`{name}` is now `{renamed.name}` in the base class"
             yield from at_users("lost-override", message, stale)
+
+
+def _is_still_called(revision: Revision, base: Symbol, name: str) -> bool:
+    return any(
+        receiver.kind != Kind.SUPER and base in revision.program.ancestry(receiver.definition)
+        if receiver
+        else revision.users.may_mean(site, base, definitions=None)
+        for site, receiver in revision.users.reads(base, name)
+    )
 
 
 def _code(method: Function) -> str:

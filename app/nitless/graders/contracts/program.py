@@ -115,7 +115,8 @@ class Program:
 
     def _find_ancestry(self, start: Symbol) -> list[Symbol]:
         """A class, then its bases in about the order of look-up. `FOREIGN` is any unknown one."""
-        order, waiting = [], [start] if isinstance(self.node(start), ast.ClassDef) else []
+        order: list[Symbol] = []
+        waiting = [start] if isinstance(self.node(start), ast.ClassDef) else []
         while waiting and len(order) < _MOST_ANCESTORS:
             order.append(each := waiting.pop())
             node = self.node(each)
@@ -174,7 +175,7 @@ class Program:
             return FOREIGN
         if receiver.kind == Kind.MODULE:
             module = self.module(receiver.path)
-            found = module and self._variable(module, "", name)
+            found = self._variable(module, "", name) if module else None
             path = None if found else self.submodule(receiver.path, name)
             return Symbol(path, kind=Kind.MODULE) if path else found
         if not (owner := self.owner(receiver, name)) or not (module := self.module(owner.path)):
