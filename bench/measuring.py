@@ -18,7 +18,6 @@ from bench.corpus import NITLESS
 
 Command = Sequence[str | Path]
 
-REVIEW = [NITLESS, "review", "--base", "base", "--head", "head", "--format", "json"]
 _SAMPLE_SECONDS = 0.01
 
 
@@ -32,6 +31,10 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+
+
+def review_of(head: str = "head") -> Command:
+    return [NITLESS, "review", "--base", "base", "--head", head, "--format", "json"]
 
 
 def compile_nitless() -> None:
@@ -49,11 +52,11 @@ def typical(timings: Sequence[Timing]) -> Timing:
     return Timing(*map(median, zip(*timings, strict=True)))
 
 
-def cold_cost(repo: Path, runs: int) -> Cost:
+def cold_cost(repo: Path, runs: int, head: str = "head") -> Cost:
     """Of a review with an empty cache. Memory has a run of its own, as sampling takes time."""
     with tempfile.TemporaryDirectory() as homes:
-        timing = typical([timed(REVIEW, repo, f"{homes}/{run}") for run in range(runs)])
-        return Cost(*timing, peak_megabytes(REVIEW, repo, f"{homes}/memory"))
+        timing = typical([timed(review_of(head), repo, f"{homes}/{run}") for run in range(runs)])
+        return Cost(*timing, peak_megabytes(review_of(head), repo, f"{homes}/memory"))
 
 
 def peak_megabytes(command: Command, cwd: Path, home: str) -> float:

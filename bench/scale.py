@@ -18,6 +18,7 @@ _MOST_GROWTH = 11
 _MOST_SECONDS = 5
 _PACKAGES, _MODULES_EACH = 100, 49
 _IMPORTS_EACH, _CLASSES_EACH = 6, 8
+_EDITS = {"head": ("return round(", "return int("), "common": ("get(key, ())", "get(key, [])")}
 
 _CLASS = '''
 
@@ -71,7 +72,8 @@ def _dotted(number: int) -> str:
 def build_large(repo: Path) -> Path:
     """5,000 files of about 280 lines, each of which imports up to six earlier ones.
 
-    The change is one line of a function in an early module, which has many users.
+    `head` changes one line of a function in an early module, which has many users. Beside it,
+    `common` changes one line of a method whose name every module uses.
     """
     choices = random.Random(0)
     for number in range(_PACKAGES * _MODULES_EACH):
@@ -83,8 +85,11 @@ def build_large(repo: Path) -> Path:
     git(repo, "init", "-q", "-b", "main")
     click_pull.commit(repo, "base")
     edited = repo / f"{_dotted(10).replace('.', '/')}.py"
-    edited.write_text(edited.read_text().replace("return round(", "return int(", 1))
-    click_pull.commit(repo, "head")
+    text = edited.read_text()
+    for tag, (old, new) in _EDITS.items():
+        git(repo, "checkout", "-q", "--detach", "base")
+        edited.write_text(text.replace(old, new, 1))
+        click_pull.commit(repo, tag)
     # As in a clone.
     git(repo, "gc", "-q")
     return repo
@@ -96,16 +101,21 @@ def main() -> None:
         copies = [f"click{number}" for number in range(_FACTOR)]
         small = cold_cost(click_pull.build(Path(scratch, "small")), _RUNS)
         tenfold = cold_cost(click_pull.build(Path(scratch, "tenfold"), copies), _RUNS)
-        large = cold_cost(build_large(Path(scratch, "large")), _RUNS)
+        large = build_large(Path(scratch, "large"))
+        rare, common = (cold_cost(large, _RUNS, tag) for tag in _EDITS)
     figures = {
         "click": small._asdict(),
         "ten_clicks": tenfold._asdict(),
         "growth": {name: getattr(tenfold, name) / value for name, value in small._asdict().items()},
-        "one_line_in_5000_files": large._asdict(),
+        "one_line_in_5000_files": rare._asdict(),
+        "the_same_with_a_common_name": common._asdict(),
     }
     rounded = {name: {k: round(v, 2) for k, v in row.items()} for name, row in figures.items()}
     print(json.dumps(rounded, indent=2))
-    sys.exit(max(figures["growth"].values()) > _MOST_GROWTH or large.seconds >= _MOST_SECONDS)
+    if max(figures["growth"].values()) > _MOST_GROWTH:
+        sys.exit("Over the target: growth")
+    if max(rare.seconds, common.seconds) >= _MOST_SECONDS:
+        sys.exit("Over the target: one line in 5,000 files")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -126,9 +127,11 @@ def _shape() -> TypeAdapter[Grading]:
 @cache
 def _own_digest() -> str:
     """Of our code and rules, as the version number stays the same between releases."""
-    package = Path(__file__).parents[1]
-    files = sorted(str(file) for file in package.rglob("*") if file.suffix in _OWN_CODE)
-    return _digest([sys.version, [_sum(Path(file).read_bytes()) for file in files]])
+    folders = os.walk(Path(__file__).parents[1])
+    files = [
+        f"{at}/{name}" for at, _, names in folders for name in names if name.endswith(_OWN_CODE)
+    ]
+    return _digest([sys.version, [_sum(Path(file).read_bytes()) for file in sorted(files)]])
 
 
 def _digest(value: object) -> str:

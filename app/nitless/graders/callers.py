@@ -1,11 +1,11 @@
 """The unchanged files that a change may have broken."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from nitless.change.outline import words
-from nitless.change.skipping import Skipping
 from nitless.config import Settings
+from nitless.graders.crowds import Crowds, Mentions
 from nitless.graders.reach import Reach
 from nitless.graders.touched import Touched
 from nitless.sandbox.workspace import Workspace
@@ -18,28 +18,29 @@ _MOST_ROUNDS = 5
 
 
 def find_callers(workspace: Workspace, touched: Touched, settings: Settings) -> list[str]:
-    """Those of `users_of` that did not change, and that we would review."""
-    change = workspace.change
-    paths = [
-        path
-        for path in users_of(workspace, touched)
-        if change.base_entries.get(path) == change.head_entries[path] and path not in change.by_path
-    ]
-    skipping = Skipping(change.revisions.repository, change.revisions.base, settings, paths)
-    return [
-        path
-        for path in paths
-        if not skipping.by_path(path) and not skipping.by_header(path, workspace.read(path))
-    ]
+    """Those of `users_of` that did not change, and that we would review.
+
+    Of a name that very many files mention, only the likeliest users.
+    """
+    crowds = Crowds(workspace, settings)
+    names = touched.names(crowds.noting(Reach(workspace).includes))
+    callers = crowds.reviewable(_users(workspace, names, crowds.thinned))
+    workspace.left_out += crowds.left_out()
+    return callers
 
 
 def users_of(workspace: Workspace, touched: Touched) -> list[str]:
     """The files that mention a touched name that they could get at, or one of its heirs."""
-    names = touched.names(Reach(workspace).includes)
+    return _users(workspace, touched.names(Reach(workspace).includes), lambda found: found)
+
+
+def _users(
+    workspace: Workspace, names: set[str], choose: Callable[[Mentions], Mentions]
+) -> list[str]:
     users: set[str] = set()
     known, wanted = set(names), set(names)
     for _ in range(_MOST_ROUNDS):
-        found = workspace.mentioning(wanted)
+        found = choose(workspace.mentioning(wanted))
         users.update(found)
         wanted = {
             heir

@@ -9,6 +9,8 @@ from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement
 from nitless.change.source import Source
 
+_FEW_NAMES = 50
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -80,7 +82,10 @@ def _users(files: list[FileChange], edited: list[Statement]) -> list[Statement]:
     }
 
     def uses(statement: Statement, names: set[str]) -> bool:
-        return bool(names) and not names.isdisjoint(statement.names)
+        # Finding its names is slow, and few statements so much as spell one of these.
+        text = statement.text
+        is_possible = len(names) > _FEW_NAMES or not text.isascii() or any(n in text for n in names)
+        return is_possible and not names.isdisjoint(statement.names)
 
     return [
         statement

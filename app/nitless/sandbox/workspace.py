@@ -9,7 +9,7 @@ import os
 import re
 import tempfile
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from nitless.change import limits
 from nitless.change.git import Entry
 from nitless.change.model import Change
 from nitless.change.source import Source, has_python_suffix
+from nitless.finding import Skipped
 from nitless.sandbox.import_roots import ImportRoots
 from nitless.sandbox.naming import safe_names
 from nitless.sandbox.spool import Slot, Spool
@@ -68,6 +69,8 @@ class Workspace:
         # For what a tool needs besides the tree.
         self.scratch = scratch
         self.change = change
+        # What the graders were not given, for the report.
+        self.left_out: list[Skipped] = []
         scripts = {file.path for file in change.files if file.is_python}
         self._head = _python_entries(change.head_entries, scripts)
         old_scripts = {file.old_path for file in change.files if file.was_python}
@@ -158,14 +161,17 @@ class Workspace:
 
     def mentioning(self, words: Collection[str]) -> dict[str, frozenset[str]]:
         """The files now shown that hold any of the words, and which."""
-        wanted = {word.encode(errors="replace") for word in words}
+        spelt = (word.encode(errors="replace") for word in words)
+        wanted = {word for word in spelt if word.translate(_WORDS_ONLY).split() == [word]}
+        searches = {word: _search_for(word) for word in wanted} if len(wanted) <= _FEW_WORDS else {}
         found = {}
         for path in self._shown() if wanted else ():
-            if len(wanted) <= _FEW_WORDS:
+            if searches:
                 text = self._words.get(path) or self.read(path)
-                if not any(word in text for word in wanted):
-                    continue
-            if held := wanted.intersection(self._words_in(path).split()):
+                held = {word for word, search in searches.items() if search(text)}
+            else:
+                held = wanted.intersection(self._words_in(path).split())
+            if held:
                 found[path] = frozenset(word.decode() for word in held)
         return found
 
@@ -257,6 +263,12 @@ class Workspace:
         except FileNotFoundError:
             target.parent.mkdir(parents=True)
             target.write_bytes(content)
+
+
+def _search_for(word: bytes) -> Callable[[bytes], object]:
+    # It begins with the word, which is many times faster than beginning with the boundary.
+    whole = re.compile(word + rb"(?![\w\x80-\xff])(?<![\w\x80-\xff]" + word + b")")
+    return lambda text: (start := text.find(word)) >= 0 and whole.search(text, start)
 
 
 def _copy_of(source: Source) -> bytes:
