@@ -38,6 +38,41 @@ QUIET = {
         "a.py": "from .colours import RED\nprint(RED)\n",
         "colours.py": "globals().update(dict.fromkeys('RED BLUE'.split()))\n",
     },
+    "a module that fills its locals": {
+        "a.py": "from . import conf\nprint(conf.from_locals)\n",
+        "conf.py": "import os\nlocals().update(os.environ)\n",
+    },
+    "a module that another file fills": {
+        "a.py": "from . import options\nprint(options.from_loop)\n",
+        "b.py": "from . import options\ndef load(key):\n    setattr(options, key, 1)\n",
+        "options.py": "X = 1\n",
+    },
+    "a module's attribute that another file sets": {
+        "a.py": "from . import state\nprint(state.from_boot)\n",
+        "b.py": "from . import state\nstate.from_boot = 1\n",
+        "state.py": "X = 1\n",
+    },
+    "an attribute added to a standard module": "import logging\nlogging.TRACE = 5\n",
+    "attributes set in a loop": (
+        "class Row:\n    def __init__(self, key):\n        setattr(self, key, 1)\n"
+        "    def show(self):\n        return self.from_key\n"
+    ),
+    "attributes from a base's dictionary": (
+        "class Bag:\n    def __init__(self, given):\n        self.__dict__.update(given)\n"
+        "class Sack(Bag): ...\nprint(Sack({}).from_given)\n"
+    ),
+    "attributes set from outside": (
+        "class Bare: ...\ndef f(key):\n    bare = Bare()\n    setattr(bare, key, 1)\n"
+        "    return bare.from_outside\n"
+    ),
+    "attributes from a metaclass": (
+        "class Meta(type): ...\nclass Model(metaclass=Meta): ...\nprint(Model.from_meta)\n"
+    ),
+    "attributes from a decorator": (
+        "def fill(cls):\n    setattr(cls, cls.__name__, 1)\n    return cls\n"
+        "@fill\nclass Model: ...\nprint(Model.from_decorator)\n"
+    ),
+    "a method newer than our Python": "from pathlib import Path\nPath().is_junction()\n",
     "a mixin's attribute": "class SizeMixin:\n    def size(self):\n        return self.rows\n",
     "a subclass's attribute": (
         "class Base:\n    def show(self):\n        return self.label\n"
@@ -77,6 +112,11 @@ QUIET = {
     "jitter": "import random\ndelay = random.random()\n",
 }
 REPORTED = {
+    "a typo in a class that restores a pickle": (
+        "class Job:\n    def __setstate__(self, state):\n        self.__dict__.update(state)\n"
+        "    def show(self):\n        return self.nmae_of_job\n",
+        "missing-attribute a.py:5",
+    ),
     "a typo under a catch-all": (
         "try:\n    print(typo)\nexcept Exception:\n    print()\n",
         "undefined-name a.py:2",

@@ -10,6 +10,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
+from nitless.graders.contracts.dynamic import fills, may_gain, sets_from_outside
+from nitless.graders.contracts.newer import ADDED_IN
+from nitless.graders.contracts.program import Program
 from nitless.graders.fault import Fault
 from nitless.graders.modules import Modules
 from nitless.graders.name_index import NameIndex
@@ -21,7 +24,7 @@ _MODULE = re.compile(r"""[Mm]odule [`']([\w.]+)[`']""")
 # Made by a build, or by each deployment.
 _NOT_COMMITTED = re.compile(r"^_|version|_pb2|_rc$|local|secret|private|generated|build")
 _DYNAMIC = re.compile(
-    rb"\bglobals\(\)|\bvars\(\)|\bsys\.modules\b|\bexec\(|import\s+\*|_convert_\("
+    rb"\b(?:globals|vars)\(\)|(?m:^locals\(\))|\bsys\.modules\b|\bexec\(|import\s+\*|_convert_\("
 )
 
 
@@ -37,7 +40,8 @@ class MissingNames:
         self._touched, self._modules = touched, modules
         self._workspace, self._index = workspace, index
         self._is_new = cache(self._find_is_new)
-        self._fills_itself = cache(self._find_fills_itself)
+        self._is_filled = cache(self._find_is_filled)
+        self._program = Program(workspace)
         self._witnesses = defaultdict(set)
         for fault in faults:
             self._witnesses[fault.place, fault.kind].add(fault.grader)
@@ -69,13 +73,16 @@ class MissingNames:
             # pylint knows only the running Python's standard library; ty knows the newest.
             is_standard = module.partition(".")[0] in sys.stdlib_module_names - {"sys"}
             is_known = is_standard and fault.grader == "ty" and not name.startswith("_")
-            return is_known and self._is_new(name)
+            return is_known and self._is_new(name) and not self._is_attached(name)
         if self._touched.unbinds(name) or (module and self._was_submodule(module, fault)):
             return True
         if module:
             is_submodule = self._modules.paths(f"{module}.{name}")
-            return not is_submodule and not self._may_appear(module, name)
-        if self._index.is_bound(name):
+            return not (is_submodule or self._may_appear(module, name) or self._is_attached(name))
+        if self._index.is_bound(name) or may_gain(self._program, fault.path, fault.lines, name):
+            return False
+        # pylint lacks what is newer than the Python that runs it.
+        if fault.grader == "pylint" and ADDED_IN.keys() & {f"*.{name}", f"pathlib.Path.{name}"}:
             return False
         is_agreed = len(self._witnesses[fault.place, fault.kind]) > 1
         is_mixin = "mixin" in fault.statement.symbol.lower()
@@ -90,11 +97,21 @@ class MissingNames:
             _NOT_COMMITTED.search(name) or self._modules.has_other_source(name)
         ):
             return True
-        return self._fills_itself(module)
+        return self._is_filled(module)
 
-    def _find_fills_itself(self, module: str) -> bool:
+    def _find_is_filled(self, module: str) -> bool:
         sources = (self._workspace.source(path).content for path in self._modules.paths(module))
-        return any(_DYNAMIC.search(text) or b"__path__" in text for text in sources)
+        if any(_DYNAMIC.search(text) or b"__path__" in text for text in sources):
+            return True
+        variable = module.rpartition(".")[2]
+        filling = re.compile(fills(rf"(?:\w+\.)*{variable}"))
+        users = self._workspace.mentioning([variable])
+        return any(filling.search(self._index.text(path)) for path in users)
+
+    def _is_attached(self, name: str) -> bool:
+        """Whether code outside a module may give it the attribute."""
+        setting = re.compile(sets_from_outside(name))
+        return any(setting.search(self._index.text(path)) for path in self._index.holders(name))
 
     def _find_is_new(self, name: str) -> bool:
         """A name that working code already used must come from somewhere."""

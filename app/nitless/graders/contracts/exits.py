@@ -1,4 +1,4 @@
-"""Whether control can leave a block at its end."""
+"""The ways that control can take through a block."""
 
 import ast
 import re
@@ -40,3 +40,20 @@ def _leaves(statement: ast.stmt) -> bool:
         case ast.Assert(test=ast.Constant(value=value)):
             return not value
     return isinstance(statement, ast.Return | ast.Raise)
+
+
+def branches_of(statement: ast.stmt) -> list[list[ast.stmt]]:
+    """The ways through a compound statement."""
+    match statement:
+        case ast.If():
+            return [statement.body, statement.orelse]
+        case ast.Try():
+            bodies = [statement.body + statement.orelse, *(h.body for h in statement.handlers)]
+            return [body + statement.finalbody for body in bodies]
+        case ast.Match():
+            return [case.body for case in statement.cases]
+        case ast.With():
+            return [statement.body]
+        case ast.For() | ast.While():
+            return [statement.body, statement.orelse]
+    return []

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from nitless.change.source import is_test
 from nitless.graders.contracts.kinds import gives_plain_values, is_coroutine
 from nitless.graders.contracts.program import Kind, Symbol
 from nitless.graders.contracts.revision import Pair, Revision, at_users, is_plain
@@ -32,11 +33,15 @@ def _left_behind(revision: Revision, pair: Pair) -> Iterator[Alert]:
         override = module.tree.functions.get(f"{heir}.{name}")
         if not override or not is_plain(override) or _clash(pair.old, override):
             continue
+        site = Site(module, override, heir)
+        # A new test may show that the old form is still put up with.
+        if is_test(module.path) and not revision.users.is_untouched(site):
+            continue
         clash = _clash(pair.new, override)
         calls = [] if clash else _failing_calls(revision, base, pair.new, override)
         if clash or any(not _failed_before(revision, c, pair.old, override) for c in calls):
             message = f"`{name}` in `{heir}` {clash or _refusal(calls[0], override)}"
-            yield from at_users("override", message, [Site(module, override, heir)])
+            yield from at_users("override", message, [site])
 
 
 def _gone_astray(revision: Revision, pair: Pair) -> Iterator[Alert]:

@@ -8,7 +8,6 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from nitless.change.source import Source
 from nitless.graders.contracts.scopes import (
     Binding,
     Definition,
@@ -61,9 +60,13 @@ class Program:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        shown = dict.fromkeys(workspace.head_paths(), True) | {
+            p: s is not None for p, s in workspace.overlay.items()
+        }
+        self.paths = {path for path, is_there in shown.items() if is_there}
         self.module = lru_cache(_MOST_KEPT)(self._parse)
         self.ancestry = cache(self._find_ancestry)
-        self._roots = cache(self._find_roots)
+        self._roots, self._located = cache(self._find_roots), cache(self._locate)
         self._known: dict[tuple[str, str, str], Symbol | None] = {}
         self._depth = 0
 
@@ -73,22 +76,23 @@ class Program:
 
     def locate(self, importer: str, module: str, level: int = 0) -> str | None:
         """The file that an import means."""
-        folder = posixpath.dirname(self._workspace.name(importer))
-        if level:
-            roots: Sequence[str] = [posixpath.join(folder, *[".."] * (level - 1))]
-        elif module.partition(".")[0] in sys.stdlib_module_names:
-            return None
-        else:
-            roots = self._roots(folder)
-        stems = (posixpath.join(root, *filter(None, module.split("."))) for root in roots)
-        return next(filter(None, map(self._file, stems)), None)
+        return self._located(posixpath.dirname(self._workspace.name(importer)), module, level)
 
     def submodule(self, path: str, name: str) -> str | None:
         return self.locate(path, name, 1) if posixpath.basename(path) == "__init__.py" else None
 
     def meaning(self, site: Site, node: ast.AST | None = None) -> Symbol | None:
         """Of a site, or of another expression in its scope."""
-        return self._value(site.module, site.scope, node or site.node)
+        return self.value(site.module, site.scope, node or site.node)
+
+    def value(self, module: Module, scope: str, node: ast.AST | None) -> Symbol | None:
+        if self._depth > _MOST_STEPS:
+            return None
+        self._depth += 1
+        try:
+            return self._evaluate(module, scope, node)
+        finally:
+            self._depth -= 1
 
     def owner(self, receiver: Symbol, name: str) -> Symbol | None:
         """The class from which an object or class has a member."""
@@ -99,14 +103,22 @@ class Program:
         return None
 
     def _parse(self, path: str) -> Module | None:
-        is_changed = path in self._workspace.change.by_path
-        source = self._workspace.source(path) if is_changed else Source(self._workspace.read(path))
-        return Module(path, tree) if (tree := tree_of(source)) else None
+        return Module(path, tree) if (tree := tree_of(self._workspace.source(path))) else None
+
+    def _locate(self, folder: str, module: str, level: int) -> str | None:
+        if level:
+            roots: Sequence[str] = [posixpath.join(folder, *[".."] * (level - 1))]
+        elif module.partition(".")[0] in sys.stdlib_module_names:
+            return None
+        else:
+            roots = self._roots(folder)
+        stems = (posixpath.join(root, *filter(None, module.split("."))) for root in roots)
+        return next(filter(None, map(self._file, stems)), None)
 
     def _file(self, stem: str) -> str | None:
         stem = posixpath.normpath(stem)
         paths = map(self._workspace.path, (f"{stem}/__init__.py", f"{stem}.py"))
-        return next((path for path in paths if path in self._workspace.change.head_entries), None)
+        return next((path for path in paths if path in self.paths), None)
 
     def _find_roots(self, folder: str) -> Sequence[str]:
         (roots,) = self._workspace.import_roots.grouped([posixpath.join(folder, "any.py")])
@@ -124,7 +136,7 @@ class Program:
                 continue
             for written in reversed(node.bases):
                 base = written.value if isinstance(written, ast.Subscript) else written
-                found = self._class(self._value(module, outer(each.name), base))
+                found = self._class(self.value(module, outer(each.name), base))
                 if found or last_name(base) not in _PLAIN_BASES:
                     waiting.append(found or FOREIGN)
         # A base that two classes share comes after both.
@@ -134,29 +146,20 @@ class Program:
         node = self.node(symbol) if symbol and symbol.kind == Kind.DEFINITION else None
         return symbol if isinstance(node, ast.ClassDef) else None
 
-    def _value(self, module: Module, scope: str, node: ast.AST | None) -> Symbol | None:
-        if self._depth > _MOST_STEPS:
-            return None
-        self._depth += 1
-        try:
-            return self._evaluate(module, scope, node)
-        finally:
-            self._depth -= 1
-
     def _evaluate(self, module: Module, scope: str, node: ast.AST | None) -> Symbol | None:
         match node:
             case ast.Name(id=name):
                 return self._variable(module, module.scope_binding(name, scope), name)
             case ast.Attribute(value=inner, attr=name):
-                receiver = self._value(module, scope, inner)
+                receiver = self.value(module, scope, inner)
                 return receiver and self._member(receiver, name)
             case ast.Call(func=ast.Name(id="super")) if module.is_class(outer(scope)):
                 return Symbol(module.path, outer(scope), Kind.SUPER)
             case ast.Call(func=inner):
-                callee = self._value(module, scope, inner)
+                callee = self.value(module, scope, inner)
                 return callee and self._result(callee)
             case ast.Await(value=inner) | ast.BoolOp(op=ast.Or(), values=[*_, inner]):
-                return self._value(module, scope, inner)
+                return self.value(module, scope, inner)
         return FOREIGN if isinstance(node, _LITERALS) else None
 
     def _variable(self, module: Module, scope: str, name: str) -> Symbol | None:
@@ -183,11 +186,10 @@ class Program:
         if (key := (owner.path, owner.name, f".{name}")) not in self._known:
             self._known[key] = None
             method = Symbol(owner.path, f"{owner.name}.{name}")
-            places = module.bindings(owner.name), module.fields(owner.name)
             self._known[key] = (
                 self._result(method)
                 if is_property(self.node(method))
-                else self._bound(module, [b for place in places for b in place.get(name, ())])
+                else self._bound(module, module.member_bindings(owner.name, name))
             )
         return self._known[key]
 
@@ -202,7 +204,7 @@ class Program:
         if (key := (callee.path, callee.name, "()")) not in self._known:
             self._known[key] = None
             values = (r.value for r in returns_of(node) if r.value and not is_none(r.value))
-            self._known[key] = _agreed(self._value(module, callee.name, v) for v in values)
+            self._known[key] = _agreed(self.value(module, callee.name, v) for v in values)
         return self._known[key]
 
     def _bound(self, module: Module, bindings: Sequence[Binding]) -> Symbol | None:
@@ -223,7 +225,7 @@ class Program:
             is_receiver = is_method and node is parameters_of(method)[0]
             return Symbol(module.path, outer(scope), kind) if is_receiver else None
         if not binding.alias:
-            return self._value(module, scope, binding.value)
+            return self.value(module, scope, binding.value)
         source = self._source_of(module, binding)
         if not isinstance(node, ast.ImportFrom):
             return source
@@ -251,7 +253,7 @@ class Program:
                 annotation = inner if last_name(generic) == "Optional" else generic
         if isinstance(annotation, ast.Constant):
             annotation = ast.Name(str(annotation.value))
-        found = self._class(self._value(module, scope, annotation))
+        found = self._class(self.value(module, scope, annotation))
         return found._replace(kind=Kind.INSTANCE) if found else FOREIGN
 
 

@@ -7,11 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nitless.change.model import FileChange
+from nitless.change.outline import words
 from nitless.finding import Place
 from nitless.graders.contracts.program import Program, Symbol
-from nitless.graders.contracts.scopes import Definition, Module, Site, decorators_of
+from nitless.graders.contracts.scopes import Module, Site, decorators_of
+from nitless.graders.contracts.timing import LAZY_ANNOTATIONS
 from nitless.graders.contracts.users import Use, Users
 from nitless.graders.grader import Alert
+from nitless.graders.target import Targets
 from nitless.graders.trees import Function, Located, alert_at
 from nitless.sandbox.workspace import Workspace
 
@@ -38,6 +41,7 @@ class Revision:
     # Empty for a new file.
     old: Module
     new: Module
+    targets: Targets
 
     @cached_property
     def functions(self) -> list[Pair]:
@@ -61,6 +65,15 @@ class Revision:
             name for name in self._edited if self.old.is_class(name) and self.new.is_class(name)
         ]
 
+    @cached_property
+    def added_names(self) -> frozenset[str]:
+        return words(" ".join(self.file.new.lines[line - 1] for line in self.file.added_lines))
+
+    @cached_property
+    def defers_annotations(self) -> bool:
+        oldest = self.targets.declared_for(self.new.path, self.new.tree.source.python_text)
+        return oldest is not None and oldest >= LAZY_ANNOTATIONS
+
     def symbol(self, name: str) -> Symbol:
         return Symbol(self.new.path, name)
 
@@ -79,6 +92,9 @@ class Revision:
 
     def is_idle(self, site: Site) -> bool:
         return self.users.is_untouched(site.call or site)
+
+    def is_edited(self, node: ast.stmt) -> bool:
+        return not self.users.is_untouched(Site(self.new, node, ""))
 
     def is_added(self, node: Located) -> bool:
         return self.new.tree.source.git_line(node.lineno) in self.file.added_lines
@@ -100,7 +116,9 @@ class Revision:
     @cached_property
     def _edited(self) -> list[str]:
         old, new = self.old.tree.definitions, self.new.tree.definitions
-        return [n for n in new if n in old and _text(self.old, old[n]) != _text(self.new, new[n])]
+        return [
+            n for n in new if n in old and self.old.lines_of(old[n]) != self.new.lines_of(new[n])
+        ]
 
 
 def at_users(rule: str, message: str, broken: Sequence[Site]) -> Iterator[Alert]:
@@ -112,9 +130,3 @@ def at_users(rule: str, message: str, broken: Sequence[Site]) -> Iterator[Alert]
 
 def is_plain(function: Function) -> bool:
     return decorators_of(function) <= _SEE_THROUGH
-
-
-def _text(module: Module, node: Definition) -> list[str]:
-    source = module.tree.source
-    first = min(each.lineno for each in (node, *node.decorator_list))
-    return source.lines[source.git_line(first) - 1 : source.git_line(node.end_lineno or first)]

@@ -74,6 +74,11 @@ class Module:
     def is_class(self, name: str) -> bool:
         return isinstance(self.tree.definitions.get(name), ast.ClassDef)
 
+    def lines_of(self, node: Definition) -> list[str]:
+        source = self.tree.source
+        first = min(each.lineno for each in (node, *node.decorator_list))
+        return source.lines[source.git_line(first) - 1 : source.git_line(node.end_lineno or first)]
+
     def bindings(self, scope: str) -> dict[str, list[Binding]]:
         if scope not in self._bindings:
             node = self.tree.definitions[scope] if scope else self.tree.module
@@ -100,6 +105,9 @@ class Module:
                         found[name].append(binding)
             self._fields[class_name] = dict(found)
         return self._fields[class_name]
+
+    def member_bindings(self, class_name: str, name: str) -> list[Binding]:
+        return [*self.bindings(class_name).get(name, ()), *self.fields(class_name).get(name, ())]
 
     def members(self, class_name: str) -> set[str]:
         return {*self.bindings(class_name), *self.fields(class_name)}

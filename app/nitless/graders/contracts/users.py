@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from nitless.graders.contracts.dynamic import sets_from_outside
 from nitless.graders.contracts.program import Kind, Program, Symbol
 from nitless.graders.contracts.scopes import Module, Site, parameters_of
 from nitless.sandbox.workspace import Workspace
@@ -78,6 +79,10 @@ class Users:
     def is_spelt(self, name: str, pattern: str) -> bool:
         """Whether any file that mentions the name matches."""
         return any(re.search(pattern, text) for _, text in self._texts(name))
+
+    def is_set_outside(self, name: str) -> bool:
+        """Whether any code gives another object an attribute of that name."""
+        return self.is_spelt(name, sets_from_outside(name))
 
     def is_untouched(self, site: Site) -> bool:
         file = self._workspace.change.by_path.get(site.module.path)
