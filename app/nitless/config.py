@@ -119,9 +119,9 @@ class Settings(Policy):
     paths: Annotated[tuple[PathPolicy, ...], _about("Settings for some paths.")] = ()
 
     def excludes(self, path: str) -> bool:
-        return self._excluded.match_file(path) or any(
-            table.exclude and table.covers(path) for table in self.paths
-        )
+        if self.exclude and self._excluded.match_file(path):
+            return True
+        return any(table.exclude and table.covers(path) for table in self.paths)
 
     def policies_for(self, path: str) -> list[Policy]:
         """The repository's policy, then each table that covers the path. Later ones win."""

@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Collection
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from nitless.change.git import Repository
 from nitless.config import Settings
@@ -40,7 +40,7 @@ class Skipping:
             return "excluded by settings"
         usual = {
             "generated": bool(_GENERATED_NAME.search(path)),
-            "vendored": not _VENDOR_FOLDERS.isdisjoint(PurePosixPath(path).parts[:-1]),
+            "vendored": not _VENDOR_FOLDERS.isdisjoint(path.split("/")[:-1]),
         }
         return next((k for k, guess in usual.items() if self._declared.get((path, k), guess)), None)
 

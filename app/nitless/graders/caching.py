@@ -15,15 +15,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from nitless.change.secrets import masked
 from nitless.errors import ToolError
-from nitless.graders import bandit, pylint
+from nitless.graders import pylint
 from nitless.graders.grader import Grader, Grading
 from nitless.sandbox.workspace import Workspace
 from nitless.store.results import Results
 
 # A grader is taken to read both commits whole, unless it is named here. The first kind reads each
 # file and no other, and the second reads what its function stands for.
-_READS_ONE_FILE = (bandit.GRADER.name,)
-_READS_ONLY: Mapping[str, Callable[[Workspace], object]] = {pylint.GRADER.name: pylint.inputs}
+_READS_ONE_FILE = ("bandit", "oxlint", "shellcheck", "zizmor")
+_READS_ONLY: Mapping[str, Callable[[Workspace], object]] = {"pylint": pylint.inputs}
 # They run no tool, so our own code is their version.
 _OWN_GRADERS = ("change", "contract", "flow")
 _OWN_CODE = (".py", ".toml")
