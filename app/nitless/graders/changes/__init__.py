@@ -1,3 +1,61 @@
-from nitless.graders.grader import Grader
+"""Rules of our own, most of which compare a function with what it was at the base."""
 
-GRADERS: tuple[Grader, ...] = ()
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from nitless.graders.changes import (
+    blocks,
+    conditions,
+    copies,
+    forwarding,
+    guards,
+    hazards,
+    indexing,
+    permissions,
+    rejections,
+    rewrites,
+    twins,
+    wrappers,
+)
+from nitless.graders.changes.edited import Note, Surroundings, Versions
+from nitless.graders.grader import Alert, Grader, Grading
+from nitless.graders.trees import Tree, earlier_source, grade_trees, tree_of
+from nitless.sandbox.workspace import Workspace
+
+_NAME = "change"
+_OF_AN_EDIT = (*permissions.RULES, *rejections.RULES, *guards.RULES, *wrappers.RULES, *blocks.RULES)
+_OF_AN_EDIT += (*rewrites.RULES, *forwarding.RULES, *twins.RULES)
+_OF_NEW_CODE = (*indexing.RULES, *conditions.RULES, *hazards.RULES, *copies.RULES)
+
+
+def notes_on(versions: Versions) -> Iterator[Note]:
+    for edited in versions.edited():
+        # One edit can take several protections with it. The first of each kind speaks for them.
+        first: dict[str, Note] = {}
+        for note in (note for rule in _OF_AN_EDIT for note in sorted(rule(edited))):
+            if all(note.line != other.line for other in first.values()):
+                first.setdefault(note.rule, note)
+        yield from first.values()
+    for body in versions.fresh():
+        for check in _OF_NEW_CODE:
+            yield from check(body)
+
+
+def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+    return grade_trees(workspace, paths, codes, partial(_check, workspace, Surroundings(workspace)))
+
+
+def _check(workspace: Workspace, around: Surroundings, path: str, tree: Tree) -> Iterator[Alert]:
+    earlier = earlier_source(workspace, path)
+    for note in notes_on(Versions(path, earlier and tree_of(earlier), tree, around)):
+        yield Alert(
+            rule=f"{_NAME}/{note.rule}",
+            path=path,
+            line=note.line,
+            end_line=note.line,
+            message=note.message,
+            related=note.related,
+        )
+
+
+GRADERS = (Grader(name=_NAME, grade=_grade),)

@@ -1,0 +1,195 @@
+"""A function on both sides of a change, and whether what it lost went somewhere else."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from nitless.change.outline import normalised, words
+from nitless.change.source import is_test
+from nitless.finding import Place
+from nitless.graders.changes.body import Body, mentioned, text
+from nitless.graders.syntax import last_name
+from nitless.graders.trees import Function, Located, Tree, tree_of
+from nitless.sandbox.workspace import Workspace
+
+_MOST_NAMESAKES = 4
+
+
+class Note(NamedTuple):
+    """Its message starts with the subject, in backticks. Its line is Python's."""
+
+    rule: str
+    line: int
+    message: str
+    related: tuple[Place, ...] = ()
+
+
+class Surroundings:
+    """The rest of the change."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @cached_property
+    def added_lines(self) -> list[tuple[str, int, str]]:
+        """Outside tests, each with its path and number."""
+        return [
+            (path, number, file.new.lines[number - 1])
+            for path, file in self._workspace.change.by_path.items()
+            if file.is_python and not is_test(path)
+            for number in sorted(file.added_lines)
+        ]
+
+    @cached_property
+    def added_code(self) -> str:
+        return normalised("".join(line for _, _, line in self.added_lines))
+
+    @cached_property
+    def added_words(self) -> frozenset[str]:
+        return words("\n".join(line for _, _, line in self.added_lines))
+
+    def namesakes(self, path: str) -> Iterator[tuple[str, Tree]]:
+        """Unchanged files of the same name, as a library's `asyncio/` copy of a module is."""
+        name, change = PurePosixPath(path).name, self._workspace.change
+        others = [p for p in self._by_name.get(name, ()) if p not in change.by_path]
+        for other in others if len(others) <= _MOST_NAMESAKES else ():
+            if tree := tree_of(self._workspace.source(other)):
+                yield other, tree
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._workspace.head_paths():
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+
+@dataclass(frozen=True)
+class Versions:
+    path: str
+    # None for a new file.
+    old: Tree | None
+    new: Tree
+    around: Surroundings
+
+    def edited(self) -> Iterator["Edited"]:
+        """Tests lose checks and twins for reasons of their own."""
+        for name, body in self._changed.items():
+            if self.old and name in self.old.functions and not is_test(self.path):
+                # Namesakes are told apart by their order, which holds only if all are still there.
+                twin = f"{name}'"
+                if (twin in self.old.functions) == (twin in self.new.functions):
+                    yield Edited(name, Body(self.old, self.old.functions[name]), body, self)
+
+    def fresh(self) -> Iterator[Body]:
+        """The module's own code, and the functions that are new or edited."""
+        yield Body(self.new, self.new.module)
+        yield from self._changed.values()
+
+    def is_changed(self, name: str) -> bool:
+        return name in self._changed
+
+    @cached_property
+    def _changed(self) -> dict[str, Body]:
+        old, new = self.old, self.new
+        return {
+            name: Body(new, function)
+            for name, function in new.functions.items()
+            if not old
+            or name not in old.functions
+            or _lines(old, old.functions[name]) != _lines(new, function)
+        }
+
+
+@dataclass(frozen=True)
+class Edited:
+    name: str
+    old: Body
+    new: Body
+    versions: Versions
+
+    @property
+    def functions(self) -> tuple[Function, Function]:
+        return self.old.tree.functions[self.name], self.new.tree.functions[self.name]
+
+    def line_of(self, old: Located) -> int:
+        """Where code that is gone would now stand."""
+        before, after = self.functions
+        offset, start = old.lineno - _first_line(before), 0
+        for kind, old_start, _, new_start, _ in self._opcodes:
+            if old_start <= offset:
+                start = new_start + (offset - old_start if kind == "equal" else 0)
+        lines = map(str.strip, _lines(self.new.tree, after))
+        code = [n for n, line in enumerate(lines) if line and not line.startswith("#")]
+        return _first_line(after) + next((n for n in code if n >= start), code[-1])
+
+    def keeps(self, block: list[ast.stmt]) -> bool:
+        """Whether no condition in it was lost."""
+        tests = (each.test for top in block for each in ast.walk(top) if isinstance(each, ast.If))
+        return {*map(text, tests)} <= {*map(text, self.new.tests)}
+
+    def has_moved(self, old: ast.AST) -> bool:
+        """Whether the change adds the same code anywhere."""
+        return normalised(text(old)) in self.versions.around.added_code
+
+    def is_redefined(self, name: str) -> bool:
+        """Whether a variable may now hold other values, so that it needs other checks."""
+        was, now = ({*map(text, body.values.get(name, ()))} for body in (self.old, self.new))
+        if not now <= was or (was and not now):
+            return True
+        root = name.partition(".")[0]
+        old, new = (
+            [each and ast.dump(each) for each in body.parameters.get(root, ())]
+            for body in (self.old, self.new)
+        )
+        return old != new or (root != name and self.is_redefined(root))
+
+    def is_handed_on(self, names: set[str]) -> bool:
+        """Whether something new gets to see them, and so may now do what was done here."""
+        was, now = ({*map(text, each.decorator_list)} for each in self.functions)
+        return bool(now - was) or any(
+            not names.isdisjoint(mentioned(call)) or self._is_own_helper(call)
+            for call in self.new_calls
+        )
+
+    @cached_property
+    def new_calls(self) -> list[ast.Call]:
+        """Of functions that it did not call before."""
+        known = {*map(last_name, (call.func for call in self.old.all(ast.Call)))}
+        return [
+            call
+            for call in self.new.all(ast.Call)
+            if (name := last_name(call.func)) not in known
+            and not (isinstance(call.func, ast.Name) and hasattr(builtins, name))
+            and not (isinstance(call.func, ast.Attribute) and hasattr(str, name))
+        ]
+
+    @cached_property
+    def new_tests(self) -> list[ast.expr]:
+        known = {*map(text, self.old.tests)}
+        return [test for test in self.new.tests if text(test) not in known]
+
+    def _is_own_helper(self, call: ast.Call) -> bool:
+        return text(call.func).startswith(("self.", "cls.", "super()")) or (
+            text(call.func) in self.new.tree.functions
+        )
+
+    @cached_property
+    def _opcodes(self) -> list[tuple[str, int, int, int, int]]:
+        before, after = self.functions
+        old, new = _lines(self.old.tree, before), _lines(self.new.tree, after)
+        return list(SequenceMatcher(None, [*map(str.strip, old)], [*map(str.strip, new)]).get_opcodes())
+
+
+def _first_line(function: Function) -> int:
+    return min(each.lineno for each in (function, *function.decorator_list))
+
+
+def _lines(tree: Tree, function: Function) -> list[str]:
+    first, last = map(tree.source.git_line, (_first_line(function), function.end_lineno or 0))
+    return tree.source.lines[first - 1 : last]

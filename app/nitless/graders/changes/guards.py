@@ -1,0 +1,96 @@
+"""A test for `None`, a length, a key or zero that is gone, though a use still relies on it."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from nitless.graders.changes.body import Body, Fact, mentioned, quote, text
+from nitless.graders.changes.edited import Edited, Note
+from nitless.graders.syntax import dotted, last_name
+
+_MAY_GIVE_NONE = frozenset({"get", "getenv", "match", "search", "fullmatch", "first", "fetchone"})
+_FAILURES = {
+    "none": {"AttributeError", "TypeError"},
+    "item": {"LookupError", "KeyError", "IndexError"},
+    "zero": {"ArithmeticError", "ZeroDivisionError"},
+}
+
+
+def _unguarded_uses(edited: Edited) -> Iterator[Note]:
+    old, new = edited.old, edited.new
+    kept = {*map(text, new.tests), *(text(v) for each in new.all(ast.BoolOp) for v in each.values)}
+    guarded: dict[tuple[str, str], Fact] = {}
+    for node, kind, subject in _risky_uses(old):
+        for fact in old.facts_at(node):
+            if _protects(fact, kind, subject, node):
+                guarded[kind, text(node)] = fact
+    reported: set[str] = set()
+    for node, kind, subject in _risky_uses(new) if guarded else ():
+        fact, name = guarded.get((kind, text(node))), text(subject)
+        if not fact or name in reported or text(fact.test) in kept:
+            continue
+        names = mentioned(subject) - {"self"}
+        is_checked = any(
+            name in text(test) for test in (*edited.new_tests, *(f.test for f in new.facts_at(node)))
+        )
+        if is_checked or new.caught_at(node) & {*_FAILURES[kind], "Exception", "BaseException"}:
+            continue
+        if any(map(edited.is_redefined, mentioned(node))) or edited.has_moved(fact.test):
+            continue
+        if not edited.is_handed_on(names) and (kind != "none" or _may_be_none(subject, new)):
+            reported.add(name)
+            yield Note("lost-check", node.lineno, f"{quote(node)} relied on the test {quote(fact.test)}")
+
+
+def _risky_uses(body: Body) -> Iterator[tuple[ast.expr, str, ast.expr]]:
+    """Each with how it can fail, and the value on which that depends."""
+    for node in body.nodes:
+        match node:
+            case ast.Attribute(value=value) if dotted(value):
+                yield node, "none", value
+            case ast.Subscript(value=value, ctx=ast.Load() | ast.Del()) if dotted(value):
+                yield node, "none", value
+                if not isinstance(node.slice, ast.Slice):
+                    yield node, "item", value
+            case ast.BinOp(op=ast.Div() | ast.FloorDiv(), right=right):
+                is_length = isinstance(right, ast.Call) and text(right.func) == "len" and right.args
+                yield node, "zero", right.args[0] if isinstance(right, ast.Call) and is_length else right
+
+
+def _protects(fact: Fact, kind: str, subject: ast.expr, use: ast.expr) -> bool:
+    test, name = text(fact.test), text(subject)
+    if name not in test:
+        return False
+    if kind == "none":
+        return test in ((name, f"{name} is not None") if fact.holds else (f"{name} is None",))
+    if isinstance(use, ast.Subscript):
+        key = text(use.slice)
+        if test == f"{key} {'in' if fact.holds else 'not in'} {name}":
+            return True
+        is_end = key in ("0", "-1") and test == name and fact.holds
+        return is_end or (f"len({name})" in test and (key in test or key.lstrip("-").isdigit()))
+    is_compared = re.fullmatch(rf"(len\()?{re.escape(name)}\)? (==|!=|>|<=) 0(\.0)?", test)
+    return bool(is_compared) or (test == name and fact.holds)
+
+
+def _may_be_none(subject: ast.expr, body: Body) -> bool:
+    """Only on this function's own evidence, as a needless test is often removed."""
+    name = text(subject)
+    sources = list(body.values.get(name, ()))
+    if name in body.parameters:
+        parameter, default = body.parameters[name]
+        if parameter.annotation and re.search(r"\bNone\b|Optional", text(parameter.annotation)):
+            return not sources
+        sources = [default] if default and not sources else []
+    return any(
+        (isinstance(each, ast.Constant) and each.value is None)
+        or (
+            isinstance(each, ast.Call)
+            and last_name(each.func) in _MAY_GIVE_NONE
+            and (len(each.args) < 2 or not last_name(each.func).startswith("get"))
+        )
+        for each in sources
+    )
+
+
+RULES = (_unguarded_uses,)

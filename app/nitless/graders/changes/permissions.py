@@ -1,0 +1,151 @@
+"""Checks of who may do something, and settings that keep a connection or a secret safe."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from nitless.graders.changes.body import Body, Fact, leaves, mentioned, parts, quote, text
+from nitless.graders.changes.edited import Edited, Note
+from nitless.graders.syntax import last_name
+
+_GATE = re.compile(
+    r"(?i)(login|auth\w*|permissions?|admin|staff\w*|superuser|roles?|jwt|token|scopes?)_required"
+    r"|requires?_\w*(login|auth|perm|admin|role|scope|user|api_?key)|user_passes_test|csrf_protect"
+    r"|(check|has|verify|ensure|assert)_\w*(permission|perm\b|access|csrf|owner|signature)"
+    r"|\b(authenticated|authori[sz]e|permission_classes)\b"
+    r"|\b(Depends|Security)\(\w*(auth|user|admin|token|key|perm)"
+)
+_RIGHTS = re.compile(
+    r"(?i)is_(admin|staff|superuser|authenticated|authori[sz]ed|owner|safe\w*|trusted|allowed)\b"
+    r"|\bhas_(perm|access|role)|\bcan_(edit|view|delete|access|read|write)|permission|\bcsrf"
+    r"|\.(owner|owner_id|user_id|role)\b|compare_digest|check_password|verify_\w+\("
+)
+_CHANNEL = re.compile(r"(?i)https|secure|\btls|\bssl|origin\b|netloc|\bhost(name)?\b|domain")
+_CREDENTIALS = re.compile(r"(?i)authorization|password|credential|cookie|bearer|api_?key|secret")
+_REMOVAL = re.compile(r"(?i)(?:^del .*\[|\.pop\()b?'((?:proxy-)?authorization|cookie)'")
+# The values that are safe. Where the setting is left out, the usual default is not.
+_SAFE_SETTINGS = {
+    "check_hostname": "True",
+    "verify_mode": r"(ssl\.)?CERT_REQUIRED",
+    "cert_reqs": r"(ssl\.)?'?CERT_REQUIRED'?",
+    "httponly": "True",
+    "secure": "True",
+    "samesite": "(?i)'(strict|lax)'",
+    "autoescape": r"True|.*select_autoescape\(.*",
+    "resolve_entities": "False",
+    "no_network": "True",
+}
+
+
+def _lost_gates(edited: Edited) -> Iterator[Note]:
+    """In a decorator, a dependency or a call of its own."""
+    was, now = (_gates(body) for body in (edited.old, edited.new))
+    if now or edited.is_handed_on(set()) or any(_RIGHTS.search(text(t)) for t in edited.new_tests):
+        return
+    for gate in was[:1]:
+        if not edited.has_moved(gate):
+            message = f"`{edited.functions[1].name}` was behind {quote(gate)}"
+            yield Note("lost-permission-check", edited.line_of(gate), message)
+
+
+def _gates(body: Body) -> list[ast.expr]:
+    found = [*getattr(body.scope, "decorator_list", ())]
+    for parameter, default in body.parameters.values():
+        found += [e for e in (parameter.annotation, default) if e and "Depends(" in text(e)]
+    gates = [each for each in found if _GATE.search(re.sub(r"'[^']*'", "", text(each)))]
+    calls = (each.value for each in body.all(ast.Expr))
+    awaited = (each.value if isinstance(each, ast.Await) else each for each in calls)
+    return gates + [c for c in awaited if isinstance(c, ast.Call) and _GATE.search(text(c.func))]
+
+
+def _weakened_conditions(edited: Edited) -> Iterator[Note]:
+    """A statement that ran only for some users, or sent a secret only to some hosts."""
+    old, new = edited.old, edited.new
+    if not any(_RIGHTS.search(text(t)) or _CHANNEL.search(text(t)) for t in old.tests):
+        return
+    kept = " ".join(map(text, [*new.tests, *new.all(ast.BoolOp, ast.Assign)]))
+    reported: set[ast.expr] = set()
+    for code, (statement, *others) in old.simple.items():
+        if others or len(new.simple.get(code, ())) != 1 or isinstance(statement, ast.Raise):
+            continue
+        (now,) = new.simple[code]
+        for test, _ in _needs(old, statement):
+            about = _RIGHTS if _RIGHTS.search(text(test)) else _CREDENTIALS.search(code) and _CHANNEL
+            if not about or not about.search(text(test)) or text(test) in kept or test in reported:
+                continue
+            is_replaced = any(about.search(text(each)) for each in edited.new_tests)
+            if is_replaced and not _only_lost_parts(edited):
+                continue
+            if not edited.has_moved(test) and not edited.is_handed_on(set()):
+                reported.add(test)
+                message = f"{quote(now)} used to depend on {quote(test)}"
+                yield Note("weakened-condition", edited.line_of(test), message)
+
+
+def _needs(body: Body, statement: ast.stmt) -> list[Fact]:
+    """Not for a refusal, which protects more if it has fewer conditions."""
+    parent = body.parents[statement]
+    is_refusal = isinstance(parent, ast.If) and leaves(parent.body) and statement in parent.body
+    is_removal = isinstance(statement, ast.Delete) or ".pop(" in text(statement)
+    return [] if is_removal or (is_refusal and parent is not body.scope.body[-1] and not _grants(body, statement)) else body.facts_at(statement)
+
+
+def _grants(body: Body, statement: ast.stmt) -> bool:
+    return any(holds and _RIGHTS.search(text(test)) for test, holds in body.facts_at(statement))
+
+
+def _only_lost_parts(edited: Edited) -> bool:
+    def pieces(tests: list[ast.expr]) -> set[str]:
+        facts = (Fact(test, holds) for test in tests for holds in (True, False))
+        found = (part.test for fact in facts for part in parts(fact))
+        return {text(each) for each in found if not isinstance(each, ast.BoolOp)}
+
+    return pieces(edited.new_tests) <= pieces(edited.old.tests)
+
+
+def _lost_settings(edited: Edited) -> Iterator[Note]:
+    now = {(owner, name) for owner, name, _ in _settings(edited.new)}
+    for owner, name, value in _settings(edited.old):
+        is_safe = re.fullmatch(_SAFE_SETTINGS[name], text(value))
+        is_in_use = edited.new.reads[owner] and not edited.is_redefined(owner)
+        if not is_safe or not is_in_use:
+            continue
+        message = f"`{name}` was set to {quote(value)}"
+        if (owner, name) not in now:
+            is_spread = any(k.arg is None for c in edited.new.calls.get(owner, ()) for k in c.keywords)
+            if name not in edited.versions.around.added_words and not is_spread:
+                yield Note("lost-safe-setting", edited.line_of(value), message)
+        for other, setting, unsafe in _settings(edited.new):
+            is_off = isinstance(unsafe, ast.Constant) or "CERT_NONE" in text(unsafe)
+            is_same = (other, setting) == (owner, name) and is_off
+            was_there = any(text(v) == text(unsafe) and n == name for _, n, v in _settings(edited.old))
+            if is_same and not was_there and not re.fullmatch(_SAFE_SETTINGS[name], text(unsafe)):
+                yield Note("lost-safe-setting", unsafe.lineno, message)
+
+
+def _settings(body: Body) -> Iterator[tuple[str, str, ast.expr]]:
+    """The object or function that each is for, its name and its value."""
+    for node in body.all(ast.Assign):
+        for target in node.targets:
+            if isinstance(target, ast.Attribute) and last_name(target) in _SAFE_SETTINGS:
+                yield text(target.value), target.attr, node.value
+    for call in body.all(ast.Call):
+        for keyword in call.keywords:
+            if keyword.arg in _SAFE_SETTINGS:
+                yield text(call.func), str(keyword.arg), keyword.value
+
+
+def _kept_credentials(edited: Edited) -> Iterator[Note]:
+    """Headers that were taken out, as before a redirect to another host."""
+    was, now = (
+        {m[1].lower(): s for code, (s, *_) in body.simple.items() if (m := _REMOVAL.search(code))}
+        for body in (edited.old, edited.new)
+    )
+    added = edited.versions.around.added_code.lower() if was else ""
+    for header in was.keys() - now.keys():
+        if header not in added and not edited.is_handed_on(mentioned(was[header])):
+            message = f"{quote(was[header])} took a credential out"
+            yield Note("lost-safe-setting", edited.line_of(was[header]), message)
+
+
+RULES = (_lost_gates, _kept_credentials, _weakened_conditions, _lost_settings)
