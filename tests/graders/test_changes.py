@@ -243,7 +243,8 @@ CASES = {
             return [row.name for row in rows]
     """),
     "a setting is no longer passed on": edit(
-        "def send(self, url):\n    self.http.get(url[[, proxy=self.proxy -> ]])", "dropped-parameter"
+        "def send(self, url):\n    self.http.get(url[[, proxy=self.proxy -> ]])",
+        "dropped-parameter",
     ),
     "a parameter goes altogether": edit(
         "def send(http, url[[, proxy -> ]]):\n    http.get(url[[, proxy=proxy -> ]])"

@@ -17,14 +17,18 @@ from nitless.graders.changes import (
     twins,
     wrappers,
 )
-from nitless.graders.changes.edited import Note, Surroundings, Versions
+from nitless.graders.changes.edited import Note, Versions
+from nitless.graders.changes.surroundings import Surroundings
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.trees import Tree, earlier_source, grade_trees, tree_of
 from nitless.sandbox.workspace import Workspace
 
 _NAME = "change"
-_OF_AN_EDIT = (*permissions.RULES, *rejections.RULES, *guards.RULES, *wrappers.RULES, *blocks.RULES)
-_OF_AN_EDIT += (*rewrites.RULES, *forwarding.RULES, *twins.RULES)
+_OF_AN_EDIT = [
+    rule
+    for module in (permissions, rejections, guards, wrappers, blocks, rewrites, forwarding, twins)
+    for rule in module.RULES
+]
 _OF_NEW_CODE = (*indexing.RULES, *conditions.RULES, *hazards.RULES, *copies.RULES)
 
 
@@ -47,7 +51,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
 
 def _check(workspace: Workspace, around: Surroundings, path: str, tree: Tree) -> Iterator[Alert]:
     earlier = earlier_source(workspace, path)
-    for note in notes_on(Versions(path, earlier and tree_of(earlier), tree, around)):
+    for note in notes_on(Versions(path, tree_of(earlier) if earlier else None, tree, around)):
         yield Alert(
             rule=f"{_NAME}/{note.rule}",
             path=path,

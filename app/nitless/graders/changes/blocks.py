@@ -10,7 +10,9 @@ from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
 from nitless.graders.trees import statements
 
-_LOCK = re.compile(r"(?i)(?<!b)(?<!c)lock\b|\blocked|synchroni[sz]ed|mutex|semaphore|_cond(ition)?\b|\batomic\b|transaction\(")
+_LOCK = re.compile(
+    r"(?i)(?<!b)(?<!c)lock\b|\blocked|synchroni[sz]ed|mutex|semaphore|_cond(ition)?\b|\batomic\b|transaction\("
+)
 _RELEASES = frozenset(
     "close aclose release shutdown terminate disconnect cleanup rollback unlink rmtree".split()  # noqa: SIM905
 )
@@ -24,7 +26,8 @@ _ALIASES = {"error": "OSError", "timeout": "TimeoutError", "JSONDecodeError": "V
 
 def _lost_locks(edited: Edited) -> Iterator[Note]:
     old, new = edited.old, edited.new
-    for block in old.all(ast.With, ast.AsyncWith):
+    blocks: list[ast.With | ast.AsyncWith] = [*old.all(ast.With), *old.all(ast.AsyncWith)]
+    for block in blocks:
         for lock in (i.context_expr for i in block.items if _LOCK.search(text(i.context_expr))):
             is_held = any(_LOCK.search(name) for name in new.reads)
             # A lock that nothing takes any more was removed on purpose.
@@ -39,11 +42,13 @@ def _lost_locks(edited: Edited) -> Iterator[Note]:
 
 
 def _lost_lock_decorators(edited: Edited) -> Iterator[Note]:
-    is_held = any(map(_LOCK.search, [*edited.new.reads, *map(text, edited.functions[1].decorator_list)]))
+    is_held = any(
+        map(_LOCK.search, [*edited.new.reads, *map(text, edited.functions[1].decorator_list)])
+    )
     for each in edited.functions[0].decorator_list:
-        if _LOCK.search(text(each)) and not is_held and not edited.has_moved(each):
-            if not edited.is_handed_on(set()):
-                yield Note("lost-lock", edited.line_of(each), f"{quote(each)} decorated it")
+        is_gone = _LOCK.search(text(each)) and not is_held
+        if is_gone and not edited.has_moved(each) and not edited.is_handed_on(set()):
+            yield Note("lost-lock", edited.line_of(each), f"{quote(each)} decorated it")
 
 
 def _survivors(block: list[ast.stmt], new: Body) -> list[ast.stmt]:
@@ -61,9 +66,11 @@ def _lost_withs(edited: Edited) -> Iterator[Note]:
             continue
         for call in new.calls.get(text(opening.func), ()):
             match new.parents[call]:
-                case ast.Assign(targets=[ast.Name(id=name)]) if name == dotted(
-                    item.optional_vars or opening
-                ) and not _is_looked_after(name, new) and not edited.is_handed_on({name}):
+                case ast.Assign(targets=[ast.Name(id=name)]) if (
+                    name == dotted(item.optional_vars or opening)
+                    and not _is_looked_after(name, new)
+                    and not edited.is_handed_on({name})
+                ):
                     yield Note("lost-cleanup", call.lineno, f"`{name}` was closed by `with`")
 
 
@@ -72,7 +79,9 @@ def _is_looked_after(name: str, body: Body) -> bool:
     handed = [*body.all(ast.Return, ast.Yield, ast.withitem)]
     values = [value for target, each in body.values.items() if "." in target for value in each]
     return bool(_releases_of(name, body)) or any(
-        isinstance(node, ast.Name) and node.id == name and not isinstance(body.parents[node], ast.Attribute)
+        isinstance(node, ast.Name)
+        and node.id == name
+        and not isinstance(body.parents[node], ast.Attribute)
         for holder in (*handed, *values)
         for node in ast.walk(holder)
     )
@@ -95,7 +104,12 @@ def _lost_releases(edited: Edited) -> Iterator[Note]:
         name = dotted(call.args[0] if call.args else call.func.value)
         is_acquired = any(isinstance(v, ast.Call | ast.Await) for v in new.values.get(name, ()))
         is_acquired = (is_acquired and "." not in name) or f"{name}.acquire" in new.calls
-        if not name or call.func.attr not in _RELEASES or not is_acquired or edited.is_redefined(name):
+        if (
+            not name
+            or call.func.attr not in _RELEASES
+            or not is_acquired
+            or edited.is_redefined(name)
+        ):
             continue
         if edited.is_handed_on({name}) or any(name in mentioned(i) for i in new.all(ast.withitem)):
             continue
@@ -103,10 +117,15 @@ def _lost_releases(edited: Edited) -> Iterator[Note]:
         if not _is_looked_after(name, new) and not edited.has_moved(call):
             message = f"`{name}` was released by {quote(call)}"
             yield Note("lost-cleanup", edited.line_of(statement), message)
-        elif now and _is_final(call, old) and not any(_is_final(each, new) for each in now):
-            if not new.all(ast.ExceptHandler) and all(isinstance(new.statement_of(n), ast.Expr) for n in now):
-                message = f"`{name}` was released in `finally`, so also after an error"
-                yield Note("lost-cleanup", now[0].lineno, message)
+        elif now and _is_final(call, old) and not any(_survives_errors(each, new) for each in now):
+            message = f"`{name}` was released in `finally`, so also after an error"
+            yield Note("lost-cleanup", now[0].lineno, message)
+
+
+def _survives_errors(release: ast.Attribute, body: Body) -> bool:
+    """One that is not called here is registered to be called later."""
+    is_called = getattr(body.parents[release], "func", None) is release
+    return not is_called or _is_final(release, body) or bool(body.all(ast.ExceptHandler))
 
 
 def _is_final(node: ast.AST, body: Body) -> bool:
@@ -130,7 +149,7 @@ def _lost_handlers(edited: Edited) -> Iterator[Note]:
         for handler in block.handlers:
             lost = [name for name in caught_by(handler) if _is_missed(name, caught)]
             is_idle = isinstance(handler.body[-1], ast.Raise) and not handler.body[-1].exc
-            if not lost or is_idle or lost[0] in edited.versions.around.added_words - now:
+            if not lost or is_idle or edited.is_named_nearby(lost[0]):
                 continue
             if not any(edited.is_redefined(n) for each in survivors for n in mentioned(each)):
                 message = f"`{lost[0]}` from {quote(survivors[0])} was handled here"
@@ -138,7 +157,11 @@ def _lost_handlers(edited: Edited) -> Iterator[Note]:
 
 
 def _is_missed(name: str, caught: set[str]) -> bool:
-    if name in _OF_COMPATIBILITY or not (name in _ALIASES or name[:1].isupper()) or (caught and name in ("Exception", "BaseException")):
+    if (
+        name in _OF_COMPATIBILITY
+        or not (name in _ALIASES or name[:1].isupper())
+        or (caught and name in ("Exception", "BaseException"))
+    ):
         return False
     kind = getattr(builtins, _ALIASES.get(name, name), None)
     if not isinstance(kind, type):

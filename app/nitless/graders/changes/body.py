@@ -13,6 +13,7 @@ from nitless.graders.trees import Function, Tree
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_TESTING = (ast.If, ast.While, ast.IfExp, ast.Assert)
 _ENDS_THE_CALL = re.compile(r"_?(abort|exit|fail|die)")
 # So that a long run of guards costs no more than its length.
 _MOST_FACTS = 40
@@ -158,7 +159,7 @@ class Body:
     @cached_property
     def tests(self) -> list[ast.expr]:
         """Every condition."""
-        found = [node.test for node in self.all(ast.If, ast.While, ast.IfExp, ast.Assert)]
+        found = [node.test for node in self.nodes if isinstance(node, _TESTING)]
         found += [test for node in self.all(ast.comprehension) for test in node.ifs]
         return found + [node.subject for node in self.all(ast.Match)]
 

@@ -39,7 +39,8 @@ def _why_constant(node: ast.expr) -> str | None:
             return "is never true, as no value equals both"
         case ast.Compare(ast.Call(func=ast.Name(id="len")), [ast.GtE() | ast.Lt() as op], [limit]):
             if text(limit) == "0":
-                return f"is {'never' if isinstance(op, ast.Lt) else 'always'} true, as no length is negative"
+                when = "never" if isinstance(op, ast.Lt) else "always"
+                return f"is {when} true, as no length is negative"
     return None
 
 
@@ -54,7 +55,9 @@ def _has_rivals(values: list[ast.expr], operator: type[ast.cmpop]) -> bool:
     for value in values:
         match value:
             case ast.Compare(left, [op], [right]) if isinstance(op, operator) and dotted(left):
-                is_fixed = isinstance(right, ast.Constant) or _CONSTANT_NAME.fullmatch(dotted(right))
+                is_fixed = isinstance(right, ast.Constant) or _CONSTANT_NAME.fullmatch(
+                    dotted(right)
+                )
                 if is_fixed and first.setdefault(dotted(left), text(right)) != text(right):
                     return True
     return False
@@ -62,15 +65,20 @@ def _has_rivals(values: list[ast.expr], operator: type[ast.cmpop]) -> bool:
 
 def _repeated_branches(body: Body) -> Iterator[Note]:
     for start in body.all(ast.If):
-        if getattr(body.parents[start], "orelse", None) == [start] and isinstance(body.parents[start], ast.If):
+        if getattr(body.parents[start], "orelse", None) == [start] and isinstance(
+            body.parents[start], ast.If
+        ):
             continue
-        seen, branch = set(), start
+        seen: set[str] = set()
+        branch = start
         while branch.orelse or seen:
             # A call can give another answer the second time.
             calls = (n for n in ast.walk(branch.test) if isinstance(n, ast.Call | ast.Await))
             is_pure = all(dotted(getattr(c, "func", c)) in ("isinstance", "len") for c in calls)
             if is_pure and text(branch.test) in seen:
-                message = f"{quote(branch.test)} is never true here, as an earlier branch tests the same"
+                message = (
+                    f"{quote(branch.test)} is never true here, as an earlier branch tests the same"
+                )
                 yield Note(_RULE, branch.test.lineno, message)
             seen.add(text(branch.test))
             if len(branch.orelse) != 1 or not isinstance(branch.orelse[0], ast.If):

@@ -49,7 +49,9 @@ def _compared(model: ast.stmt, copy: ast.stmt, body: Body) -> Note | None:
         is_known = meant in body.parameters or meant in body.values
         is_forgotten = isinstance(new.node.ctx, ast.Load) and _is_unused(meant, copy, body)
         if is_known and meant not in _set_by(copy) and (is_forgotten or targets[meant] > 1):
-            message = f"`{old.text}` became `{meant}` in the rest of this copy of line {model.lineno}"
+            message = (
+                f"`{old.text}` became `{meant}` in the rest of this copy of line {model.lineno}"
+            )
             return Note("half-renamed-copy", new.node.lineno, message)
     return None
 

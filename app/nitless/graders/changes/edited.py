@@ -2,22 +2,20 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from nitless.change.outline import normalised, words
 from nitless.change.source import is_test
 from nitless.finding import Place
 from nitless.graders.changes.body import Body, mentioned, text
+from nitless.graders.changes.surroundings import Surroundings
 from nitless.graders.syntax import last_name
-from nitless.graders.trees import Function, Located, Tree, tree_of
-from nitless.sandbox.workspace import Workspace
-
-_MOST_NAMESAKES = 4
+from nitless.graders.trees import Function, Located, Tree
 
 
 class Note(NamedTuple):
@@ -27,46 +25,6 @@ class Note(NamedTuple):
     line: int
     message: str
     related: tuple[Place, ...] = ()
-
-
-class Surroundings:
-    """The rest of the change."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
-    @cached_property
-    def added_lines(self) -> list[tuple[str, int, str]]:
-        """Outside tests, each with its path and number."""
-        return [
-            (path, number, file.new.lines[number - 1])
-            for path, file in self._workspace.change.by_path.items()
-            if file.is_python and not is_test(path)
-            for number in sorted(file.added_lines)
-        ]
-
-    @cached_property
-    def added_code(self) -> str:
-        return normalised("".join(line for _, _, line in self.added_lines))
-
-    @cached_property
-    def added_words(self) -> frozenset[str]:
-        return words("\n".join(line for _, _, line in self.added_lines))
-
-    def namesakes(self, path: str) -> Iterator[tuple[str, Tree]]:
-        """Unchanged files of the same name, as a library's `asyncio/` copy of a module is."""
-        name, change = PurePosixPath(path).name, self._workspace.change
-        others = [p for p in self._by_name.get(name, ()) if p not in change.by_path]
-        for other in others if len(others) <= _MOST_NAMESAKES else ():
-            if tree := tree_of(self._workspace.source(other)):
-                yield other, tree
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in self._workspace.head_paths():
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return by_name
 
 
 @dataclass(frozen=True)
@@ -134,13 +92,30 @@ class Edited:
         return {*map(text, tests)} <= {*map(text, self.new.tests)}
 
     def has_moved(self, old: ast.AST) -> bool:
-        """Whether the change adds the same code anywhere."""
-        return normalised(text(old)) in self.versions.around.added_code
+        """Whether the change adds the same code to this file, a caller or a callee."""
+        code, nearby = normalised(text(old)), normalised(self.added_nearby)
+        if isinstance(old, ast.Name):
+            return bool(re.search(f"(if|not|and){code}", nearby))
+        # A message is unlikely to be written twice, so it is followed anywhere.
+        return code in (
+            self.versions.around.added_code if isinstance(old, ast.Constant) else nearby
+        )
+
+    def is_named_nearby(self, word: str) -> bool:
+        return word in words(self.added_nearby)
+
+    @cached_property
+    def added_nearby(self) -> str:
+        function = self.functions[1]
+        own = range(_first_line(function), (function.end_lineno or 0) + 1)
+        calls = {last_name(call.func) for call in self.new.all(ast.Call)}
+        names = words(self.name) - {"__init__"}
+        return self.versions.around.added_near(self.versions.path, own, names, calls)
 
     def is_redefined(self, name: str) -> bool:
         """Whether a variable may now hold other values, so that it needs other checks."""
         was, now = ({*map(text, body.values.get(name, ()))} for body in (self.old, self.new))
-        if not now <= was or (was and not now):
+        if not now <= was or (was and not now and name not in self.new.parameters):
             return True
         root = name.partition(".")[0]
         old, new = (
@@ -183,7 +158,9 @@ class Edited:
     def _opcodes(self) -> list[tuple[str, int, int, int, int]]:
         before, after = self.functions
         old, new = _lines(self.old.tree, before), _lines(self.new.tree, after)
-        return list(SequenceMatcher(None, [*map(str.strip, old)], [*map(str.strip, new)]).get_opcodes())
+        return list(
+            SequenceMatcher(None, [*map(str.strip, old)], [*map(str.strip, new)]).get_opcodes()
+        )
 
 
 def _first_line(function: Function) -> int:

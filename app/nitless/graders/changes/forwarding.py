@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from nitless.change.outline import words
 from nitless.graders.changes.body import Body, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
+from nitless.graders.syntax import last_name
 
 _ON_PURPOSE = re.compile(r"(?i)deprecat|unused|ignored|no longer|no effect|compatib|ARG00|locals\(")
 
@@ -23,25 +23,30 @@ def _dropped_arguments(edited: Edited) -> Iterator[Note]:
                 is_unread = value in new.parameters and not new.reads[value]
                 # A call that gained something may get the value in another form.
                 is_lost = is_unread or (is_setting and keyword == name and not now - was)
-                if is_lost and not _is_on_purpose(edited, name) and not _has_new_signature(edited, after):
+                if (
+                    is_lost
+                    and not _is_on_purpose(edited, name)
+                    and not _has_new_signature(edited, after)
+                ):
                     message = f"`{value}` used to be passed to {quote(after.func)}"
                     yield Note("dropped-parameter", after.lineno, message)
 
 
 def _arguments(call: ast.Call) -> set[tuple[str | None, str]]:
     given = (each.value if isinstance(each, ast.Starred) else each for each in call.args)
-    return {*((None, text(each)) for each in given), *((k.arg, text(k.value)) for k in call.keywords)}
+    return {
+        *((None, text(each)) for each in given),
+        *((k.arg, text(k.value)) for k in call.keywords),
+    }
 
 
 def _is_on_purpose(edited: Edited, name: str) -> bool:
     function = edited.functions[1]
     lines = edited.new.tree.source.lines[function.lineno - 1 : function.end_lineno]
-    is_excused = name in ("self", "cls") or name.startswith("_") or _ON_PURPOSE.search("\n".join(lines))
-    around = edited.versions.around
-    is_reworked = any(
-        name in words(line) and path == edited.versions.path and line not in lines
-        for path, _, line in around.added_lines
+    is_excused = (
+        name in ("self", "cls") or name.startswith("_") or _ON_PURPOSE.search("\n".join(lines))
     )
+    is_reworked = edited.is_named_nearby(name)
     return bool(is_excused) or is_reworked or edited.new.reads[name] >= edited.old.reads[name] > 0
 
 
@@ -59,25 +64,34 @@ def _ignored_parameters(edited: Edited) -> Iterator[Note]:
 
 def _has_new_signature(edited: Edited, call: ast.Call) -> bool:
     """Then the value is not wanted there any more."""
-    name = text(call.func).rpartition(".")[2]
-    return f"def{name}" in edited.versions.around.added_code
+    return last_name(call.func) in edited.versions.around.redefined
 
 
 def _forgotten_in_recursion(edited: Edited) -> Iterator[Note]:
     new, function = edited.new, edited.functions[1]
-    added = [n for n, (_, default) in new.parameters.items() if default and n not in edited.old.parameters]
+    added = [
+        n
+        for n, (_, default) in new.parameters.items()
+        if default and n not in edited.old.parameters
+    ]
     is_method = next(iter(new.parameters), "") in ("self", "cls")
     callee = f"{next(iter(new.parameters))}.{function.name}" if is_method else function.name
     for name in added:
         for call in new.calls.get(callee, ()):
             if not _may_give(call, name, new, is_method) and not _is_decided_by(call, name, new):
-                yield Note("dropped-parameter", call.lineno, f"`{name}` is new, and the recursive call leaves it at its default")
+                yield Note(
+                    "dropped-parameter",
+                    call.lineno,
+                    f"`{name}` is new, and the recursive call leaves it at its default",
+                )
 
 
 def _may_give(call: ast.Call, name: str, body: Body, is_method: bool) -> bool:
     position = list(body.parameters).index(name) - is_method
     is_spread = any(isinstance(each, ast.Starred) for each in call.args)
-    return is_spread or len(call.args) > position or any(k.arg in (name, None) for k in call.keywords)
+    return (
+        is_spread or len(call.args) > position or any(k.arg in (name, None) for k in call.keywords)
+    )
 
 
 def _is_decided_by(call: ast.Call, name: str, body: Body) -> bool:

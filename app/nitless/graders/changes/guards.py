@@ -26,20 +26,23 @@ def _unguarded_uses(edited: Edited) -> Iterator[Note]:
                 guarded[kind, text(node)] = fact
     reported: set[str] = set()
     for node, kind, subject in _risky_uses(new) if guarded else ():
-        fact, name = guarded.get((kind, text(node))), text(subject)
-        if not fact or name in reported or text(fact.test) in kept:
+        lost, name = guarded.get((kind, text(node))), text(subject)
+        if not lost or name in reported or text(lost.test) in kept:
             continue
         names = mentioned(subject) - {"self"}
         is_checked = any(
-            name in text(test) for test in (*edited.new_tests, *(f.test for f in new.facts_at(node)))
+            name in text(test)
+            for test in (*edited.new_tests, *(f.test for f in new.facts_at(node)))
         )
         if is_checked or new.caught_at(node) & {*_FAILURES[kind], "Exception", "BaseException"}:
             continue
-        if any(map(edited.is_redefined, mentioned(node))) or edited.has_moved(fact.test):
+        if any(map(edited.is_redefined, mentioned(node))) or edited.has_moved(lost.test):
             continue
         if not edited.is_handed_on(names) and (kind != "none" or _may_be_none(subject, new)):
             reported.add(name)
-            yield Note("lost-check", node.lineno, f"{quote(node)} relied on the test {quote(fact.test)}")
+            yield Note(
+                "lost-check", node.lineno, f"{quote(node)} relied on the test {quote(lost.test)}"
+            )
 
 
 def _risky_uses(body: Body) -> Iterator[tuple[ast.expr, str, ast.expr]]:
@@ -54,7 +57,11 @@ def _risky_uses(body: Body) -> Iterator[tuple[ast.expr, str, ast.expr]]:
                     yield node, "item", value
             case ast.BinOp(op=ast.Div() | ast.FloorDiv(), right=right):
                 is_length = isinstance(right, ast.Call) and text(right.func) == "len" and right.args
-                yield node, "zero", right.args[0] if isinstance(right, ast.Call) and is_length else right
+                yield (
+                    node,
+                    "zero",
+                    right.args[0] if isinstance(right, ast.Call) and is_length else right,
+                )
 
 
 def _protects(fact: Fact, kind: str, subject: ast.expr, use: ast.expr) -> bool:

@@ -11,7 +11,9 @@ from nitless.graders.syntax import dotted, last_name
 _ONE_PASS = frozenset({"map", "filter", "zip"})
 _CONSUMERS = frozenset("list tuple set sorted sum max min dict join".split())  # noqa: SIM905
 _HOLDS_STRINGS_TOO = frozenset({"Sequence", "Iterable", "Collection", "Container"})
-_PRIVATE_MODE = re.compile(r"384|256|448|0?o?[467]00|(stat\.)?S_I(RUSR|READ)( \| (stat\.)?S_IW\w+)?")
+_PRIVATE_MODE = re.compile(
+    r"384|256|448|0?o?[467]00|(stat\.)?S_I(RUSR|READ)( \| (stat\.)?S_IW\w+)?"
+)
 
 
 def _reversed_operators(body: Body) -> Iterator[Note]:
@@ -53,10 +55,17 @@ def _misuse(target: ast.Name, body: Body) -> str | None:
         is_loop = isinstance(parent, ast.For | ast.comprehension) and parent.iter is use
         if not is_loop and callee not in _CONSUMERS:
             continue
-        if any(body.parents[earlier] is outer and earlier in _block_of(child, outer) for earlier in passes for outer, child in body.around(use)):
+        if any(
+            body.parents[earlier] is outer and earlier in _block_of(child, outer)
+            for earlier in passes
+            for outer, child in body.around(use)
+        ):
             return f"is already used up when line {use.lineno} reads it"
         statement = body.statement_of(use)
-        if not any(isinstance(each, ast.Break) or last_name(each) in ("any", "all", "next") for each in ast.walk(statement)):
+        if not any(
+            isinstance(each, ast.Break) or last_name(each) in ("any", "all", "next")
+            for each in ast.walk(statement)
+        ):
             passes.append(statement)
     return None
 
@@ -68,19 +77,25 @@ def _block_of(child: ast.AST, parent: ast.AST) -> list[ast.stmt]:
 
 def _strings_as_collections(body: Body) -> Iterator[Note]:
     """One value or several are allowed, and the test for several lets a string through."""
-    for branch in body.all(ast.If, ast.IfExp):
+    branches: list[ast.If | ast.IfExp] = [*body.all(ast.If), *body.all(ast.IfExp)]
+    for branch in branches:
         match branch.test:
-            case ast.Call(ast.Name(id="isinstance"), [value, kind]) if (
-                last_name(kind) in _HOLDS_STRINGS_TOO and (name := dotted(value))
-            ):
+            case ast.Call(ast.Name(id="isinstance"), [value, kind]) if last_name(
+                kind
+            ) in _HOLDS_STRINGS_TOO and (name := dotted(value)):
                 parameter, _ = body.parameters.get(name, (None, None))
                 declared = text(parameter.annotation) if parameter and parameter.annotation else ""
-                is_excluded = any(name in mentioned(f.test) and "str" in text(f.test) for f in body.facts_at(branch))
-                comparisons = [text(c) for c in ast.walk(branch) if isinstance(c, ast.Compare)]
+                is_excluded = any(
+                    name in mentioned(f.test) and "str" in text(f.test)
+                    for f in body.facts_at(branch)
+                )
+                comparisons = [text(c) for c in body.all(ast.Compare)]
                 is_either = any(c.endswith(f" in {name}") for c in comparisons) and any(
                     c.endswith(f"= {name}") for c in comparisons
                 )
-                may_be_text = re.search(r"\bstr\b", re.sub(r"(?<!Union)(?<!Optional)\[[^][]*\]", "", declared))
+                may_be_text = re.search(
+                    r"\bstr\b", re.sub(r"(?<!Union)(?<!Optional)\[[^][]*\]", "", declared)
+                )
                 if not is_excluded and (may_be_text or (is_either and declared in ("", "Any"))):
                     message = f"`{name}` passes {quote(branch.test)} when it is one string"
                     yield Note("string-as-collection", branch.test.lineno, message)
@@ -91,39 +106,75 @@ def _double_closes(body: Body) -> Iterator[Note]:
     closes = [call for call in body.calls.get("os.close", ()) if call.args]
     for block in body.all(ast.Try) if closes[1:] else ():
         inside, final = (
-            [call for call in closes if any(outer is block and child in part for outer, child in body.around(call))]
+            [
+                call
+                for call in closes
+                if any(outer is block and child in part for outer, child in body.around(call))
+            ]
             for part in (block.body, block.finalbody)
         )
         for again in final:
             names = {dotted(again.args[0])}
-            names |= {text(e) for v in body.values.get(dotted(again.args[0]), ()) for e in getattr(v, "elts", ())}
+            names |= {
+                text(e)
+                for v in body.values.get(dotted(again.args[0]), ())
+                for e in getattr(v, "elts", ())
+            }
             twice = [dotted(c.args[0]) for c in inside if dotted(c.args[0]) in names]
             is_tracked = set(body.facts_at(again)) - set(body.facts_at(block))
             if twice and not is_tracked and len(body.values.get(twice[0], ())) <= 1:
-                yield Note("closed-twice", again.lineno, f"`{twice[0]}` is closed in `try`, and again in `finally`")
+                yield Note(
+                    "closed-twice",
+                    again.lineno,
+                    f"`{twice[0]}` is closed in `try`, and again in `finally`",
+                )
 
 
 def _late_permissions(body: Body) -> Iterator[Note]:
     for call in body.calls.get("os.chmod", ()):
-        if len(call.args) != 2 or not _PRIVATE_MODE.fullmatch(text(call.args[1])) or "os.umask" in body.calls:
+        if (
+            len(call.args) != 2
+            or not _PRIVATE_MODE.fullmatch(text(call.args[1]))
+            or "os.umask" in body.calls
+        ):
             continue
         for opening in body.calls.get("open", ()):
             given = [*map(text, opening.args)]
-            is_created = given[:1] == [text(call.args[0])] and re.match("'[wx]", "".join(given[1:2]))
-            if is_created and opening.lineno < call.lineno and not any(k.arg == "opener" for k in opening.keywords):
-                yield Note("late-permissions", opening.lineno, f"{quote(call.args[0])} is made private only on line {call.lineno}")
+            is_created = given[:1] == [text(call.args[0])] and re.match(
+                "'[wx]", "".join(given[1:2])
+            )
+            if (
+                is_created
+                and opening.lineno < call.lineno
+                and not any(k.arg == "opener" for k in opening.keywords)
+            ):
+                yield Note(
+                    "late-permissions",
+                    opening.lineno,
+                    f"{quote(call.args[0])} is made private only on line {call.lineno}",
+                )
 
 
 def _resized_views(body: Body) -> Iterator[Note]:
     for loop in body.all(ast.For):
         match loop.iter:
-            case ast.Call(ast.Attribute(value=owner, attr="items" | "keys" | "values"), []) if dotted(owner):
+            case ast.Call(ast.Attribute(value=owner, attr="items" | "keys" | "values"), []) if (
+                dotted(owner)
+            ):
                 for node in ast.walk(ast.Module(loop.body, [])):
-                    if _removes_from(node, dotted(owner)) and isinstance(node, ast.expr) and node in body.parents:
+                    if (
+                        _removes_from(node, dotted(owner))
+                        and isinstance(node, ast.expr)
+                        and node in body.parents
+                    ):
                         statement = body.statement_of(node)
                         block = _block_of(statement, body.parents[statement])
                         if not leaves(block) or isinstance(block[-1], ast.Continue):
-                            yield Note("resized-view", node.lineno, f"`{dotted(owner)}` is being iterated over")
+                            yield Note(
+                                "resized-view",
+                                node.lineno,
+                                f"`{dotted(owner)}` is being iterated over",
+                            )
 
 
 def _removes_from(node: ast.AST, name: str) -> bool:

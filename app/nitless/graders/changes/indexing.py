@@ -29,19 +29,22 @@ def _why_too_large(node: ast.Subscript, body: Body) -> str | None:
     source = body.only_value(node.value)
     if isinstance(index, ast.Constant) and type(index.value) is int:
         is_literal = isinstance(source, ast.List | ast.Tuple) and "*" not in text(source)
-        is_private = is_literal and not isinstance(body.scope, ast.Module) and _only_indexed(name, body)
+        is_private = (
+            is_literal and not isinstance(body.scope, ast.Module) and _only_indexed(name, body)
+        )
         size = len(getattr(source, "elts", ()))
         return f"is of a sequence of {size}" if is_private and index.value >= size else None
     # `ids[len(ids)] = x` numbers the entries of a dictionary.
-    if is_read and _beyond_length(node.slice, name, body, follow=False) is not None:
-        if (_beyond_length(node.slice, name, body, follow=False) or 0) >= 0:
-            return "uses the length as an index"
+    if is_read and step >= 0 and text(index) == f"len({name})":
+        return "uses the length as an index"
+    if (most := _largest_random(body.only_value(index), name, body)) is not None:
+        return "can get the length, as `randint` includes its end" if most + step >= 0 else None
     if not isinstance(index, ast.Name):
         return None
     facts = [fact for fact in body.facts_at(node) if index.id in mentioned(fact.test)]
-    if len(facts) == 1 and _allows_length(facts[0], index.id, name) and step >= 0:
-        if len(body.values.get(index.id, ())) <= 2:
-            return f"can be reached with `{index.id}` equal to the length"
+    is_counter = len(body.values.get(index.id, ())) <= 2 and step >= 0
+    if is_counter and len(facts) == 1 and _allows_length(facts[0], index.id, name):
+        return f"can be reached with `{index.id}` equal to the length"
     most = None if facts else _largest(index, node, body)
     if most is not None and most + step >= 0 and not _may_stop_early(index, node, body):
         return "reaches the length with the last value of the index"
@@ -51,7 +54,8 @@ def _why_too_large(node: ast.Subscript, body: Body) -> str | None:
 def _only_indexed(name: str, body: Body) -> bool:
     uses = [n for n in body.all(ast.Name) if n.id == name and isinstance(n.ctx, ast.Load)]
     return len(uses) == body.reads[name] and all(
-        isinstance(parent := body.parents[use], ast.Subscript) and not isinstance(parent.slice, ast.Slice)
+        isinstance(parent := body.parents[use], ast.Subscript)
+        and not isinstance(parent.slice, ast.Slice)
         for use in uses
     )
 
@@ -64,10 +68,10 @@ def _split(node: ast.expr) -> tuple[ast.expr, int]:
     return node, 0
 
 
-def _beyond_length(node: ast.expr, name: str, body: Body, follow: bool = True) -> int | None:
+def _beyond_length(node: ast.expr, name: str, body: Body) -> int | None:
     """By how much it exceeds `len(name)`, if it is written in terms of that."""
     base, step = _split(node)
-    if follow and len(body.values.get(name, ())) <= (name not in body.parameters):
+    if len(body.values.get(name, ())) <= (name not in body.parameters):
         base, more = _split(body.only_value(base))
         step += more
     return step if isinstance(base, ast.Call) and text(base) == f"len({name})" else None
@@ -76,19 +80,24 @@ def _beyond_length(node: ast.expr, name: str, body: Body, follow: bool = True) -
 def _largest(index: ast.Name, node: ast.Subscript, body: Body) -> int | None:
     """The index's largest value, less the length."""
     name, loop = text(node.value), _loop_of(index, node, body)
-    source = loop.iter if loop else body.only_value(index)
-    if not isinstance(source, ast.Call) or not source.args or source.keywords:
+    if not loop or not isinstance(source := loop.iter, ast.Call) or source.keywords:
         return None
-    callee, arguments = last_name(source.func), source.args
-    if callee == "range" and loop and arguments[2:]:
-        return _beyond_length(arguments[0], name, body) if text(arguments[2]) == "-1" else None
-    if callee == "range" and loop:
-        beyond = _beyond_length(arguments[-1], name, body)
-        return None if beyond is None else beyond - 1
-    if callee == "enumerate" and loop and [*map(text, arguments)] == [name]:
-        return -1 if text(loop.target).lstrip("(").startswith(f"{index.id},") else None
-    is_inclusive = body.tree.qualified(source.func) == "random.randint"
-    return _beyond_length(arguments[-1], name, body) if is_inclusive else None
+    match last_name(source.func), source.args:
+        case "range", [start, _, step]:
+            return _beyond_length(start, name, body) if text(step) == "-1" else None
+        case "range", [*_, end]:
+            beyond = _beyond_length(end, name, body)
+            return None if beyond is None else beyond - 1
+        case "enumerate", [items] if text(items) == name:
+            return -1 if text(loop.target).startswith(f"({index.id},") else None
+    return None
+
+
+def _largest_random(node: ast.expr, name: str, body: Body) -> int | None:
+    match node:
+        case ast.Call(callee, [_, most]) if body.tree.qualified(callee) == "random.randint":
+            return _beyond_length(most, name, body)
+    return None
 
 
 def _loop_of(index: ast.Name, node: ast.AST, body: Body) -> ast.For | ast.comprehension | None:
@@ -124,11 +133,20 @@ def _float_indexes(body: Body) -> Iterator[Note]:
     if not any(isinstance(each.op, ast.Div) for each in body.all(ast.BinOp)):
         return
     places = [argument for call in body.calls.get("range", ()) for argument in call.args]
-    places += [end for each in body.all(ast.Slice) for end in (each.lower, each.upper) if end and not _is_by_label(each, body)]
+    places += [
+        end
+        for each in body.all(ast.Slice)
+        for end in (each.lower, each.upper)
+        if end and not _is_by_label(each, body)
+    ]
     places += [each.slice for each in body.all(ast.Subscript) if _is_sequence(each.value, body)]
     for place in places:
         if division := _division(place, body):
-            yield Note("float-index", division.lineno, f"{quote(division)} is used as {quote(body.parents[place])}")
+            yield Note(
+                "float-index",
+                division.lineno,
+                f"{quote(division)} is used as {quote(body.parents[place])}",
+            )
 
 
 def _is_by_label(node: ast.Slice, body: Body) -> bool:
@@ -151,7 +169,9 @@ def _division(node: ast.expr, body: Body) -> ast.BinOp | None:
         part = body.only_value(waiting.pop())
         if isinstance(part, ast.BinOp) and part not in seen:
             seen.add(part)
-            is_number = isinstance(part.right, ast.Constant) and not isinstance(part.right.value, str)
+            is_number = isinstance(part.right, ast.Constant) and not isinstance(
+                part.right.value, str
+            )
             if isinstance(part.op, ast.Div) and (is_number or "len(" in text(part)):
                 return part
             if isinstance(part.op, ast.Add | ast.Sub | ast.Mult):

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, Fact, leaves, mentioned, parts, quote, text
+from nitless.graders.changes.body import Body, Fact, mentioned, parts, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import last_name
 
@@ -70,7 +70,9 @@ def _weakened_conditions(edited: Edited) -> Iterator[Note]:
             continue
         (now,) = new.simple[code]
         for test, _ in _needs(old, statement):
-            about = _RIGHTS if _RIGHTS.search(text(test)) else _CREDENTIALS.search(code) and _CHANNEL
+            about = (
+                _RIGHTS if _RIGHTS.search(text(test)) else _CREDENTIALS.search(code) and _CHANNEL
+            )
             if not about or not about.search(text(test)) or text(test) in kept or test in reported:
                 continue
             is_replaced = any(about.search(text(each)) for each in edited.new_tests)
@@ -83,15 +85,17 @@ def _weakened_conditions(edited: Edited) -> Iterator[Note]:
 
 
 def _needs(body: Body, statement: ast.stmt) -> list[Fact]:
-    """Not for a refusal, which protects more if it has fewer conditions."""
-    parent = body.parents[statement]
-    is_refusal = isinstance(parent, ast.If) and leaves(parent.body) and statement in parent.body
+    """Not for a refusal or a removal, which protects more if it has fewer conditions."""
     is_removal = isinstance(statement, ast.Delete) or ".pop(" in text(statement)
-    return [] if is_removal or (is_refusal and parent is not body.scope.body[-1] and not _grants(body, statement)) else body.facts_at(statement)
+    facts = [] if is_removal else body.facts_at(statement)
+    return [fact for fact in facts if not _RIGHTS.search(text(fact.test)) or _is_granted(fact)]
 
 
-def _grants(body: Body, statement: ast.stmt) -> bool:
-    return any(holds and _RIGHTS.search(text(test)) for test, holds in body.facts_at(statement))
+def _is_granted(fact: Fact) -> bool:
+    is_negative = isinstance(fact.test, ast.Compare) and isinstance(
+        fact.test.ops[0], ast.NotEq | ast.NotIn | ast.IsNot
+    )
+    return fact.holds != is_negative
 
 
 def _only_lost_parts(edited: Edited) -> bool:
@@ -112,13 +116,17 @@ def _lost_settings(edited: Edited) -> Iterator[Note]:
             continue
         message = f"`{name}` was set to {quote(value)}"
         if (owner, name) not in now:
-            is_spread = any(k.arg is None for c in edited.new.calls.get(owner, ()) for k in c.keywords)
-            if name not in edited.versions.around.added_words and not is_spread:
+            is_spread = any(
+                k.arg is None for c in edited.new.calls.get(owner, ()) for k in c.keywords
+            )
+            if not edited.is_named_nearby(name) and not is_spread:
                 yield Note("lost-safe-setting", edited.line_of(value), message)
         for other, setting, unsafe in _settings(edited.new):
             is_off = isinstance(unsafe, ast.Constant) or "CERT_NONE" in text(unsafe)
             is_same = (other, setting) == (owner, name) and is_off
-            was_there = any(text(v) == text(unsafe) and n == name for _, n, v in _settings(edited.old))
+            was_there = any(
+                text(v) == text(unsafe) and n == name for _, n, v in _settings(edited.old)
+            )
             if is_same and not was_there and not re.fullmatch(_SAFE_SETTINGS[name], text(unsafe)):
                 yield Note("lost-safe-setting", unsafe.lineno, message)
 
@@ -141,9 +149,9 @@ def _kept_credentials(edited: Edited) -> Iterator[Note]:
         {m[1].lower(): s for code, (s, *_) in body.simple.items() if (m := _REMOVAL.search(code))}
         for body in (edited.old, edited.new)
     )
-    added = edited.versions.around.added_code.lower() if was else ""
     for header in was.keys() - now.keys():
-        if header not in added and not edited.is_handed_on(mentioned(was[header])):
+        code = f"{edited.added_nearby} {text(edited.new.scope)}".lower().replace('"', "'")
+        if f"'{header}'" not in code and not edited.is_handed_on(mentioned(was[header])):
             message = f"{quote(was[header])} took a credential out"
             yield Note("lost-safe-setting", edited.line_of(was[header]), message)
 

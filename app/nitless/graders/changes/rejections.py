@@ -44,7 +44,7 @@ def _lost_validations(edited: Edited) -> Iterator[Note]:
         call = statement.value.value if isinstance(statement.value, ast.Await) else statement.value
         if not isinstance(call, ast.Call) or (name := last_name(call.func)) in called:
             continue
-        if not _is_validator(name, edited) or name in edited.versions.around.added_words:
+        if not _is_validator(name, edited) or edited.is_named_nearby(name):
             continue
         is_inlined = _count_exits(edited.new) > _count_exits(edited.old)
         if not is_inlined and (subject := _unchecked_subject(edited, call)):
@@ -59,7 +59,10 @@ def _is_validator(name: str, edited: Edited) -> bool:
         return bool(_VALIDATOR.fullmatch(name))
     steps = list(statements(known[0]))
     raises = [each for each in steps if isinstance(each, ast.Raise)]
-    has_effects = any(isinstance(getattr(each, "value", None), ast.Call) and isinstance(each, ast.Expr) for each in steps)
+    has_effects = any(
+        isinstance(getattr(each, "value", None), ast.Call) and isinstance(each, ast.Expr)
+        for each in steps
+    )
     if any(edited.has_moved(message) for each in raises for message in _messages(each)):
         return False
     is_lasting = not _PASSING.search(" ".join(map(text, raises)))

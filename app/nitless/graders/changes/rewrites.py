@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nitless.graders.changes.body import Body, Fact, mentioned, parts, quote, text
 from nitless.graders.changes.edited import Edited, Note
-from nitless.graders.syntax import dotted, last_name
+from nitless.graders.syntax import last_name
 
 # A safe function, an unsafe one that is called in the same way, and what that lets happen.
 _STAND_INS = [
@@ -29,12 +29,15 @@ _NUMBER = re.compile(r"(?<!\[)\b(int|float|Decimal|timedelta)\b|Optional\[(int|f
 
 def _unsafe_stand_ins(edited: Edited) -> Iterator[Note]:
     was, now = (
-        {body.tree.qualified(calls[0].func) or callee: calls[0] for callee, calls in body.calls.items()}
+        {
+            body.tree.qualified(calls[0].func) or callee: calls[0]
+            for callee, calls in body.calls.items()
+        }
         for body in (edited.old, edited.new)
     )
     for safe, unsafe, harm in _STAND_INS:
         lost = next((was[name] for name in was if safe.fullmatch(name)), None)
-        if not lost or any(map(safe.fullmatch, now)) or edited.new_tests and "match" not in safe.pattern:
+        if not lost or any(map(safe.fullmatch, now)) or _has_another_check(edited, unsafe):
             continue
         for name in filter(unsafe.fullmatch, now.keys() - was.keys()):
             if not re.search(r"(\$|\\[Zz])'", text(now[name])) and not edited.has_moved(lost):
@@ -42,9 +45,17 @@ def _unsafe_stand_ins(edited: Edited) -> Iterator[Note]:
                 yield Note("unsafe-replacement", now[name].lineno, message)
 
 
+def _has_another_check(edited: Edited, unsafe: re.Pattern[str]) -> bool:
+    """A new test, other than the call itself, may do by hand what the safe one did."""
+    return any(not unsafe.match(text(test)) for test in edited.new_tests)
+
+
 def _timed_comparisons(edited: Edited) -> Iterator[Note]:
     for call in edited.old.all(ast.Call):
-        if not _CONSTANT_TIME.fullmatch(last_name(call.func)) or text(call.func) in edited.new.calls:
+        if (
+            not _CONSTANT_TIME.fullmatch(last_name(call.func))
+            or text(call.func) in edited.new.calls
+        ):
             continue
         names = {name for each in call.args for name in mentioned(each)} - {"self"}
         for node in edited.new.all(ast.Compare):
@@ -67,7 +78,9 @@ def _zero_as_none(edited: Edited) -> Iterator[Note]:
 
 
 def _tested(body: Body) -> dict[str, ast.expr]:
-    facts = (part for test in body.tests for way in (True, False) for part in parts(Fact(test, way)))
+    facts = (
+        part for test in body.tests for way in (True, False) for part in parts(Fact(test, way))
+    )
     found = [*(fact.test for fact in facts), *(each.values[0] for each in body.all(ast.BoolOp))]
     return {text(each): each for each in found}
 
@@ -88,7 +101,10 @@ def _lost_returns(edited: Edited) -> Iterator[Note]:
 def _ends_the_function(statement: ast.stmt, body: Body) -> bool:
     return all(
         not isinstance(outer, ast.For | ast.While | ast.AsyncFor)
-        and any(getattr(outer, field, [None])[-1:] == [child] for field in ("body", "orelse", "handlers"))
+        and any(
+            getattr(outer, field, [None])[-1:] == [child]
+            for field in ("body", "orelse", "handlers")
+        )
         for outer, child in body.around(statement)
     )
 

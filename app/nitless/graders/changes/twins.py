@@ -52,7 +52,9 @@ def _corrected_line(was: tuple[str, ...], after: Function) -> int | None:
 
 def _logic(lines: tuple[str, ...]) -> list[str]:
     code = re.sub(r"""'[^']*'|"[^"]*\"""", "", " ".join(lines))
-    return re.findall(r"\b(?:if|not|and|or|is|in|None|True|False|\d+)\b|[<>]=?|[!=]=| [-+*/] ", code)
+    return re.findall(
+        r"\b(?:if|not|and|or|is|in|None|True|False|\d+)\b|[<>]=?|[!=]=| [-+*/] ", code
+    )
 
 
 def _steps(function: Function) -> list[ast.stmt]:

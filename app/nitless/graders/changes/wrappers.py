@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 
-from nitless.change.outline import normalised
 from nitless.graders.changes.body import Body, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
@@ -30,7 +29,7 @@ def _lost_escapes(edited: Edited) -> Iterator[Note]:
         names = mentioned(value) - {"self"}
         if not names or text(value) in kept or edited.is_handed_on(names):
             continue
-        if last_name(call.func) in _words_added_elsewhere(edited) or edited.has_moved(call):
+        if edited.is_named_nearby(last_name(call.func)):
             continue
         statement = edited.old.statement_of(call)
         bare = text(statement).replace(text(call), text(value))
@@ -46,21 +45,14 @@ def _escaped(call: ast.Call) -> ast.expr | None:
         return call.args[0] if call.args else None
     value: ast.expr = call
     while isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
-        if value.func.attr != "replace" or not value.args or not _SPECIAL.fullmatch(text(value.args[0])):
+        if (
+            value.func.attr != "replace"
+            or not value.args
+            or not _SPECIAL.fullmatch(text(value.args[0]))
+        ):
             break
         value = value.func.value
     return None if value is call else value
-
-
-def _words_added_elsewhere(edited: Edited) -> set[str]:
-    function, path = edited.functions[1], edited.versions.path
-    return {
-        word
-        for other, number, line in edited.versions.around.added_lines
-        if other != path or not function.lineno <= number <= (function.end_lineno or 0)
-        if "import " not in line
-        for word in re.findall(r"\w+", line)
-    }
 
 
 def _statements(body: Body) -> set[str]:
@@ -71,14 +63,18 @@ def _statements(body: Body) -> set[str]:
 def _lost_timeouts(edited: Edited) -> Iterator[Note]:
     if not any(_TIMEOUT.fullmatch(each.arg or "") for each in edited.old.all(ast.keyword)):
         return
-    if any("timeout" in word.lower() for word in _words_added_elsewhere(edited)):
+    if "timeout" in edited.added_nearby.lower():
         return
     if any(re.search(r"(?i)timeout|wait_for|_after", text(c.func)) for c in edited.new_calls):
         return
     for callee, calls in edited.old.calls.items():
         for before, after in zip(calls, edited.new.calls.get(callee, ()), strict=False):
             limit = next((k for k in before.keywords if _TIMEOUT.fullmatch(k.arg or "")), None)
-            if not limit or text(limit.value) == "None" or len(calls) != len(edited.new.calls[callee]):
+            if (
+                not limit
+                or text(limit.value) == "None"
+                or len(calls) != len(edited.new.calls[callee])
+            ):
                 continue
             is_kept = any(not k.arg or "timeout" in text(k).lower() for k in after.keywords)
             if not is_kept and len(after.args) <= len(before.args):
@@ -93,7 +89,7 @@ def _lost_awaits(edited: Edited) -> Iterator[Note]:
         if not all(isinstance(old.parents[call], ast.Await) for call in calls):
             continue
         # The change may have made it an ordinary function, or the variable another object.
-        is_rewritten = f"def{last_name(calls[0].func)}" in edited.versions.around.added_code
+        is_rewritten = last_name(calls[0].func) in edited.versions.around.redefined
         if is_rewritten or any(map(edited.is_redefined, mentioned(calls[0].func))):
             continue
         for call in new.calls.get(callee, ()):
@@ -110,7 +106,9 @@ def _is_taken_for_its_result(call: ast.Call, body: Body) -> bool:
                 isinstance(outer, ast.Await) or "task" in last_name(getattr(outer, "func", None))
                 for use in uses
                 for outer, _ in body.around(use)
-            ) and not any(name in mentioned(c) for c in body.all(ast.Call) if "append" in text(c.func))
+            ) and not any(
+                name in mentioned(c) for c in body.all(ast.Call) if "append" in text(c.func)
+            )
         case ast.Expr() | ast.Return() | ast.If() | ast.UnaryOp() | ast.BoolOp() | ast.Compare():
             return True
         case ast.Subscript() | ast.BinOp() | ast.For() | ast.Assign(targets=[ast.Tuple()]):
@@ -128,10 +126,10 @@ def _lost_copies(edited: Edited) -> Iterator[Note]:
         now = [*map(text, new.values.get(name, ()))]
         is_shared = now == [original] or (not now and name == original and name in new.parameters)
         is_star = any(each and each.arg == original for each in _starred(new))
-        if is_shared and not is_star and (change := _first_change(name, new)):
-            if normalised(text(values[0])) not in edited.versions.around.added_code:
-                message = f"`{original}` was copied first, and {quote(change)} changes it"
-                yield Note("lost-copy", edited.line_of(values[0]), message)
+        change = _first_change(name, new) if is_shared and not is_star else None
+        if change and not edited.has_moved(values[0]):
+            message = f"`{original}` was copied first, and {quote(change)} changes it"
+            yield Note("lost-copy", edited.line_of(values[0]), message)
 
 
 def _starred(body: Body) -> list[ast.arg | None]:
@@ -156,7 +154,9 @@ def _first_change(name: str, body: Body) -> ast.AST | None:
                 used == name and method in _MUTATORS
             ):
                 return node
-            case ast.Subscript(value=ast.Name(id=used), ctx=ast.Store() | ast.Del()) if used == name:
+            case ast.Subscript(value=ast.Name(id=used), ctx=ast.Store() | ast.Del()) if (
+                used == name
+            ):
                 return body.statement_of(node)
     return None
 
