@@ -348,7 +348,8 @@ CASES = {
             else: return list(b)
     """),
     "deleting from a view": new(
-        "def f(d):\n    for k, v in d.items():\n        if v: del d[k]\n", "changed-while-iterating"
+        "def f(d):\n    for k, v in d.items():\n        if v:\n            del d[k]\n",
+        "changed-while-iterating",
     ),
     "deleting from a view, and leaving": new("""
         def f(d):

@@ -1,8 +1,10 @@
 """Rules of our own, most of which compare a function with what it was at the base."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
+from nitless.finding import Place
 from nitless.graders.changes import (
     blocks,
     conditions,
@@ -17,7 +19,7 @@ from nitless.graders.changes import (
     twins,
     wrappers,
 )
-from nitless.graders.changes.edited import Note, Versions
+from nitless.graders.changes.edited import Edited, Note, Versions
 from nitless.graders.changes.surroundings import Surroundings
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.trees import Tree, earlier_source, grade_trees, tree_of
@@ -33,16 +35,25 @@ _OF_NEW_CODE = (*indexing.RULES, *conditions.RULES, *hazards.RULES, *copies.RULE
 
 
 def notes_on(versions: Versions) -> Iterator[Note]:
-    for edited in versions.edited():
-        # One edit can take several protections with it. The first of each kind speaks for them.
-        first: dict[str, Note] = {}
-        for note in (note for rule in _OF_AN_EDIT for note in sorted(rule(edited))):
-            if all(note.line != other.line for other in first.values()):
-                first.setdefault(note.rule, note)
-        yield from first.values()
+    # The same edit to several functions gets one comment.
+    alike = defaultdict(list)
+    for note in (note for edited in versions.edited() for note in _on_an_edit(edited)):
+        alike[note.rule, note.message.split("`")[1]].append(note)
+    for first, *others in alike.values():
+        places = (Place(versions.path, versions.new.source.git_line(n.line)) for n in others)
+        yield first._replace(related=(*first.related, *places))
     for body in versions.fresh():
         for check in _OF_NEW_CODE:
             yield from check(body)
+
+
+def _on_an_edit(edited: Edited) -> Iterable[Note]:
+    """It can take several protections with it. The first of each kind speaks for them."""
+    first: dict[str, Note] = {}
+    for note in (note for rule in _OF_AN_EDIT for note in sorted(rule(edited))):
+        if all(note.line != other.line for other in first.values()):
+            first.setdefault(note.rule, note)
+    return first.values()
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:

@@ -18,7 +18,9 @@ _FAILURES = {
 
 def _unguarded_uses(edited: Edited) -> Iterator[Note]:
     old, new = edited.old, edited.new
-    kept = {*map(text, new.tests), *(text(v) for each in new.all(ast.BoolOp) for v in each.values)}
+    kept = {*map(text, (*new.tests, *new.all(ast.Compare)))}
+    kept.update(text(each) for node in new.all(ast.BoolOp) for each in node.values)
+    kept.update(text(node.operand) for node in new.all(ast.UnaryOp))
     guarded: dict[tuple[str, str], Fact] = {}
     for node, kind, subject in _risky_uses(old):
         for fact in old.facts_at(node):

@@ -1,7 +1,7 @@
 """The rest of the change and of the repository, as seen from one file."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -26,14 +26,14 @@ class Surroundings:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def added_near(self, path: str, lines: range, names: Collection[str], calls: set[str]) -> str:
+    def added_near(self, path: str, lines: range, names: frozenset[str], calls: set[str]) -> str:
         """What was added where a function's work could go: its file, its callers and callees."""
         own, file = self._additions.get(path), PurePosixPath(path)
         found = [line for number, line in own.lines.items() if number not in lines] if own else []
         for other_path, other in self._additions.items():
             other_file = PurePosixPath(other_path)
             is_beside = other_file.parent == file.parent
-            is_caller = not other.words.isdisjoint(names) and (
+            is_caller = (other.words & names) - other.defines and (
                 is_beside or file.stem in other.words
             )
             is_callee = other.defines & calls and (
