@@ -6,27 +6,36 @@
 FROM python:3.14-slim AS build-command
 WORKDIR /src
 COPY requirements/runtime.txt requirements/
+COPY action/nitless_action/locks/zizmor.txt requirements/
 RUN python -m venv /opt/nitless \
     && /opt/nitless/bin/pip install --no-cache-dir --no-deps --only-binary :all: \
-        --require-hashes --requirement requirements/runtime.txt
+        --require-hashes --requirement requirements/runtime.txt --requirement requirements/zizmor.txt
 COPY . .
 RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation --no-index .
 
 FROM python:3.14-slim AS build-server
 WORKDIR /src
 COPY requirements/server.txt requirements/
+COPY action/nitless_action/locks/zizmor.txt requirements/
 RUN python -m venv /opt/nitless \
     && /opt/nitless/bin/pip install --no-cache-dir --no-deps --only-binary :all: \
-        --require-hashes --requirement requirements/server.txt
+        --require-hashes --requirement requirements/server.txt --requirement requirements/zizmor.txt
 COPY . .
 RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation --no-index .
 
+FROM node:24-slim AS build-oxlint
+WORKDIR /opt/oxlint
+COPY action/nitless_action/locks/package*.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+
 FROM python:3.14-slim AS base
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git \
+    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git shellcheck \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 nitless
-ENV PATH=/opt/nitless/bin:$PATH
+COPY --from=build-oxlint /usr/local/bin/node /usr/local/bin/
+COPY --from=build-oxlint /opt/oxlint /opt/oxlint
+ENV PATH=/opt/nitless/bin:/opt/oxlint/node_modules/.bin:$PATH
 
 FROM base AS server
 # A new volume takes its owner and mode from this folder.

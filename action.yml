@@ -195,10 +195,13 @@ runs:
         INPUT_PROOF_ENV: ${{ inputs.proof-env }}
         INPUT_SARIF: ${{ inputs.sarif }}
         NITLESS_MEMORY: ${{ steps.locate.outputs.memory }}
+        NITLESS_TOOLS: ${{ runner.temp }}/nitless-tools
         INTERPRETER: ${{ steps.python.outputs.python-path }}
         NITLESS_VENV: ${{ steps.locate.outputs.path }}
       run: |
         export LD_LIBRARY_PATH="${INTERPRETER%/bin/*}/lib"
+        export NITLESS_PIP_INDEX_URL="${PIP_INDEX_URL-}" NITLESS_PIP_CERT="${PIP_CERT-}"
+        export NITLESS_PIP_TRUSTED_HOST="${PIP_TRUSTED_HOST-}"
         exec "$INTERPRETER" -I "$GITHUB_ACTION_PATH/scripts/action.py" review
 
     - name: Save what the model has read

@@ -27,6 +27,7 @@ from nitless_action.inputs import (
     read_override,
     read_proof_env,
 )
+from nitless_action.tools import Tools
 
 # The runner discards a summary above 1 MiB, and a character takes up to four bytes.
 _LONGEST_SUMMARY = 250_000
@@ -46,6 +47,7 @@ def run(environment: Mapping[str, str]) -> ExitCode:
         read_defer_review(environment),
         proof_env=read_proof_env(environment),
         is_in_actions=True,
+        provide_tools=Tools(environment).provide,
         imported=read_imported(environment, payload),
     )
     host = Host.from_environment(environment)

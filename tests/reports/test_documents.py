@@ -64,6 +64,7 @@ def test_json_has_the_promised_fields(report):
             "message": "`total` is not defined.",
             "explanation": "It raises `NameError`.",
             "related": [{"path": "b.py", "line": 8}, {"path": "b.py", "line": 9}],
+            "proof": None,
             "suggestion": {
                 "start_line": 2,
                 "line": 2,

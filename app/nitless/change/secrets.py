@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from nitless.change.leaks import leaks_in
+
 MASK = "[MASKED]"
 
 _SECRET_FILE = re.compile(
@@ -52,6 +54,8 @@ _BASE64 = re.compile(
     r"(?<![\w+/])(?=[a-zA-Z+/]{0,63}\d)(?=[A-Z\d+/]{0,30}[a-z])(?=[a-z\d+/]{0,30}[A-Z])"
     r"[A-Za-z\d+/]{40,}=*"
 )
+# A key can span lines, with quotes and escapes between them.
+_PART_OF_A_LEAK = re.compile(r"""(?<!\\)[^\s"'\\,][^\s"'\\]*""")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 # A long path or name is mostly words. Random text is about a quarter.
 _MOST_WORDS_IN_A_KEY = 0.75
@@ -67,6 +71,7 @@ def masked(text: str, known: Iterable[str] = ()) -> str:
     for secret in known:
         if len(secret) >= _SHORTEST_KNOWN_SECRET:
             text = text.replace(secret, MASK)
+    text = _without_leaks(text)
     text = _KEY_BLOCK.sub(lambda block: re.sub(r"[A-Za-z\d+/]{8,}=*", MASK, block[0]), text)
     for pattern in _PATTERNS:
         text = pattern.sub(_hidden, text)
@@ -77,6 +82,17 @@ def secrets_in(text: str) -> set[str]:
     """Those known by what stands beside them, which a program can print without it."""
     found = (match["secret"] for pattern in _PATTERNS for match in pattern.finditer(text))
     return {secret for secret in found if len(secret) >= _SHORTEST_KNOWN_SECRET}
+
+
+def _without_leaks(text: str) -> str:
+    """Whatever can be reported as a secret is also hidden."""
+    pieces, position = [], 0
+    for leak in sorted(leaks_in(text), key=lambda each: each.start):
+        start, end = max(position, leak.start), leak.start + len(leak.value)
+        if start < end:
+            pieces += [text[position:start], _PART_OF_A_LEAK.sub(MASK, text[start:end])]
+            position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _is_readable(text: str) -> bool:

@@ -12,7 +12,10 @@ from nitless.change.secrets import masked
 
 _PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
-_TEST_PATH = re.compile(r"(^|/)(tests?/|(tests?|conftest|test_[^/]*|[^/]*_tests?)\.py\Z)")
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?/|__tests__/|(tests?|conftest|test_[^/]*|[^/]*_tests?)\.py\Z)"
+    r"|\.(test|spec|cy)\.[cm]?[jt]sx?\Z|_(test\.go|spec\.rb)\Z"
+)
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _CODING = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 
@@ -27,6 +30,13 @@ def is_python(path: str, content: bytes) -> bool:
 
 def is_test(path: str) -> bool:
     return bool(_TEST_PATH.search(path))
+
+
+def statement_in(path: str, source: "Source", line: int) -> Statement:
+    """Outside Python, a line stands for a statement. It has no secret, as it may be hashed."""
+    if is_python(path, source.content):
+        return source.statement_at(line)
+    return Statement(range(line, line + 1), "".join(source.masked_lines[line - 1 : line]).strip())
 
 
 def _declared_encoding(content: bytes) -> str:

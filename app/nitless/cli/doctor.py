@@ -21,9 +21,11 @@ from nitless.cli.demo import review_demo
 from nitless.cli.options import EnvFile, Repo
 from nitless.cli.output import emit
 from nitless.errors import ExitCode, InputError, NitlessError, ToolError
+from nitless.graders import languages
 from nitless.graders.grader import PACKAGED
 from nitless.review.settings import load_settings
 from nitless.review.wording import printable
+from nitless.sandbox.programs import Program
 
 if TYPE_CHECKING:
     from nitless.debug.languages import Language
@@ -44,6 +46,11 @@ def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
     checks: dict[str, Callable[[], str]] = {
         "git": _git,
         "analyzers": _analyzers,
+        **{
+            g.name: partial(_optional_analyzer, g.program, repo)
+            for g in languages.GRADERS
+            if g.program
+        },
         "settings": partial(_settings, repo),
         "sandbox": _sandbox,
         **{language.name: partial(_toolchain, language) for language in LANGUAGES},
@@ -74,6 +81,18 @@ def _analyzers() -> str:
         reasons = "; ".join(f"{each.what} {each.reason}" for each in failures)
         raise ToolError(f"{reasons}; install Nitless again.")
     return ", ".join(f"{name} {version(name)}" for name in PACKAGED)
+
+
+def _optional_analyzer(program: Program, directory: Path | None) -> str:
+    try:
+        reviewed = open_repository(directory or Path()).directory
+    except InputError:
+        reviewed = None
+    if found := program.version(reviewed):
+        return found
+    raise _OptionalError(
+        f"not installed, so its files go unchecked; get it with {program.how_to_get}."
+    )
 
 
 def _settings(directory: Path | None) -> str:

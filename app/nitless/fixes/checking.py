@@ -7,18 +7,18 @@ from itertools import zip_longest
 
 from nitless.change.model import FileChange
 from nitless.change.reading import compared
-from nitless.change.source import Source
+from nitless.change.source import Source, is_python
 from nitless.finding import Check, Finding, Suggestion
 from nitless.fixes.applying import apply_suggestions
-from nitless.graders import ruff
 from nitless.graders.callers import users_of
-from nitless.graders.catalog import SYNTAX_ERROR
+from nitless.graders.catalog import PARSE_ERRORS, SYNTAX_ERROR
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
 from nitless.graders.matching import pair_faults
 from nitless.graders.touched import Touched
 
+_PARSERS = {rule.partition("/")[0] for rule in PARSE_ERRORS}
 _STATIC_CHECKS = (Check.PARSES.value, Check.REGRADED.value)
 # Out of 100. Where no code may run, the graders' silence stands in for running.
 _POINTS = {"parses": 10, "small": 20, "runs": 30, "tests": 40}
@@ -81,9 +81,13 @@ class FixChecker:
         return {candidate: apart[candidate] for candidate in batch}
 
     def _can_parse(self, candidate: Candidate) -> bool:
-        """ruff is the one to say whether a fix parses, so it must have managed the file."""
-        is_planned = any(grader.name == ruff.GRADER.name for grader in self._plan)
-        return is_planned and not self._head.missed(ruff.GRADER.name, candidate.path)
+        """The grader that says whether a fix parses must have managed the file."""
+        return any(
+            grader.name in _PARSERS
+            and grader.reads(candidate.path, candidate.source.content)
+            and not self._head.missed(grader.name, candidate.path)
+            for grader in self._plan
+        )
 
     def _quotes_a_secret(self, candidate: Candidate) -> bool:
         """A suggestion repeats whole lines, in every report and log."""
@@ -144,13 +148,19 @@ class FixChecker:
             *(path for grader, path in graded if after.missed(grader, path)),
             *(fault.path for fault in after.sightings if fault not in pairs),
             # Even an old one: it keeps the graders from reading the fix.
-            *(f.path for f in after.sightings if f.family.name == SYNTAX_ERROR and f.path in files),
+            *(
+                f.path
+                for f in after.sightings
+                if f.family.name.endswith(SYNTAX_ERROR) and f.path in files
+            ),
             *(old.path for old in pairs.values() if (old.kind, old.place) in targets),
         }
 
 
 def _scored(candidate: Candidate, trial: Trial | None) -> Suggestion | None:
     """Of one that the graders accept."""
+    # A trial imports the file.
+    trial = trial if is_python(candidate.path, candidate.source.content) else None
     if (passed := trial(candidate) if trial else ()) is None:
         return None
     earned = {

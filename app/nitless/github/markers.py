@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 from pydantic import BaseModel, Field, TypeAdapter
 
 from nitless.agents.memory import Memory
-from nitless.finding import Severity
+from nitless.finding import Category, Severity
 from nitless.github.models import Sha
 from nitless.outcomes.score import Outcome
 
@@ -46,6 +46,8 @@ class ThreadMarker(_Plain):
     title: Annotated[str, Field(max_length=500)]
     # For `fail_on`, while the finding cannot be checked again.
     severity: Severity | None = None
+    # Only where the family does not tell, as for another tool's rule.
+    category: Category | None = None
     # The head at which the fault was first seen to be gone.
     fixed: Sha | None = None
     # Whether the fault shows in other files than the comment's.

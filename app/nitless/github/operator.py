@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nitless.agents.endpoint import Endpoint
-from nitless.config import Override
+from nitless.change.model import Revisions
+from nitless.config import Override, Settings
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
 from nitless.github.pull_api import PullApi
@@ -57,6 +58,8 @@ class Operator:
     # Where reviewed code may be run. With none, it never is.
     proof_env: Environment | None = None
     is_in_actions: bool = False
+    # Called before a change is graded, to install the analyzers that it needs.
+    provide_tools: Callable[[Revisions, Settings], None] = lambda *_: None
     # Other tools' results, by the commit whose lines they name.
     imported: Mapping[str, Sequence[Run]] = field(default_factory=dict)
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from nitless.change.source import statement_in
 from nitless.finding import MODEL, PROOFS, Category, Finding, Reason, Suggestion
 from nitless.github.history import History, Remark, Thread
-from nitless.graders.catalog import PARSE_ERROR, SYNTAX_ERROR, full_catalog, imported_tool
+from nitless.graders.catalog import PARSE_ERRORS, SYNTAX_ERROR, full_catalog, imported_tool
 from nitless.graders.enabling import catalog_for
 from nitless.outcomes.judging import Check
 from nitless.review.report import Report
@@ -116,7 +117,7 @@ def _statement_lines(finding: Finding, report: Report) -> range:
     file = report.change.by_path.get(finding.path)
     if not file or not 1 <= finding.line <= len(file.new.lines):
         return range(0)
-    return file.new.statement_at(finding.line).lines
+    return statement_in(finding.path, file.new, finding.line).lines
 
 
 def _is_cleared(remark: Remark | None) -> bool:
@@ -144,7 +145,7 @@ def _undecided(report: Report, missing: Sequence[Remark]) -> list[Remark]:
     def may_be_missed(remark: Remark) -> bool:
         if is_models(remark.family):
             return remark.path in unread_by_model
-        if remark.path in unread and remark.family != SYNTAX_ERROR:
+        if remark.path in unread and not remark.family.endswith(SYNTAX_ERROR):
             return True
         if lacks_tool_for(remark, report):
             return True
@@ -172,7 +173,7 @@ def is_models(family: str) -> bool:
 def broken_paths(report: Report) -> set[str]:
     """The files that do not parse."""
     findings = (*report.findings, *(held.finding for held in report.withheld))
-    return {finding.path for finding in findings if finding.rule == PARSE_ERROR}
+    return {finding.path for finding in findings if finding.rule in PARSE_ERRORS}
 
 
 def _lines(finding: Finding) -> Iterator[tuple[str, int]]:

@@ -13,7 +13,7 @@ from nitless.github import models
 from nitless.github.history import Thread, threads_among
 from nitless.github.markers import ThreadMarker
 from nitless.github.repo_api import RepoApi
-from nitless.graders.catalog import full_catalog
+from nitless.graders.catalog import IMPORTED, full_catalog
 from nitless.outcomes.score import ADDRESSED, Churn, Comment, Evidence, Fix, Outcome, Score
 from nitless.review.report import Report
 from nitless.review.wording import printable
@@ -33,6 +33,7 @@ def marker_for(finding: Finding, report: Report, threads: int) -> ThreadMarker:
         family=finding.family,
         title=printable(finding.message)[:_LONGEST_TEXT],
         severity=finding.severity,
+        category=finding.category if finding.source == IMPORTED else None,
         elsewhere=any(place.path != finding.path for place in finding.related) or None,
         proved=bool(finding.reproduction) or None,
         version=__version__,
@@ -58,7 +59,7 @@ def comment_of(thread: Thread) -> Comment:
         fingerprint=marker.fingerprint,
         rule=marker.rule,
         family=marker.family,
-        category=family.category if family else Category.BUG,
+        category=marker.category or (family.category if family else Category.BUG),
         severity=marker.severity or Severity.MEDIUM,
         model=marker.model or "",
         message=marker.title,

@@ -91,6 +91,7 @@ def _graded(
     # Only shadow mode makes comments here, and so needs their suggestions.
     with_fixes = loaded.settings.mode == "shadow"
     with blaming_the_repository():
+        operator.provide_tools(revisions, loaded.settings)
         return pipeline.review(
             revisions, loaded, operator.progress, consulting, with_fixes=with_fixes
         )

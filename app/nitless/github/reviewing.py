@@ -144,6 +144,7 @@ def _report(
             model, brief, memory, learned, operator.proof_env, imported
         )
         with blaming_the_repository():
+            operator.provide_tools(revisions, loaded.settings)
             report = pipeline.review(revisions, loaded, operator.progress, consulting)
     cache_memory(model, subject, report)
     if limit and not model:

@@ -14,8 +14,8 @@ from pydantic import BaseModel, ConfigDict
 from nitless.finding import Category, Severity
 
 SYNTAX_ERROR = "syntax-error"
-# Its one rule after which a file cannot be read. The others only keep it from compiling.
-PARSE_ERROR = "ruff/invalid-syntax"
+# The rules after which a file cannot be read. Other syntax errors only keep it from compiling.
+PARSE_ERRORS = ("ruff/invalid-syntax", "oxlint/syntax", "shellcheck/SC1072", "zizmor/yaml")
 # As a source of findings: any tool whose results came in a SARIF file.
 IMPORTED = "sarif"
 # Of the files in `rules/`, the one that holds no family.

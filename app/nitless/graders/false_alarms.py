@@ -31,7 +31,6 @@ class FalseAlarms:
         imports = UnusedImports(self._workspace.change, self._modules, index)
         missing = MissingNames(self._touched, self._modules, self._workspace, index, faults)
         filters = (
-            lambda fault: fault.family.allowed_in_tests and is_test(fault.path),
             self._is_expected,
             is_harmless,
             self._may_be_callable,
@@ -39,7 +38,12 @@ class FalseAlarms:
             imports.is_needed,
             missing.is_unproven,
         )
-        kept = [fault for fault in faults if not any(_holds(each, fault) for each in filters)]
+        kept = [
+            fault
+            for fault in faults
+            if not (fault.family.allowed_in_tests and is_test(fault.path))
+            and not (fault.is_in_python and any(_holds(each, fault) for each in filters))
+        ]
         # One fix deletes every unused name of its statement, so each of them has a say.
         risky = {
             fault.statement

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nitless.change.outline import Statement
-from nitless.change.source import Source
+from nitless.change.source import Source, is_python
 from nitless.finding import Place, Suggestion
-from nitless.graders.catalog import PARSE_ERROR, Family
+from nitless.graders.catalog import PARSE_ERRORS, Family
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import call_at, dotted, last_name, nodes_over
 
@@ -25,6 +25,10 @@ class Fault:
     @property
     def path(self) -> str:
         return self.alert.path
+
+    @property
+    def is_in_python(self) -> bool:
+        return is_python(self.path, self.source.content)
 
     @property
     def grader(self) -> str:
@@ -45,7 +49,7 @@ class Fault:
 
     @property
     def is_parse_error(self) -> bool:
-        return self.alert.rule == PARSE_ERROR
+        return self.alert.rule in PARSE_ERRORS
 
     @cached_property
     def nodes(self) -> list[ast.AST]:

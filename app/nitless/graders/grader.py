@@ -16,7 +16,7 @@ PACKAGED = ("pylint", "bandit", "ty", "ruff")
 
 @dataclass(frozen=True, kw_only=True)
 class Alert:
-    """One thing that a tool said. Lines are Python's, which differ from git's after a lone CR."""
+    """One thing that a tool said. In Python, lines differ from git's after a lone CR."""
 
     rule: str
     path: str
@@ -30,6 +30,8 @@ class Alert:
     fix_is_safe: bool = False
     # Other places that explain it, by git's lines.
     related: tuple[Place, ...] = ()
+    # Whether the tool itself says that a comment suppresses it.
+    is_suppressed: bool = False
 
 
 @dataclass

@@ -11,6 +11,8 @@ from nitless.graders.callers import find_callers
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
+from nitless.graders.languages import secrets
+from nitless.graders.languages.novelty import credible
 from nitless.graders.matching import pair_faults
 from nitless.graders.touched import Touched
 from nitless.sandbox.workspace import Workspace
@@ -70,25 +72,35 @@ def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Sides:
             return file is not None and not file.added_lines.isdisjoint(fault.lines)
         return True
 
-    return Sides(head, base, [f for f in head.faults if f not in old and is_new(f)])
+    new = [fault for fault in head.faults if fault not in old and is_new(fault)]
+    return Sides(head, base, credible(new, base.faults, change))
 
 
 def _base_plan(change: Change, examiner: Examiner, sightings: Sequence[Fault]) -> Plan:
     """Only the graders that found something, on the files where it may have been before."""
-    if not sightings:
+    # Whether a secret is new is told by its value.
+    if not (sightings := [fault for fault in sightings if fault.grader != secrets.GRADER.name]):
         return {}
     removed_from = _removed_code(change)
     wanted: dict[str, set[str | None]] = defaultdict(set)
     for fault in sightings:
         file = change.by_path.get(fault.path)
-        paths = {change.old_path_of(fault.path)} if not file or file.was_python else set()
+        paths = {change.old_path_of(fault.path)}
         if file and fault.lines.start in file.added_lines:
             paths |= removed_from[fault.statement.code]
             paths |= removed_from[normalised(fault.source.lines[fault.lines.start - 1])]
         wanted[fault.grader] |= paths
-        # ruff is the one to say whether the base parsed at all.
+        # ruff is the one to say whether Python parsed at all.
         wanted["ruff"] |= paths
-    plan = {grader: sorted(filter(None, wanted[grader.name])) for grader in examiner.graders}
+
+    def was_read(grader: Grader, path: str) -> bool:
+        file = change.by_old_path.get(path)
+        return file is None or grader.reads(path, file.old_content)
+
+    plan = {
+        grader: sorted(path for path in wanted[grader.name] if path and was_read(grader, path))
+        for grader in examiner.graders
+    }
     return {grader: paths for grader, paths in plan.items() if paths}
 
 
@@ -96,8 +108,8 @@ def _removed_code(change: Change) -> defaultdict[str, set[str | None]]:
     """For each statement and line that was removed, the files that it was in."""
     removed_from = defaultdict(set)
     for file in change.files:
-        for edit in file.edits if file.was_python else ():
-            for statement in file.old.outline.within(edit.removed):
+        for edit in file.edits:
+            for statement in file.old.outline.within(edit.removed) if file.was_python else ():
                 removed_from[statement.code].add(file.old_path)
             for line in edit.removed:
                 removed_from[normalised(file.old.lines[line - 1])].add(file.old_path)

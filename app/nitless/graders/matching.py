@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from nitless.change.model import FileChange
+from nitless.change.source import statement_in
 from nitless.change.tracking import Tracker
 from nitless.finding import Place
 from nitless.graders.catalog import SYNTAX_ERROR
@@ -76,12 +77,12 @@ class _Likenesses:
         place = self._place(old)
         if place is None or place.path not in self._by_path:
             return place
-        statement = self._by_path[place.path].new.statement_at(place.line)
+        statement = statement_in(place.path, self._by_path[place.path].new, place.line)
         return Place(place.path, statement.lines.start)
 
     def _removed_code(self, old: Fault) -> str | None:
         # A file that used to parse and no longer does is broken, wherever the line came from.
-        is_movable = old.family.name != SYNTAX_ERROR
+        is_movable = not old.family.name.endswith(SYNTAX_ERROR)
         return old.statement.code if is_movable and self._edit_removing(old) else None
 
     def _added_code(self, new: Fault) -> str | None:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from nitless.change.outline import Statement
+from nitless.change.source import Source, is_python, statement_in
 from nitless.graders.catalog import Catalog
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Alert
@@ -12,23 +14,21 @@ from nitless.sandbox.workspace import Workspace
 
 
 def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -> list[Fault]:
-    """A fault for each alert of a known rule. Of a file that does not parse, only the error."""
+    """A fault for each alert of a known rule. Of a broken file, only the error and secrets."""
     faults = []
     broken: dict[str, Fault] = {}
     for alert in alerts:
         if not (family := catalog.for_alert(alert.rule, alert.message)):
             continue
         source = workspace.source(alert.path)
-        first = source.git_line(alert.line)
-        statement = source.statement_at(first)
-        last = min(max(first, source.git_line(alert.end_line)), statement.lines[-1])
+        statement, lines = _located(alert, source)
         fault = Fault(
             family=family,
             alert=alert,
             subject=family.subject_of(alert.message),
             source=source,
             statement=statement,
-            lines=range(first, last + 1),
+            lines=lines,
         )
         if family.subject_in_code and not fault.subject:
             fault = replace(fault, subject=subject_in_code(fault))
@@ -36,7 +36,18 @@ def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -
             broken.setdefault(alert.path, fault)
         else:
             faults.append(fault)
-    return [*broken.values(), *(fault for fault in faults if fault.path not in broken)]
+    kept = (fault for fault in faults if fault.path not in broken or fault.grader == "secrets")
+    return [*broken.values(), *kept]
+
+
+def _located(alert: Alert, source: Source) -> tuple[Statement, range]:
+    if not is_python(alert.path, source.content):
+        first, last = (max(1, min(n, len(source.lines))) for n in (alert.line, alert.end_line))
+        return statement_in(alert.path, source, first), range(first, max(first, last) + 1)
+    first = source.git_line(alert.line)
+    statement = source.statement_at(first)
+    last = min(max(first, source.git_line(alert.end_line)), statement.lines[-1])
+    return statement, range(first, last + 1)
 
 
 def merged(faults: Iterable[Fault]) -> list[Fault]:

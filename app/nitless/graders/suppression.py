@@ -13,6 +13,11 @@ from nitless.change.source import Source
 from nitless.finding import Category
 from nitless.graders.catalog import SYNTAX_ERROR, Family
 from nitless.graders.fault import Fault
+from nitless.graders.languages.directives import (
+    OtherSuppressions,
+    allows_secret,
+    has_other_directive,
+)
 
 
 class _Reach(Enum):
@@ -88,12 +93,16 @@ class _Directives:
 
 class Suppressions:
     def __init__(self) -> None:
-        self._directives = cache(_Directives)
+        self._directives, self._others = cache(_Directives), OtherSuppressions()
 
     def cover(self, fault: Fault, file: FileChange | None) -> bool:
         """`file` is the change to the fault's file, if it changed."""
-        if fault.family.name == SYNTAX_ERROR:
+        if fault.family.name.endswith(SYNTAX_ERROR):
             return False
+        if fault.alert.is_suppressed or allows_secret(fault):
+            return True
+        if not fault.is_in_python:
+            return self._others.cover(fault, _names_of(fault.family), file)
         names, directives = _names_of(fault.family), self._directives(fault.source)
         lines = fault.statement.lines
         spots = [(line - 1, _Reach.NEXT_LINE) for line in (lines.start, fault.lines.start)]
@@ -127,7 +136,7 @@ class Suppressions:
 
 
 def has_directive(text: str) -> bool:
-    return any(_parse(0, text))
+    return any(_parse(0, text)) or has_other_directive(text)
 
 
 def _block_name(header: Statement | None) -> Hashable:

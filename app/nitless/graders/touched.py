@@ -1,12 +1,14 @@
 """Which definitions a change touched, and so which line caused a fault somewhere else."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from nitless.change.hunks import Edit
 from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement, words
 from nitless.finding import Place
@@ -31,6 +33,7 @@ class Touched:
         self._change = change
         self._touches = cache(lambda file: list(touches_in(file)))
         self._in_file = cache(lambda file: _indexed(self._touches(file), _keys_in_file))
+        self._removing = cache(_edits_by_removed_word)
         self._bindings = cache(_bindings_at_head)
         self._unbinding = cache(self._find_unbinding)
 
@@ -70,8 +73,13 @@ class Touched:
 
     def cause_of(self, fault: Fault) -> Place | None:
         """The changed line most likely to have broken an untouched one."""
+        if fault.grader == IMPORTED:
+            return None
+        if not fault.is_in_python:
+            file = self._change.by_path[fault.path]
+            return _nearest_edit(file, fault, self._removing(file).get(fault.subject))
         # No line is left of a module that is gone.
-        if fault.grader == IMPORTED or self.removal_behind(fault) == Removal.MODULE:
+        if self.removal_behind(fault) == Removal.MODULE:
             return None
         touches = next(filter(None, self._suspects(fault)), [])
         return min(touches, key=lambda touch: _distance(touch, fault)).place if touches else None
@@ -145,6 +153,25 @@ class Touched:
         for file in self._change.files:
             if file.was_python:
                 yield from self._touches(file)
+
+
+def _edits_by_removed_word(file: FileChange) -> dict[str, Edit]:
+    return {
+        word: edit
+        for edit in reversed(file.edits)
+        for line in edit.removed
+        for word in words(file.old.lines[line - 1])
+    }
+
+
+def _nearest_edit(file: FileChange, fault: Fault, removing: Edit | None) -> Place | None:
+    """Outside Python: the edit `removing` the name that is missed, or else the closest."""
+    line = fault.lines.start
+    after = bisect_left(file.edits, line, key=lambda edit: edit.added.start)
+    edits = [removing] if removing else file.edits[max(0, after - 1) : after + 1]
+    lines = (max(edit.added.start, min(line, edit.added.stop - 1)) for edit in edits)
+    nearest = min(lines, key=lambda each: abs(each - line), default=None)
+    return Place(fault.path, max(1, min(nearest, len(file.new.lines)))) if nearest else None
 
 
 def _indexed(touches: Iterable[Touch], keys: Callable[[Touch], Iterable[Hashable]]) -> _Index:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from nitless.change.source import Source, is_python
+from nitless.graders import languages
 from nitless.graders.catalog import full_catalog
 from nitless.graders.suppression import has_directive
 from nitless.outcomes.applying import applied_at
@@ -121,7 +122,11 @@ def _by_code(story: Story, check: Check, ending: Ending, head: Moment) -> Outcom
     had_code = any(trace.old.lines[line - 1].strip() for line in trace.lines)
     if trace.is_gone and (had_code or not trace.path) and check != Check.FIRES:
         return Outcome.REMOVED
-    if check == Check.SILENT and head.commit != story.comment.commit and not _left_python(story):
+    if (
+        check == Check.SILENT
+        and head.commit != story.comment.commit
+        and not _is_out_of_sight(story)
+    ):
         return Outcome.FIXED
     if ending == Ending.MERGED and (check == Check.FIRES or trace.is_intact):
         return Outcome.IGNORED
@@ -130,11 +135,14 @@ def _by_code(story: Story, check: Check, ending: Ending, head: Moment) -> Outcom
     return Outcome.OPEN if trace.is_intact else Outcome.EDITED
 
 
-def _left_python(story: Story) -> bool:
+def _is_out_of_sight(story: Story) -> bool:
     """A file that the graders no longer read is silent whatever it holds."""
-    trace = story.trace
-    was_read = not story.comment.is_models and is_python(story.comment.path, trace.old.content)
-    return bool(was_read and trace.path and not is_python(trace.path, trace.new.content))
+    comment, trace = story.comment, story.trace
+    reads = next(
+        (each.reads for each in languages.GRADERS if each.name == comment.source), is_python
+    )
+    was_read = not comment.is_models and reads(comment.path, trace.old.content)
+    return bool(was_read and trace.path and not reads(trace.path, trace.new.content))
 
 
 def _lesson(by_code: Outcome, rejection: Rejection | None, ending: Ending) -> Outcome | None:

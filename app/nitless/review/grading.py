@@ -1,6 +1,6 @@
 """The graders' part of a review: what they find that the change introduced."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -67,14 +67,14 @@ def grading(
         examiner = Examiner(workspace, catalog_for(settings), graders, sieve, progress)
         sides = compare_sides(change, examiner, plan)
         faults = [*sides.introduced, *_besides(sides.introduced, imported.faults)]
-        judged = _with_reasons(faults, change, settings, imported.suppressed)
+        judged = _with_reasons(faults, change, settings)
         groups = group_faults(judged, change, touched)
         entries = [
             Entry(f, g.withheld, g.faults, g.lead.fix if g.lead.path == f.path else None)
             for g, f in describe_all(groups, change, settings).items()
         ]
         skipped = (
-            *_too_new(sides.head),
+            *_not_understood(sides.head, change),
             *_still_broken(sides.head, sides.introduced),
             *_not_installed(lacking, change),
             *imported.skipped,
@@ -105,14 +105,14 @@ def _besides(own: Sequence[Fault], imported: Sequence[Fault]) -> list[Fault]:
 
 
 def _with_reasons(
-    faults: Sequence[Fault], change: Change, settings: Settings, suppressed: Collection[Fault]
+    faults: Sequence[Fault], change: Change, settings: Settings
 ) -> Iterator[tuple[Fault, Reason | None]]:
     """Each fault, and why it is withheld, if it is."""
     suppressions = Suppressions()
     for fault in faults:
         if not is_enabled(fault.family, fault.path, settings):
             yield fault, Reason.MUTED
-        elif fault in suppressed or suppressions.cover(fault, change.by_path.get(fault.path)):
+        elif suppressions.cover(fault, change.by_path.get(fault.path)):
             yield fault, Reason.SUPPRESSED
         else:
             yield fault, None
@@ -142,11 +142,15 @@ def _not_installed(graders: Sequence[Grader], change: Change) -> Iterator[Skippe
             yield Skipped(grader.name, f"it is not installed, and would check {files}; {remedy}")
 
 
-def _too_new(head: Examination) -> Iterator[Skipped]:
+def _not_understood(head: Examination, change: Change) -> Iterator[Skipped]:
     broken = {fault.path for fault in head.faults if fault.is_parse_error}
     for path in sorted({path for paths in head.unparsed.values() for path in paths} - broken):
         tools = " and ".join(sorted(name for name, paths in head.unparsed.items() if path in paths))
-        yield Skipped(path, f"by {tools} only: its syntax is newer than the Python that runs them")
+        if path in change.by_path and not change.by_path[path].is_python:
+            yield Skipped(path, f"{tools} does not know its syntax")
+        else:
+            why = "its syntax is newer than the Python that runs them"
+            yield Skipped(path, f"by {tools} only: {why}")
 
 
 def _still_broken(head: Examination, introduced: Sequence[Fault]) -> Iterator[Skipped]:

@@ -185,5 +185,8 @@ def _provenance(report: Report) -> list[str]:
         facts.append(f"{wording.count(report.memory.tokens, 'token')} in all")
     if others := wording.unchecked_count(report):
         checked += f". No analyzer reads {wording.count(others, 'other file')}"
+        checked += wording.but_for_secrets(report)
+    if report.imported:
+        checked += f". Results were taken from {wording.imported_from(report)}"
     ran = wording.what_ran(report)
     return [f"- Checked: {checked}. {ran}", f"- {' · '.join(facts)} · `/nitless help`"]

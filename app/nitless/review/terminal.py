@@ -123,7 +123,10 @@ def _notes(report: Report) -> Iterator[Text]:
                 f"{label}: {len(notes) - _MOST_NOTES:,} more; --format json lists all", style
             )
     if others := wording.unchecked_count(report):
-        yield Text(f"Not checked: {wording.count(others, 'file')} that no analyzer reads", "dim")
+        files = f"{wording.count(others, 'file')} that no analyzer reads"
+        yield Text(f"Not checked: {files}{wording.but_for_secrets(report)}", "dim")
+    if report.imported:
+        yield Text(f"Results taken from: {wording.imported_from(report)}", "dim")
     if report.sandbox:
         yield Text(wording.what_ran(report), "dim")
     if report.model:

@@ -62,8 +62,17 @@ def uncommitted(report: Report) -> str | None:
 
 
 def unchecked_count(report: Report) -> int:
-    """How many changed files are in no language that an analyzer reads. A model lists its own."""
+    """How many changed files no analyzer read. A model lists its own."""
     return 0 if report.model else len(report.change.by_path) - len(report.checked)
+
+
+def but_for_secrets(report: Report) -> str:
+    """To follow what is said of those files."""
+    return ", but for secrets" if len(report.searched) == unchecked_count(report) else ""
+
+
+def imported_from(report: Report) -> str:
+    return ", ".join(name.partition("/")[2] for name in report.imported)
 
 
 def what_ran(report: Report) -> str:

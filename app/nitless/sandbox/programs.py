@@ -39,11 +39,15 @@ class Program:
 def _find(name: str, reviewed: Path | None) -> Path | None:
     # Our own environment is trusted wherever it is, and need not be on PATH.
     own = sysconfig.get_path("scripts")
+    # In a job, the checkout may be of the pull request whose commits are read elsewhere.
+    trees = [
+        Path(each).resolve() for each in (reviewed, os.environ.get("GITHUB_WORKSPACE")) if each
+    ]
     for folder in (*filter(os.path.isabs, os.get_exec_path()), own):
         if not (found := shutil.which(name, path=folder)):
             continue
         places = (Path(folder).resolve(), Path(found).resolve())
-        is_theirs = reviewed and any(each.is_relative_to(reviewed.resolve()) for each in places)
+        is_theirs = any(place.is_relative_to(tree) for place in places for tree in trees)
         if folder == own or not is_theirs:
             return Path(found)
     return None

@@ -31,8 +31,6 @@ _QUOTED = re.compile(r"""(["'`])([^"'`\n]{4,})\1""")
 @dataclass
 class Imported:
     faults: list[Fault] = field(default_factory=list)
-    # Those of them that their own tool calls suppressed.
-    suppressed: set[Fault] = field(default_factory=set)
     skipped: list[Skipped] = field(default_factory=list)
     failures: list[Skipped] = field(default_factory=list)
 
@@ -60,8 +58,6 @@ def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Im
             if key not in seen and (result.is_new or _is_added(at, path, change, removed)):
                 seen.add(key)
                 imported.faults.append(_fault(run, result, path, source, lines, paths))
-                if result.is_suppressed:
-                    imported.suppressed.add(imported.faults[-1])
     return imported
 
 
@@ -117,6 +113,7 @@ def _fault(
         end_line=lines[-1],
         message=family.message,
         related=tuple(_places(result.related, paths)),
+        is_suppressed=result.is_suppressed,
     )
     statement = Statement(lines, source.masked_lines[lines.start - 1].strip())
     return Fault(

@@ -1,3 +1,5 @@
-from nitless.graders.grader import Grader
+"""Graders for files that are not Python, and the search for secrets."""
 
-GRADERS: tuple[Grader, ...] = ()
+from nitless.graders.languages import oxlint, secrets, shellcheck, zizmor
+
+GRADERS = (shellcheck.GRADER, zizmor.GRADER, oxlint.GRADER, secrets.GRADER)
