@@ -109,6 +109,8 @@ def _of_method(call: Call) -> Value:
             is_list = first.fields and not first.shape
             items = [*first.fields.values(), Value(first.loose)] if is_list else [first.item()]
             return concatenated(part for item in items for part in (item, receiver))
+        case "replace" if (first.text, call.argument(1).text) == ("'", "''"):
+            return replace(mixed(receiver), shape=Shape.DOUBLED)
         case "replace":
             kept = receiver.without([_ESCAPED[first.text]] if first.text in _ESCAPED else [])
             return concatenated([kept, call.argument(1)])

@@ -163,9 +163,10 @@ class Program:
 
     def _shown(self, name: str) -> str | None:
         """The path of a file, if the side that is now shown has it."""
-        if self._workspace and (path := self._workspace.path(name)):
-            return path if (self._workspace.directory / name).is_file() else None
-        return None
+        if not (workspace := self._workspace) or not (path := workspace.path(name)):
+            return None
+        is_at_head = path in workspace.change.head_entries
+        return path if workspace.overlay.get(path, is_at_head) else None
 
     def _find_request(self, path: str) -> bool:
         content = self._workspace.read(path) if self._workspace else b""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
-from nitless.graders.flow.values import UNKNOWN, Harm, Value, mixed
+from nitless.graders.flow.values import UNKNOWN, Harm, Shape, Value, mixed
 
 _LONGEST_TEXT = 2000
 _SCHEME = re.compile(r"\s*(?:[\w\0]*:)?//")
@@ -16,7 +16,9 @@ _SET = re.compile(r"(?<!\\)\[(?!\^)(?:\\.|[^\]\\])*+\]")
 def concatenated(parts: Iterable[Value]) -> Value:
     text, pieces = "", []
     for part in parts:
-        pieces.append(part.without([Harm.URL]) if part.taints and fixes_host(text) else part)
+        if part.taints:
+            is_quoted = Shape.DOUBLED in part.shape and text.count("'") % 2
+            pieces.append(part.without([Harm.URL] * fixes_host(text) + [Harm.SQL] * is_quoted))
         text = (text + part.text[:_LONGEST_TEXT])[:_LONGEST_TEXT]
     return replace(mixed(*pieces), text=text)
 

@@ -47,6 +47,8 @@ class Shape(Flag):
     PATH = auto()
     # A path with no `..` left in it.
     RESOLVED = auto()
+    # Text whose single quotes are doubled, which makes it safe between SQL's.
+    DOUBLED = auto()
     # Its fields are those of each item, as for the result of `items()`.
     ROWS = auto()
     # A dictionary that the code built, whose keys are known apart from its values.

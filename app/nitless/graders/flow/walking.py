@@ -89,7 +89,8 @@ class Walk(Calling):
             facts = self.state.facts
             if_true, if_false = both(facts, value.if_true), both(facts, value.if_false)
             value = replace(value.given(facts), if_true=if_true, if_false=if_false)
-            self._returns.append((value, self.state))
+            instance = {"self": self.state.variables.get("self", CLEAN)}
+            self._returns.append((value, State(instance, facts)))
         self.state = State(facts=None)
 
     def _if(self, node: ast.If) -> None:
