@@ -132,6 +132,7 @@ QUIET = [
     'requests.get("https://example.com/?q=%s" % x)',
     "requests.get(other.base + x)",
     'requests.get(API, params={"q": x})',
+    "httpx.Client(transport=other).get(x)",
     "NAMES.get(x)",
     "u = urlparse(x)\nif u.hostname not in NAMES:\n    abort(400)\nrequests.get(x)",
     'if x.startswith("https://example.com/"):\n    requests.get(x)',

@@ -186,6 +186,9 @@ class Calling(Expressions):
             return self._believed(call, CLEAN)
         if call.name in _ADDS and isinstance(call.node.func, ast.Attribute):
             self._add(call, call.node.func.value)
+        # A client with a transport of its own is the usual way to refuse internal addresses.
+        if call.written("transport", "connector"):
+            return CLEAN
         result, name = result_of(call), dotted(call.node.func)
         if result is CLEAN and name and name.partition(".")[0] not in self.state.variables:
             return Value(made_by=Reference(self.module.path, name))
