@@ -81,7 +81,7 @@ QUIET = {
 EDITS = {
     "another source": ("eval(n.expr)", "eval(request.body)", True),
     "a call in place of a constant": ("eval(os.DEFAULT)", "eval(input())", True),
-    "another parameter": ("eval(n)", "eval(db)", True),
+    "another parameter": ("eval(n); print(n)", "eval(db); print(n)", True),
     "a variable given a request": ("a = n.expr\neval(a)", "a = request.body\neval(a)", True),
     "restricted globals": ("eval(n)", 'eval(n, {"__builtins__": {}}, db)', False),
     "a renamed variable": ("a = n.expr\neval(a)", "text = n.expr\neval(text)", False),
@@ -109,6 +109,11 @@ for name, (old, new, is_new) in EDITS.items():
     CASES[name] = Case(view(old), view(new), (f"code-injection {line}",) * is_new)
 CASES |= {
     "a renamed parameter": Case(view("eval(old)", "old"), view("eval(new)", "new")),
+    "quoting removed": Case(
+        view('os.system(f"cat {shlex.quote(n)} -")'),
+        view('os.system(f"cat {n} -")'),
+        ("shell-injection a.py:3",),
+    ),
     "a build script": Case("", {"setup.py": "exec(open('v.py').read())\n"}),
     "a file named like a build script": Case(
         "", {"user_setup.py": view("exec(n.body)")}, ("code-injection user_setup.py:3",)

@@ -11,12 +11,16 @@ from nitless.graders.syntax import dotted
 from nitless.graders.trees import Tree, alert_at, statements
 
 APPENDED_SQL = "flow/appended-sql"
-_VERB = re.compile(rb"""["']\s{0,80}+(?:select|insert|update|delete|with)\s""", re.IGNORECASE)
-_GROWS = re.compile(rb"\+=|= (\w+) \+ ")
+_OPENING = re.compile(
+    rb"""["']\s{0,80}+(?:select\s.{0,2000}?\bfrom\b|insert\s+(?:or\s+\w+\s+)?into\b"""
+    rb"""|delete\s+from\b|update\s+\S{1,80}\s+set\b|with\s+(?:recursive|\w+\s+as)\b)""",
+    re.IGNORECASE | re.DOTALL,
+)
+_GROWS = re.compile(rb"\+=|= \w+ \+ ")
 
 
 def may_append_sql(content: bytes) -> bool:
-    return bool(_GROWS.search(content) and _VERB.search(content))
+    return bool(_OPENING.search(content) and _GROWS.search(content))
 
 
 def appended_sql(path: str, tree: Tree) -> Iterator[Alert]:
