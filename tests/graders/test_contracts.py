@@ -341,6 +341,15 @@ case(
     JOB + READ + "    def start(self):\n        if self.loud:\n            self.run()\n",
     IF_LOUD,
 )
+LAZY = (
+    "class Lazy:\n    def log(self):\n        if not hasattr(self, 'logQ'):\n"
+    f"    {SET}        return self.logQ\n"
+)
+case("new code that does not ask", LAZY, (LAZY, LAZY + READ), "", "unchecked-attribute a.py:7")
+case(
+    "new code that has it set", LAZY, (LAZY, LAZY + READ.replace(":\n", ":\n        self.log()\n"))
+)
+case("old code that does not ask either", LAZY + READ, (READ, READ + READ.replace("run", "go")))
 SUPER = "        super().__init__(1)\n"
 NIGHTLY = f"class Nightly(Job):\n    def __init__(self):\n{SUPER}        self.hour = 2\n"
 case("a lost call to the base", JOB + READ + NIGHTLY, (SUPER, ""), "", UNSET.format(9, 6))

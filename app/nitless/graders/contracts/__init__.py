@@ -15,7 +15,7 @@ from nitless.graders.contracts.revision import Revision
 from nitless.graders.contracts.scopes import Module
 from nitless.graders.contracts.signatures import broken_calls
 from nitless.graders.contracts.users import Users
-from nitless.graders.contracts.versions import may_be_too_new, too_new
+from nitless.graders.contracts.versions import too_new
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.target import Targets
 from nitless.graders.trees import Tree, earlier_source, grade_trees, tree_of
@@ -34,9 +34,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     def check(path: str, tree: Tree) -> Iterator[Alert]:
         if not (new := program.module(path)):
             return
-        text = tree.source.python_text
-        oldest = targets.declared_for(path, text) if path in wanted else None
-        if oldest and may_be_too_new(path, text, oldest):
+        if path in wanted and (oldest := targets.declared_for(path, tree.source.python_text)):
             yield from too_new(new, oldest, program, users)
         old = tree_of(earlier_source(workspace, path) or Source(b""))
         if old and not workspace.is_showing_base:

@@ -1,6 +1,7 @@
 """An attribute that every new instance had, and that some now lack."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from nitless.change.source import is_test
@@ -20,11 +21,12 @@ from nitless.graders.contracts.scopes import (
 )
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import last_name
-from nitless.graders.trees import Function, statements
+from nitless.graders.trees import Function, alert_at, statements
 
 _INITIALISERS = ("__init__", "__post_init__")
 # Stands, among attributes, for all that the bases' `__init__` sets.
 _INHERITED = "super()"
+_ASKS = re.compile(r"""hasattr\(self, *["'](\w+)["']\)""")
 _Class = tuple[Module, str]
 
 
@@ -87,6 +89,7 @@ def unset_attributes(revision: Revision) -> Iterator[Alert]:
     # A test's attributes come from its framework's hooks.
     for name in [] if is_test(revision.new.path) else revision.classes:
         yield from _unset_in(revision, name)
+        yield from _unasked_in(revision, name)
 
 
 def _unset_in(revision: Revision, class_name: str) -> Iterator[Alert]:
@@ -119,6 +122,22 @@ def _unset_in(revision: Revision, class_name: str) -> Iterator[Alert]:
             return
 
 
+def _unasked_in(revision: Revision, class_name: str) -> Iterator[Alert]:
+    """New code that counts on an attribute for which the rest of the class asks first."""
+    module = revision.new
+    text = "\n".join(module.lines_of(module.tree.definitions[class_name]))
+    for name in sorted(set(_ASKS.findall(text)) & module.fields(class_name).keys()):
+        old, new = (
+            [site for site in _blind_reads(side, class_name, name) if not _is_guarded(site, set())]
+            for side in (revision.old, module)
+        )
+        # If old code counts on it too, something else sees to it.
+        if new and not old and name not in _Initialiser(module, class_name).certain:
+            node, message = new[0].node, f"`{name}` may not be set"
+            if isinstance(node, ast.expr) and revision.is_added(node):
+                yield alert_at(node, "contract/unasked-attribute", module.path, message)
+
+
 def _left_to_bases(initialiser: _Initialiser, bases: Sequence[_Class]) -> set[str]:
     """What only their `__init__` sets."""
     nodes = (node for method in initialiser.nodes for node in ast.walk(method))
@@ -147,7 +166,7 @@ def _branches_before(methods: Sequence[Function], name: str) -> list[ast.If | as
 
 
 def _blind_reads(module: Module, class_name: str, name: str) -> Iterator[Site]:
-    """The first in each method that has not just set it, or called one that does."""
+    """The first read or `del` in each method that has not just set it, or called one that does."""
     setters, seen = _setters(module, class_name, name), set()
     for site in module.sites_within(name, class_name):
         method = module.tree.functions.get(site.scope)
@@ -156,7 +175,8 @@ def _blind_reads(module: Module, class_name: str, name: str) -> Iterator[Site]:
         seen.add(method)
         calls = (each for setter in setters for each in module.sites_within(setter, site.scope))
         is_prepared = any(each.line <= site.line for each in calls)
-        if site.is_read and method.name not in _INITIALISERS and not is_prepared:
+        is_needed = site.is_read or isinstance(site.around, ast.Delete)
+        if is_needed and method.name not in _INITIALISERS and not is_prepared:
             yield site
 
 

@@ -1,9 +1,10 @@
 """One file's names: where each is bound, and where it is used."""
 
 import ast
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from nitless.graders.syntax import last_name
 from nitless.graders.trees import Function, Tree, statements
 
 Definition = Function | ast.ClassDef
+# Past this many names, one walk of the whole file is quicker than a search for each.
+_MOST_SEARCHES = 12
 
 
 class Binding(NamedTuple):
@@ -66,6 +69,7 @@ class Module:
         self.path, self.tree = path, tree
         self._bindings: dict[str, dict[str, list[Binding]]] = {}
         self._fields: dict[str, dict[str, list[Binding]]] = {}
+        self._searched: dict[str, list[Site]] = {}
 
     @cached_property
     def names(self) -> dict[ast.AST, str]:
@@ -75,8 +79,7 @@ class Module:
         return isinstance(self.tree.definitions.get(name), ast.ClassDef)
 
     def lines_of(self, node: Definition) -> list[str]:
-        source = self.tree.source
-        first = min(each.lineno for each in (node, *node.decorator_list))
+        source, first = self.tree.source, _first_line(node)
         return source.lines[source.git_line(first) - 1 : source.git_line(node.end_lineno or first)]
 
     def bindings(self, scope: str) -> dict[str, list[Binding]]:
@@ -123,7 +126,10 @@ class Module:
 
     def sites(self, name: str) -> list[Site]:
         """The variables and attributes of that name, in order."""
-        return self._sites.get(name, [])
+        if name not in self._searched and len(self._searched) < _MOST_SEARCHES:
+            found = _by_name(self.walk(self.lines_with(rf"{re.escape(name)}\b")))
+            self._searched[name] = found.get(name, [])
+        return self._searched[name] if name in self._searched else self._sites.get(name, [])
 
     def sites_within(self, name: str, scope: str) -> list[Site]:
         if not scope:
@@ -135,26 +141,49 @@ class Module:
         )
         return sites[first:last]
 
-    @cached_property
-    def _sites(self) -> dict[str, list[Site]]:
-        found = defaultdict(list)
-        for site in self.walk():
-            if isinstance(site.node, ast.Name | ast.Attribute):
-                found[last_name(site.node)].append(site)
-        for sites in found.values():
-            sites.sort(key=lambda site: (site.line, getattr(site.node, "col_offset", 0)))
-        return dict(found)
+    def lines_with(self, pattern: str) -> list[int]:
+        text, lines, position = self.tree.source.python_text, [1], 0
+        for match in re.finditer(pattern, text):
+            lines.append(lines[-1] + text.count("\n", position, match.start()))
+            position = match.start()
+        return lines[1:]
 
-    def walk(self) -> Iterator[Site]:
+    def walk(self, lines: Sequence[int] | None = None) -> Iterator[Site]:
+        """Every node, or those of the statements that hold one of the sorted lines."""
         waiting = [Site(self, self.tree.module, "")]
         while waiting:
             yield (site := waiting.pop())
-            inner = self.names.get(site.node, site.scope)
             for child in ast.iter_child_nodes(site.node):
-                if not isinstance(child, ast.Constant | ast.expr_context):
-                    # Decorators, defaults and annotations belong to the scope outside.
-                    scope = inner if isinstance(child, ast.stmt) else site.scope
-                    waiting.append(Site(self, child, scope, site))
+                if isinstance(child, ast.stmt):
+                    if lines is None or _holds_any(child, lines):
+                        scope = self.names.get(site.node, site.scope)
+                        waiting.append(Site(self, child, scope, site))
+                # Decorators, defaults and annotations belong to the scope outside.
+                elif not isinstance(child, ast.Constant | ast.expr_context):
+                    waiting.append(Site(self, child, site.scope, site))
+
+    @cached_property
+    def _sites(self) -> dict[str, list[Site]]:
+        return _by_name(self.walk())
+
+
+def _by_name(sites: Iterable[Site]) -> dict[str, list[Site]]:
+    found = defaultdict(list)
+    for site in sites:
+        if isinstance(site.node, ast.Name | ast.Attribute):
+            found[last_name(site.node)].append(site)
+    for each in found.values():
+        each.sort(key=lambda site: (site.line, getattr(site.node, "col_offset", 0)))
+    return dict(found)
+
+
+def _first_line(statement: ast.stmt) -> int:
+    return min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+
+
+def _holds_any(statement: ast.stmt, lines: Sequence[int]) -> bool:
+    index = bisect_left(lines, _first_line(statement))
+    return index < len(lines) and lines[index] <= (statement.end_lineno or 0)
 
 
 def outer(name: str) -> str:

@@ -3,11 +3,10 @@
 import ast
 import io
 import logging
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nitless.graders.contracts.dynamic import sets_from_outside
@@ -16,8 +15,9 @@ from nitless.graders.contracts.scopes import Module, Site, parameters_of
 from nitless.sandbox.workspace import Workspace
 
 # Of unchanged files, for one name and for one run.
-_MOST_BYTES_EACH = 1_000_000
-_MOST_BYTES = 3_000_000
+_MOST_BYTES_EACH = 600_000
+_MOST_BYTES = 2_000_000
+_FEW_FILES = 12
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _COMMON_TYPES = (str, bytes, int, list, dict, set, io.TextIOWrapper, Path, logging.Logger, re.Match)
 _COMMON_MEMBERS = frozenset(name for kind in _COMMON_TYPES for name in dir(kind))
@@ -59,10 +59,13 @@ class Users:
                     yield Use(site, self._program.meaning(site, site.node.value))
 
     def modules(self, symbol: Symbol, pattern: str) -> Iterator[Module]:
-        """Files that mention a definition and match; those that name its home come first."""
+        """Files that mention a definition and match. Of many, only those that hint at its home."""
         *outers, name = symbol.name.split(".")
-        home = outers[-1] if outers else posixpath.basename(symbol.path).partition(".")[0]
+        file = PurePosixPath(symbol.path)
+        home = outers[-1] if outers else (file.parent if file.stem == "__init__" else file).stem
         texts = [(path, text) for path, text in self._texts(name) if re.search(pattern, text)]
+        if outers and (len(texts) > _FEW_FILES or name.startswith("__")):
+            texts = [(path, text) for path, text in texts if home.lower() in text.lower()]
         texts.sort(key=lambda each: (each[0] != symbol.path, home not in each[1], each[0]))
         bytes_left = _MOST_BYTES_EACH
         for path, text in texts:

@@ -29,18 +29,9 @@ _WORDS = {feature: words(feature) - {"builtins"} for feature in ADDED_IN}
 _NAMES = {feature.rpartition(".")[2] for feature in ADDED_IN}
 
 
-def may_be_too_new(path: str, text: str, oldest: int) -> bool:
-    """By its words alone."""
-    if _TOOLING.search(path):
-        return False
-    spelt = words(text)
-    return (oldest < _UNIONS and ("|" in text or "[" in text)) or any(
-        minor > oldest and _WORDS[feature] <= spelt for feature, minor in ADDED_IN.items()
-    )
-
-
 def too_new(module: Module, oldest: int, program: Program, users: Users) -> Iterator[Alert]:
-    for site in module.walk():
+    signs = [] if _TOOLING.search(module.path) else _signs(module.tree.source.python_text, oldest)
+    for site in module.walk(module.lines_with("|".join(signs))) if signs else ():
         for feature, minor in _features(site, program):
             if minor <= oldest or not is_run(site, defers_annotations=False) or _is_guarded(site):
                 continue
@@ -52,6 +43,15 @@ def too_new(module: Module, oldest: int, program: Program, users: Users) -> Iter
                 rule = "type" if isinstance(site.node, ast.BinOp | ast.Subscript) else "library"
                 message = f"`{name}` needs Python 3.{minor}, and the project supports 3.{oldest}"
                 yield alert_at(site.node, f"contract/too-new-{rule}", module.path, message)
+
+
+def _signs(text: str, oldest: int) -> list[str]:
+    """Patterns for the lines that are worth a look."""
+    spelt = words(text)
+    newer = (feature for feature, minor in ADDED_IN.items() if minor > oldest)
+    last_words = {re.findall(r"\w+", each)[-1] for each in newer if _WORDS[each] <= spelt}
+    operators = [sign for sign, minor in ((r"\|", _UNIONS), (r"\[", _GENERICS)) if minor > oldest]
+    return [*(rf"\b{word}\b" for word in sorted(last_words)), *operators]
 
 
 def _features(site: Site, program: Program) -> Iterator[tuple[str, int]]:
