@@ -9,10 +9,12 @@ from nitless.graders.changes import (
     blocks,
     conditions,
     copies,
+    descriptors,
     forwarding,
     guards,
-    hazards,
     indexing,
+    iterating,
+    operators,
     permissions,
     rejections,
     rewrites,
@@ -31,7 +33,11 @@ _OF_AN_EDIT = [
     for module in (permissions, rejections, guards, wrappers, blocks, rewrites, forwarding, twins)
     for rule in module.RULES
 ]
-_OF_NEW_CODE = (*indexing.RULES, *conditions.RULES, *hazards.RULES, *copies.RULES)
+_OF_NEW_CODE = [
+    rule
+    for module in (indexing, conditions, operators, iterating, descriptors, copies)
+    for rule in module.RULES
+]
 
 
 def notes_on(versions: Versions) -> Iterator[Note]:

@@ -13,6 +13,7 @@ from nitless.graders.trees import Function, Tree
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_BLOCKS = ("body", "orelse", "finalbody")
 _TESTING = (ast.If, ast.While, ast.IfExp, ast.Assert)
 _ENDS_THE_CALL = re.compile(r"_?(abort|exit|fail|die)")
 # So that a long run of guards costs no more than its length.
@@ -96,6 +97,20 @@ class Body:
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         return next(child for _, child in self.around(node) if isinstance(child, ast.stmt))
+
+    def block_of(self, node: ast.AST) -> list[ast.stmt]:
+        """The run of statements that it is one of."""
+        blocks = (getattr(self.parents[node], field, None) for field in _BLOCKS)
+        return next((block for block in blocks if isinstance(block, list) and node in block), [])
+
+    @cached_property
+    def uses(self) -> dict[str, list[ast.Name]]:
+        """Where each variable is read, in order."""
+        uses = defaultdict(list)
+        for name in sorted(self.all(ast.Name), key=lambda each: (each.lineno, each.col_offset)):
+            if isinstance(name.ctx, ast.Load):
+                uses[name.id].append(name)
+        return dict(uses)
 
     @cached_property
     def calls(self) -> dict[str, list[ast.Call]]:
@@ -225,7 +240,7 @@ def _branches(node: ast.AST) -> list[tuple[list[ast.expr] | list[ast.stmt], list
     if isinstance(node, _COMPREHENSIONS):
         results = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         return [(results, [Fact(test, True) for each in node.generators for test in each.ifs])]
-    blocks = (getattr(node, field, None) for field in ("body", "orelse", "finalbody"))
+    blocks = (getattr(node, field, None) for field in _BLOCKS)
     return [(block, []) for block in blocks if isinstance(block, list)]
 
 

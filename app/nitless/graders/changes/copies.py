@@ -18,7 +18,8 @@ class _Word(NamedTuple):
 
 
 def _half_renamed(body: Body) -> Iterator[Note]:
-    for node in (body.scope, *body.nodes):
+    # A module's own code is mostly tables.
+    for node in () if isinstance(body.scope, ast.Module) else (body.scope, *body.nodes):
         is_inner = node is not body.scope and hasattr(node, "decorator_list")
         for field in () if is_inner else ("body", "orelse"):
             if isinstance(block := getattr(node, field, None), list) and block[1:]:
@@ -38,6 +39,8 @@ def _compared(model: ast.stmt, copy: ast.stmt, body: Body) -> Note | None:
     pairs = _paired_words(model, copy)
     for old, new in pairs:
         renamed[old.text][new.text] += 1
+    variables = {new.text for _, new in pairs if isinstance(new.node, ast.Name)}
+    labels = {new.text for _, new in pairs} - variables
     for old, new in pairs:
         targets = renamed[old.text]
         if old.text != new.text or targets[old.text] != 1 or len(targets) != 2:
@@ -47,7 +50,7 @@ def _compared(model: ast.stmt, copy: ast.stmt, body: Body) -> Note | None:
         if meant in renamed or not isinstance(new.node, ast.Name) or old.text in _set_by(model):
             continue
         is_known = meant in body.parameters or meant in body.values
-        is_forgotten = isinstance(new.node.ctx, ast.Load) and _is_unused(meant, copy, body)
+        is_forgotten = meant in labels and _is_unused(meant, body)
         if is_known and meant not in _set_by(copy) and (is_forgotten or targets[meant] > 1):
             message = (
                 f"`{old.text}` became `{meant}` in the rest of this copy of line {model.lineno}"
@@ -56,9 +59,9 @@ def _compared(model: ast.stmt, copy: ast.stmt, body: Body) -> Note | None:
     return None
 
 
-def _is_unused(name: str, copy: ast.stmt, body: Body) -> bool:
+def _is_unused(name: str, body: Body) -> bool:
     """Whether its value goes nowhere: it is only tested, or has its attributes read."""
-    uses = (n for n in body.all(ast.Name) if n.id == name and isinstance(n.ctx, ast.Load))
+    uses = body.uses.get(name, ())
     passed = ast.Call | ast.keyword | ast.Assign | ast.AugAssign | ast.Return | ast.BinOp
     held = ast.Dict | ast.List | ast.Tuple | ast.FormattedValue | ast.Subscript | ast.Starred
     return not any(isinstance(body.parents[use], passed | held) for use in uses)

@@ -17,17 +17,15 @@ def _dropped_arguments(edited: Edited) -> Iterator[Note]:
         later = new.calls.get(callee, [])
         for before, after in zip(calls, later, strict=True) if len(calls) == len(later) else ():
             was, now = _arguments(before), _arguments(after)
+            # Then the value may not be wanted there any more.
+            is_redefined = was - now and last_name(after.func) in edited.versions.around.redefined
             for keyword, value in was - now:
                 name = value.removeprefix("self.")
                 is_setting = value in new.parameters or (name != value and name == keyword)
                 is_unread = value in new.parameters and not new.reads[value]
                 # A call that gained something may get the value in another form.
                 is_lost = is_unread or (is_setting and keyword == name and not now - was)
-                if (
-                    is_lost
-                    and not _is_on_purpose(edited, name)
-                    and not _has_new_signature(edited, after)
-                ):
+                if is_lost and not _is_on_purpose(edited, name) and not is_redefined:
                     message = f"`{value}` used to be passed to {quote(after.func)}"
                     yield Note("dropped-parameter", after.lineno, message)
 
@@ -57,14 +55,8 @@ def _ignored_parameters(edited: Edited) -> Iterator[Note]:
         if new.reads[name] or parameter in (function.args.vararg, function.args.kwarg):
             continue
         if (old.reads[name] or name not in old.parameters) and not _is_on_purpose(edited, name):
-            was = next((each for each in old.all(ast.Name) if each.id == name), None)
-            line = edited.line_of(was) if was else parameter.lineno
+            line = edited.line_of(old.uses[name][0]) if name in old.uses else parameter.lineno
             yield Note("dropped-parameter", line, f"`{name}` is accepted, but nothing reads it")
-
-
-def _has_new_signature(edited: Edited, call: ast.Call) -> bool:
-    """Then the value is not wanted there any more."""
-    return last_name(call.func) in edited.versions.around.redefined
 
 
 def _forgotten_in_recursion(edited: Edited) -> Iterator[Note]:
@@ -79,11 +71,8 @@ def _forgotten_in_recursion(edited: Edited) -> Iterator[Note]:
     for name in added:
         for call in new.calls.get(callee, ()):
             if not _may_give(call, name, new, is_method) and not _is_decided_by(call, name, new):
-                yield Note(
-                    "dropped-parameter",
-                    call.lineno,
-                    f"`{name}` is new, and the recursive call leaves it at its default",
-                )
+                message = f"`{name}` is new, and the recursive call leaves it at its default"
+                yield Note("dropped-parameter", call.lineno, message)
 
 
 def _may_give(call: ast.Call, name: str, body: Body, is_method: bool) -> bool:

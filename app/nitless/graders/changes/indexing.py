@@ -28,12 +28,11 @@ def _why_too_large(node: ast.Subscript, body: Body) -> str | None:
     index, step = _split(node.slice)
     source = body.only_value(node.value)
     if isinstance(index, ast.Constant) and type(index.value) is int:
-        is_literal = isinstance(source, ast.List | ast.Tuple) and "*" not in text(source)
-        is_private = (
-            is_literal and not isinstance(body.scope, ast.Module) and _only_indexed(name, body)
-        )
-        size = len(getattr(source, "elts", ()))
-        return f"is of a sequence of {size}" if is_private and index.value >= size else None
+        items = source.elts if isinstance(source, ast.List | ast.Tuple) else None
+        if items is None or index.value < len(items) or isinstance(body.scope, ast.Module):
+            return None
+        is_fixed = _only_indexed(name, body) and not any(isinstance(i, ast.Starred) for i in items)
+        return f"is of a sequence of {len(items)}" if is_fixed else None
     # `ids[len(ids)] = x` numbers the entries of a dictionary.
     if is_read and step >= 0 and text(index) == f"len({name})":
         return "uses the length as an index"
@@ -52,7 +51,7 @@ def _why_too_large(node: ast.Subscript, body: Body) -> str | None:
 
 
 def _only_indexed(name: str, body: Body) -> bool:
-    uses = [n for n in body.all(ast.Name) if n.id == name and isinstance(n.ctx, ast.Load)]
+    uses = body.uses.get(name, [])
     return len(uses) == body.reads[name] and all(
         isinstance(parent := body.parents[use], ast.Subscript)
         and not isinstance(parent.slice, ast.Slice)
@@ -139,14 +138,11 @@ def _float_indexes(body: Body) -> Iterator[Note]:
         for end in (each.lower, each.upper)
         if end and not _is_by_label(each, body)
     ]
-    places += [each.slice for each in body.all(ast.Subscript) if _is_sequence(each.value, body)]
+    divided = (each for each in body.all(ast.Subscript) if _division(each.slice, body))
+    places += [each.slice for each in divided if _is_sequence(each.value, body)]
     for place in places:
         if division := _division(place, body):
-            yield Note(
-                "float-index",
-                division.lineno,
-                f"{quote(division)} is used as {quote(body.parents[place])}",
-            )
+            yield Note("float-index", division.lineno, f"{quote(division)} is used as an index")
 
 
 def _is_by_label(node: ast.Slice, body: Body) -> bool:
@@ -158,7 +154,7 @@ def _is_by_label(node: ast.Slice, body: Body) -> bool:
 def _is_sequence(node: ast.expr, body: Body) -> bool:
     """A dictionary can have floats for keys."""
     source = body.only_value(node)
-    is_measured = any(text(call) == f"len({text(node)})" for call in body.calls.get("len", ()))
+    is_measured = any(dotted(node) in map(dotted, call.args) for call in body.calls.get("len", ()))
     is_made = isinstance(source, ast.Call) and last_name(source.func) in ("sorted", "list", "split")
     return is_measured or is_made or isinstance(source, ast.List | ast.Tuple | ast.ListComp)
 

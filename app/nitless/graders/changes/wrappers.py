@@ -13,6 +13,7 @@ _ESCAPE = re.compile(
 )
 _SPECIAL = re.compile(r"""b?['"](\\r|\\n|\\r\\n|\\x00|[<>&"']|\.\./?)['"]""")
 _TIMEOUT = re.compile(r"(\w+_)?(timeout|deadline)")
+_KEEPS = re.compile("task|future|gather|append|add|soon")
 _COPIERS = frozenset({"list", "dict", "set", "copy.copy", "copy.deepcopy"})
 _MUTATORS = frozenset(
     "append extend insert remove pop popitem clear update setdefault add discard sort".split()  # noqa: SIM905
@@ -101,19 +102,19 @@ def _is_taken_for_its_result(call: ast.Call, body: Body) -> bool:
     """A coroutine that is passed on or stored may be awaited there."""
     match body.parents[call]:
         case ast.Assign(targets=[ast.Name(id=name)]):
-            uses = (n for n in body.all(ast.Name) if n.id == name and isinstance(n.ctx, ast.Load))
-            return not any(
-                isinstance(outer, ast.Await) or "task" in last_name(getattr(outer, "func", None))
-                for use in uses
-                for outer, _ in body.around(use)
-            ) and not any(
-                name in mentioned(c) for c in body.all(ast.Call) if "append" in text(c.func)
-            )
+            return not any(_is_awaited_or_kept(use, body) for use in body.uses.get(name, ()))
         case ast.Expr() | ast.Return() | ast.If() | ast.UnaryOp() | ast.BoolOp() | ast.Compare():
             return True
         case ast.Subscript() | ast.BinOp() | ast.For() | ast.Assign(targets=[ast.Tuple()]):
             return True
     return False
+
+
+def _is_awaited_or_kept(use: ast.Name, body: Body) -> bool:
+    return any(
+        isinstance(outer, ast.Await) or _KEEPS.search(last_name(getattr(outer, "func", None)))
+        for outer, _ in body.around(use)
+    )
 
 
 def _lost_copies(edited: Edited) -> Iterator[Note]:
