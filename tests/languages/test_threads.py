@@ -3,7 +3,16 @@
 from nitless.github.operator import Operator
 from nitless.graders import languages
 from nitless.graders.imported.reading import read_sarif
-from tests.github.fixtures import bot, graders, hub, open_pull, push, summary_of, threads
+from tests.github.fixtures import (
+    as_maintainer,
+    bot,
+    graders,
+    hub,
+    open_pull,
+    push,
+    summary_of,
+    threads,
+)
 from tests.languages.sarif import log, result
 from tests.languages.test_trust import SCRIPT, path_without
 
@@ -48,3 +57,16 @@ def test_an_imported_finding_stands_until_its_tool_is_silent(bot, open_pull, gra
     (thread,) = threads(pull)
     assert thread.body.startswith("Fixed")
     assert "outcome=fixed" in thread.body
+
+
+def test_closing_without_the_file_keeps_a_fix(bot, hub, open_pull, graders, tmp_path):
+    pull = open_pull({"a.go": "open()\n"})
+    for text, results in (("open(1)\n", [result("a.go")]), ("open(1, 2)\n", [])):
+        push(pull, {"a.go": text})
+        (file := tmp_path / "in.sarif").write_text(log(*results))
+        bot.operator = Operator(imported={pull.head_sha: read_sarif(file)})
+        bot.review(pull)
+    push(pull, {"NEWS": "Opens.\n"})
+    as_maintainer(hub, pull).merge()
+    (score,) = bot.handle("pull_request", pull.event("closed")).scored.scores
+    assert score.outcome == "fixed"

@@ -114,3 +114,12 @@ def test_a_workflow_that_takes_ordinary_care_gets_no_comment(project):
     """
     report = project.change({}, {".github/workflows/a.yml": workflow}).review()
     assert (report.standing, len(report.checked)) == ([], 1)
+
+
+def test_a_tool_that_refuses_makes_the_review_incomplete(project, tmp_path, monkeypatch):
+    (tmp_path / "oxlint").write_text("#!/bin/sh\necho Unknown rule\nexit 1\n")
+    (tmp_path / "oxlint").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    report = project.change({}, {"a.js": "debugger;\n"}).review()
+    assert (report.exit_code, report.checked) == (3, ())
+    assert "install oxlint" in report.failures[0].reason

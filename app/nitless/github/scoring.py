@@ -10,7 +10,7 @@ from nitless.github.history import Remark, Thread
 from nitless.github.markers import ThreadMarker
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
-from nitless.github.reconciling import recheck
+from nitless.github.reconciling import lacks_tool_for, recheck
 from nitless.github.records import comment_of, with_score
 from nitless.outcomes.following import follow, follow_excerpt, is_undone, moment_of
 from nitless.outcomes.judging import Check, Moment, Story, judge
@@ -117,8 +117,11 @@ def _models_word(
 def _trusted(check: Check, marker: ThreadMarker, story: Story, report: Report) -> Check:
     """A check's silence is no fix where something else explains it."""
     trace = story.trace
-    if check == Check.UNKNOWN and marker.fixed == report.head and marker.outcome == Outcome.FIXED:
-        return Check.SILENT
+    if check == Check.UNKNOWN and marker.fixed and marker.outcome == Outcome.FIXED:
+        # With its tool away, as on closing, the last word stands unless the old lines are back.
+        is_last_word = lacks_tool_for(remark_at_head(story), report) and not trace.is_intact
+        if marker.fixed == report.head or is_last_word:
+            return Check.SILENT
     if check != Check.SILENT or not trace.is_intact:
         return check
     has_left = marker.left or is_in_base(story, report)

@@ -43,6 +43,7 @@ class Graded:
     entries: list[Entry] = field(default_factory=list)
     skipped: tuple[Skipped, ...] = ()
     failures: tuple[Skipped, ...] = ()
+    # None if the change has no file that an analyzer reads.
     checker: FixChecker | None = None
     # The changed files that an analyzer read, and the others that were searched for secrets.
     checked: tuple[str, ...] = ()
@@ -63,6 +64,9 @@ def grading(
     graders = [grader for grader in graders if grader not in lacking]
     with open_workspace(_with_what_is_read(change)) as workspace:
         plan = plan_for(change, workspace, touched, graders, settings)
+        # A search alone is over at once, and leaves nothing to fix.
+        is_analysed = any(paths for grader, paths in plan.items() if not grader.only_searches)
+        progress = progress if is_analysed else lambda _: None
         sieve = FalseAlarms(workspace, touched).remove
         examiner = Examiner(workspace, catalog_for(settings), graders, sieve, progress)
         sides = compare_sides(change, examiner, plan)
@@ -80,7 +84,7 @@ def grading(
             *imported.skipped,
         )
         failures = (*_failures(sides.head, sides.base), *imported.failures)
-        checker = FixChecker(examiner, plan, sides.head)
+        checker = FixChecker(examiner, plan, sides.head) if is_analysed else None
         yield Graded(entries, skipped, failures, checker, *_coverage(change, plan, sides.head))
 
 

@@ -54,7 +54,7 @@ def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Im
             path = paths[at.uri]
             if not (source := sources.get(path)) or not (lines := _lines(at, source)):
                 continue
-            key = tool, result.code, path, lines.start
+            key = tool, result.code, path, lines.start, result.is_suppressed
             if key not in seen and (result.is_new or _is_added(at, path, change, removed)):
                 seen.add(key)
                 imported.faults.append(_fault(run, result, path, source, lines, paths))

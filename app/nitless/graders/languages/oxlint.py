@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from nitless.change.secrets import masked
+from nitless.errors import ToolError
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
 from nitless.sandbox.programs import Program
@@ -68,6 +70,8 @@ def _run(copies: Copies, codes: Collection[str], *options: str) -> list[dict[str
     options += ("--config=ours.json", "--disable-nested-config", "--no-ignore", "--format=json")
     # Each thread's stack and arena count against the memory limit.
     output = copies.run([*options, "--threads=2", *copies.paths], ok=(0, 1))
+    if not output.lstrip().startswith(b"{"):
+        raise ToolError("refused our settings; install oxlint 1.99 or newer")
     return list(json.loads(output)["diagnostics"])
 
 
@@ -78,7 +82,7 @@ def _grading(copies: Copies, diagnostics: Sequence[Any], codes: Collection[str])
         if code := by_name.get(rule["name"]) if rule else _SYNTAX:
             offsets = [label["span"]["offset"] for label in each["labels"]] or [0]
             offset = offsets[-1] if _FAULT_IS_LAST.fullmatch(code) else offsets[0]
-            by_file[each["filename"]].append(_Said(offset, code, each["message"]))
+            by_file[each["filename"]].append(_Said(offset, code, masked(each["message"])))
     grading = Grading()
     for name, said in sorted(by_file.items()):
         if _is_another_language(copies.contents[name], said):
@@ -101,7 +105,7 @@ def _alerts(path: str, content: bytes, said: Sequence[_Said]) -> Iterator[Alert]
     ends, dead = list(accumulate(len(line) + 1 for line in lines)), set()
     for offset, code, message in said:
         line = min(bisect_right(ends, offset) + 1, len(lines))
-        if code != _SYNTAX and len(lines[line - 1]) > _LONGEST_WRITTEN_LINE:
+        if code not in (_SYNTAX, "no-eval") and len(lines[line - 1]) > _LONGEST_WRITTEN_LINE:
             continue
         if code == "no-cond-assign" and _LOOP.search(lines[line - 1]):
             continue

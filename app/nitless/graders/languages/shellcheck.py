@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nitless.change.secrets import masked
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
 from nitless.sandbox.programs import Program
@@ -73,7 +74,8 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
 
 
 def _alert(path: str, code: int, line: int, message: str) -> Alert:
-    return Alert(rule=f"shellcheck/SC{code}", path=path, line=line, end_line=line, message=message)
+    rule = f"shellcheck/SC{code}"
+    return Alert(rule=rule, path=path, line=line, end_line=line, message=masked(message))
 
 
 def _parse_error(path: str, comments: Sequence[_Comment]) -> Alert:
