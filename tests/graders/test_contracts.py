@@ -82,6 +82,13 @@ case(
 case("a field left to an unknown base", VIEW, ("        self.sizeQ = 1\n", ""))
 
 case("a new parameter", STORE, WIDEN, GIVEN.format("order_store"), "missing-argument a.py:2 b.py:2")
+case(
+    "a new parameter in a base and its heir",
+    STORE + STORE.replace("OrderStore", "Disk(OrderStore)"),
+    WIDEN,
+    GIVEN.format("store"),
+    "missing-argument a.py:2 b.py:2",
+)
 case("a new default", STORE, ("self, key", "self, key, mode=1"), GIVEN.format("store"))
 case("a call that never fitted", STORE, WIDEN, "def use(store):\n    store.loadQ()\n")
 case(
@@ -103,6 +110,13 @@ case(
     INSERT,
     calling("fetchQ(x, y)"),
 )
+case(
+    "a decorator that wraps",
+    "import acme\n@acme.retry\n" + FETCH,
+    INSERT,
+    calling("fetchQ(x, y)"),
+    "wrong-parameter a.py:3 b.py:3",
+)
 case("a namesake", FETCH, INSERT, "from acme import fetchQ\nfetchQ(1, 2)\n")
 case("a shadowed name", FETCH, INSERT, calling("return [fetchQ(x, y) for fetchQ in x], fetchQ"))
 for how in (
@@ -120,7 +134,7 @@ case(
 )
 case(
     "a constructor, and a subclass's call to it",
-    "class BoxQ:\n    def __init__(self, a, b=1):\n        print(a, b)\n",
+    "class BoxQ:\n    def __init__(self, a, b=1):\n        print(locals())\n",
     INSERT,
     "from .a import BoxQ\nclass Tin(BoxQ):\n    def __init__(self):\n"
     "        super().__init__(1, 2)\n",
@@ -235,6 +249,13 @@ case(
 PAIR, UNPACKING = "def fetchQ(a, b=1):\n    return a, b\n", calling("p, r = fetchQ(x)", "y(p, r)")
 LONGER = ("return a, b", "return a, b, 0")
 case("a longer tuple", PAIR, LONGER, UNPACKING, "unbalanced-unpacking a.py:2 b.py:3")
+case(
+    "a longer tuple after another edit",
+    PAIR,
+    ("    return a, b", "    print(a)\n    return a, b, 0"),
+    UNPACKING,
+    "unbalanced-unpacking a.py:3 b.py:3",
+)
 case("a longer tuple and a star", PAIR, LONGER, calling("p, *r = fetchQ(x)", "y(p, r)"))
 case(
     "a longer yielded tuple",
@@ -270,6 +291,13 @@ HEIR = "class Heir(BaseQ):\n    def drawQ(self):\n        print(1)\n"
 FAR_HEIR, MISMATCH = f"from .a import BaseQ\n{HEIR}", "override-mismatch a.py:2 b.py:3"
 PASSED = (BASE, BASE.replace("drawQ(self)", "drawQ(self, ink=0)").replace("drawQ()", "drawQ(1)"))
 case("a base that passes more", BASE, PASSED, FAR_HEIR, MISMATCH)
+case(
+    "a base that needs more",
+    "class BaseQ:\n    def drawQ(self): ...\n",
+    ("self", "self, ink"),
+    FAR_HEIR,
+    MISMATCH,
+)
 case("a base that only takes more", BASE, ("drawQ(self)", "drawQ(self, ink=0)"), FAR_HEIR)
 case("an override that takes anything", BASE, PASSED, FAR_HEIR.replace("self", "self, *more"))
 case(
@@ -329,6 +357,15 @@ case(
     "set unless it raises",
     JOB + READ,
     (SET, f"{IF_LOUD[1]}        else:\n            raise ValueError\n"),
+)
+LATER = (SET, f"    def open(self):\n{SET}")
+case("set later", JOB + READ, LATER)
+case(
+    "set later, and tested",
+    JOB + "    def is_busy(self):\n        return not self.logQ\n",
+    LATER,
+    "",
+    "unset-attribute a.py:5 a.py:7",
 )
 case("set by a helper", JOB + READ, (SET, f"        self.clear()\n    def clear(self):\n{SET}"))
 case(

@@ -96,6 +96,18 @@ CASES = {
         "from . import cart\nclass Big(cart.Cart): ...\n",
         ("circular-import cart.py:1 prices.py:1 prices.py:2",),
     ),
+    "a circle that is handled": cart(
+        f"from .prices import total\n{CART}{USE}",
+        TRIED.replace("import json", "from .cart import Cart").format("Cart = None") + TOTAL,
+    ),
+    "a circle that the package enters safely": Case(
+        {
+            "__init__.py": "try:\n    from . import prices\nfinally:\n    pass\n",
+            "cart.py": CART,
+            "prices.py": "total = print\nfrom .cart import Cart\nprint(Cart)\n",
+        },
+        {"cart.py": f"from .prices import total\n{CART}{USE}"},
+    ),
     "an import below the name": cart(f"{CART}from .prices import total\n{USE}"),
     "a circle in a docstring": cart(
         f"from .prices import total\n{CART}{USE}", '"""\nfrom .cart import Cart\n"""\ntotal = sum\n'

@@ -1,6 +1,6 @@
 """A new import that makes a module ask for a name of one that is still loading.
 
-Loading is followed on the text of unindented imports, and a file is parsed only to confirm a fault.
+Loading is followed on the text of imports, and a file is parsed only to confirm a fault.
 """
 
 import ast
@@ -24,6 +24,7 @@ _IMPORT = re.compile(
     r"|^(?:from +(\.*+)([\w.]*+) +)?import\b *+(\((?:[^()#]|#[^\n]*+)*+|[^\n#;]*+)",
     re.MULTILINE | re.DOTALL,
 )
+_TRIED = re.compile(r"^try:.*+(?:\n(?:[ #].*+)?)*+", re.MULTILINE)
 _NOT_A_NAME = re.compile(r"#.*|\bas\s+\w+")
 _NAME = re.compile(r"\w[\w.]*")
 # Modules that one run follows, however many imports the change adds.
@@ -56,6 +57,7 @@ class Loader:
 
     def steps_in(self, path: str, text: str) -> Iterator[_Step]:
         line, position = 1, 0
+        text = _TRIED.sub(lambda block: block[0].replace("\n    ", "\n"), text)
         for match in (each for each in _IMPORT.finditer(text) if each[3]):
             line, position = line + text.count("\n", position, match.start()), match.start()
             names = tuple(_NAME.findall(_NOT_A_NAME.sub("", match[3])))
@@ -89,7 +91,7 @@ class Loader:
             elif step.target in loading and step.target != path and suspect in loading.items():
                 is_own_circle = list(loading).index(step.target) <= list(loading).index(suspect[0])
                 if failure := self._failure(path, step, loading, is_own_circle):
-                    return failure
+                    return None if self._is_tried(failure) else failure
         return None
 
     def is_news(self, failure: _Failure) -> bool:
@@ -126,6 +128,12 @@ class Loader:
                     return _Failure(loading, step.target, name, (path, site.line))
         return None
 
+    def _is_tried(self, failure: _Failure) -> bool:
+        """Whether one of the imports that are under way may handle it."""
+        places = (each for each in failure.loading.items() if each[0])
+        sources = ((self._workspace.source(path), line) for path, line in places)
+        return any(source.lines[source.git_line(line) - 1][0] == " " for source, line in sources)
+
     def _comes_later(self, path: str, name: str, line: int) -> bool:
         if self._program.submodule(path, name) or not (module := self._program.module(path)):
             return False
@@ -141,9 +149,10 @@ class Loader:
     def _with_packages(self, step: _Step) -> list[_Step]:
         """Python first loads the packages that a module is in."""
         steps, folder = [step], posixpath.dirname(step.target)
-        while (package := posixpath.join(folder, "__init__.py")) in self._program.paths and folder:
-            if package != step.target:
-                steps.append(_Step(step.line, package))
+        while folder:
+            package = f"{folder}/__init__.py"
+            if package != step.target and package in self._program.paths:
+                steps.append(step._replace(target=package, names=()))
             folder = posixpath.dirname(folder)
         return steps[::-1]
 

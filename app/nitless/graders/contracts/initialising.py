@@ -21,7 +21,7 @@ from nitless.graders.contracts.scopes import (
 )
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import last_name
-from nitless.graders.trees import Function, alert_at, statements
+from nitless.graders.trees import Function, Located, alert_at, statements
 
 _INITIALISERS = ("__init__", "__post_init__")
 # Stands, among attributes, for all that the bases' `__init__` sets.
@@ -115,9 +115,15 @@ def _unset_in(revision: Revision, class_name: str) -> Iterator[Alert]:
         if any(is_none(each.value) for each in revision.old.member_bindings(class_name, name)):
             # Code that used `None` unchecked already relied on a later assignment.
             broken = [site for site in broken if not usage.is_taken_apart(site)]
-        if broken and (branches or _INHERITED in lost or not revision.users.is_set_outside(name)):
+        if not branches and _INHERITED not in lost:
+            # It moved to another method, which may always run first. Code that tests it says not.
+            broken = list(filter(_is_doubted, broken))
+            broken = [] if broken and revision.users.is_set_outside(name) else broken
+        if broken:
             message = f"`{name}` is no longer set for every new `{class_name.rpartition('.')[2]}`"
-            causes = [*branches, *(method for method in now.nodes if not was.nodes)]
+            setting = revision.new.fields(class_name).get(name, [])
+            causes: list[Located] = [*branches, *(each for each in now.nodes if not was.nodes)]
+            causes += [revision.new.tree.functions[each.scope] for each in setting]
             yield from revision.at_cause("unset-attribute", message, causes, broken)
             return
 
@@ -178,6 +184,10 @@ def _blind_reads(module: Module, class_name: str, name: str) -> Iterator[Site]:
         is_needed = site.is_read or isinstance(site.around, ast.Delete)
         if is_needed and method.name not in _INITIALISERS and not is_prepared:
             yield site
+
+
+def _is_doubted(site: Site) -> bool:
+    return (usage.is_tested(site) or usage.is_compared(site)) and not usage.is_taken_apart(site)
 
 
 def _is_guarded(site: Site, asked: set[str]) -> bool:

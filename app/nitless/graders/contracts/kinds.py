@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from nitless.graders.contracts import usage
 from nitless.graders.contracts.program import Kind
-from nitless.graders.contracts.revision import Pair, Revision, at_users
+from nitless.graders.contracts.revision import Pair, Revision, at_users, is_plain
 from nitless.graders.contracts.scopes import Site, is_property, own_nodes, returns_of
 from nitless.graders.grader import Alert
 from nitless.graders.trees import Function
@@ -20,6 +20,8 @@ _NEVER_SPECIAL = (
 
 def changed_kinds(revision: Revision) -> Iterator[Alert]:
     for pair in revision.functions:
+        if not is_plain(pair.new):
+            continue
         if is_property(pair.old) != is_property(pair.new):
             yield from (_now_property if is_property(pair.new) else _now_method)(revision, pair)
         elif is_coroutine(pair.new) and not _is_async(pair.old):

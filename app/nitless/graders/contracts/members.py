@@ -11,6 +11,7 @@ from nitless.graders.contracts.scopes import (
     Module,
     names_in,
 )
+from nitless.graders.contracts.users import may_mean
 from nitless.graders.grader import Alert
 
 
@@ -37,7 +38,7 @@ def _removed(revision: Revision, class_name: str) -> Iterator[Alert]:
             and (
                 _lacks(revision, receiver, owner, name)
                 if receiver
-                else revision.users.may_mean(site, owner, definitions=0)
+                else may_mean(site, owner) and not revision.users.definitions_of(name, site)
             )
         ]
         if broken and not revision.users.is_set_outside(name):
@@ -54,7 +55,7 @@ def _lacks(revision: Revision, receiver: Symbol, owner: Symbol, name: str) -> bo
         and not program.owner(receiver, name)
         and not is_open_ended(program, receiver.definition)
         # The object may be of a subclass.
-        and not any(revision.heirs(receiver.definition, name))
+        and not any(revision.users.heirs(receiver.definition, name))
     )
 
 

@@ -9,6 +9,7 @@ from nitless.graders.contracts.program import Kind, Symbol
 from nitless.graders.contracts.revision import Pair, Revision, at_users, is_plain
 from nitless.graders.contracts.scopes import Site, is_property, outer
 from nitless.graders.contracts.signatures import Signature, as_method
+from nitless.graders.contracts.users import may_mean
 from nitless.graders.grader import Alert
 from nitless.graders.trees import Function, alert_at, tree_of
 
@@ -29,7 +30,7 @@ def _form(method: Function) -> tuple[Signature, bool, bool]:
 
 def _left_behind(revision: Revision, pair: Pair) -> Iterator[Alert]:
     base, name = revision.symbol(outer(pair.symbol.name)), pair.new.name
-    for module, heir in revision.heirs(base, name):
+    for module, heir in revision.users.heirs(base, name):
         override = module.tree.functions.get(f"{heir}.{name}")
         if not override or not is_plain(override) or _clash(pair.old, override):
             continue
@@ -37,7 +38,7 @@ def _left_behind(revision: Revision, pair: Pair) -> Iterator[Alert]:
         # A new test may show that the old form is still put up with.
         if is_test(module.path) and not revision.users.is_untouched(site):
             continue
-        clash = _clash(pair.new, override)
+        clash = _clash(pair.new, override) or _outgrown(pair, override)
         calls = [] if clash else _failing_calls(revision, base, pair.new, override)
         if clash or any(not _failed_before(revision, c, pair.old, override) for c in calls):
             message = f"`{name}` in `{heir}` {clash or _refusal(calls[0], override)}"
@@ -84,6 +85,16 @@ def _clash(base: Function, override: Function) -> str | None:
     return None
 
 
+def _outgrown(pair: Pair, override: Function) -> str | None:
+    """Whether every call that fits the base now fails on it."""
+    old, new, takes = map(as_method, (pair.old, pair.new, override))
+    needed = len(new.required.intersection(new.positional))
+    if takes == old and not takes.takes_more and needed > len(takes.positional):
+        added = next(name for name in new.positional if name not in takes.positional)
+        return f"lacks `{added}`, which its base now requires"
+    return None
+
+
 def _allows_either(base: Function) -> bool:
     return base.returns is not None and not isinstance(base.returns, ast.Constant | ast.Name)
 
@@ -100,11 +111,7 @@ def _failing_calls(
         for site, receiver in revision.users.reads(base, method.name)
         if site.call and isinstance(call := site.call.node, ast.Call)
         if takes.fits(call) and not override_takes.fits(call)
-        if (
-            _may_be_heir(site, receiver, base)
-            if receiver
-            else revision.users.may_mean(site, base, definitions=None)
-        )
+        if (_may_be_heir(site, receiver, base) if receiver else may_mean(site, base))
     ]
 
 
@@ -151,7 +158,7 @@ def _renamed(revision: Revision, class_name: str) -> Iterator[Alert]:
             continue
         stale = [
             Site(module, method, heir)
-            for module, heir in revision.heirs(owner, name)
+            for module, heir in revision.users.heirs(owner, name)
             if (method := module.tree.functions.get(f"{heir}.{name}"))
             and renamed.name not in module.members(heir)
         ]
@@ -164,7 +171,7 @@ def _is_still_called(revision: Revision, base: Symbol, name: str) -> bool:
     return any(
         receiver.kind != Kind.SUPER and base in revision.program.ancestry(receiver.definition)
         if receiver
-        else revision.users.may_mean(site, base, definitions=None)
+        else may_mean(site, base)
         for site, receiver in revision.users.reads(base, name)
     )
 

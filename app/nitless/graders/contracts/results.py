@@ -1,13 +1,13 @@
 """A result that can now be `None`, or has other items or keys, than its users expect."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nitless.change.source import is_test
 from nitless.graders.contracts import usage
 from nitless.graders.contracts.exits import open_end
 from nitless.graders.contracts.kinds import results
-from nitless.graders.contracts.revision import Pair, Revision, at_users
+from nitless.graders.contracts.revision import Pair, Revision
 from nitless.graders.contracts.scopes import (
     Module,
     Site,
@@ -20,7 +20,7 @@ from nitless.graders.contracts.scopes import (
 )
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import dotted, last_name
-from nitless.graders.trees import Function, statements
+from nitless.graders.trees import Function, Located, statements
 
 # Calls that give `None` when they find nothing, with their number of arguments.
 _FINDERS = {("get", 1), ("getenv", 1), ("first", 0), ("one_or_none", 0), ("fetchone", 0)}
@@ -60,7 +60,7 @@ def _now_none(revision: Revision, pair: Pair) -> Iterator[Alert]:
         # ty says so of one that declares a result.
         if not is_stub and (not new.returns or is_none(new.returns)):
             used = [s for s in _values(revision, pair) if _is_kept(s)]
-            yield from at_users("no-result", message, used)
+            yield from _beside_pylint(revision, "no-result", message, causes, used)
         return
     # Old callers pass no new parameter, so what depends on one does not reach them.
     added = {p.arg for p in parameters_of(new)} - {p.arg for p in parameters_of(old)}
@@ -74,6 +74,14 @@ def _now_none(revision: Revision, pair: Pair) -> Iterator[Alert]:
         sites = (site for site in _values(revision, pair) if not is_test(site.module.path))
         broken = list(filter(None, map(_unchecked_use, sites)))
         yield from revision.at_cause("now-none", message, causes, broken)
+
+
+def _beside_pylint(
+    revision: Revision, rule: str, message: str, causes: Sequence[Located], broken: list[Site]
+) -> Iterator[Alert]:
+    """pylint sees the same in changed files, where its alerts and ours must meet."""
+    is_shared = any(site.module.path in revision.workspace.change.by_path for site in broken)
+    return revision.at_cause(rule, message, [] if is_shared else causes, broken)
 
 
 def _is_constant(statement: ast.stmt) -> bool:
@@ -152,8 +160,8 @@ def _changed_tuple(revision: Revision, pair: Pair) -> Iterator[Alert]:
     others = [each for each in new if len(each.elts) != length]
     if others and (len(others) == len(new) or not has_new_parameter):
         broken = [site for site, targets in _unpackings(revision, pair) if len(targets) == length]
-        message = f"`{name}` now gives {len(others[0].elts)} instead of {length}"
-        yield from at_users("tuple-length", message, broken)
+        message = f"`{name}` now gives a tuple of {len(others[0].elts)} instead of {length}"
+        yield from _beside_pylint(revision, "tuple-length", message, others, broken)
         return
     was, now = ({tuple(map(ast.dump, each.elts)): each for each in side} for side in (old, new))
     gone = {frozenset(items) for items in was.keys() - now.keys()}

@@ -1,9 +1,11 @@
 """Both sides of a changed file, and how a break in it is reported."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from nitless.change.model import FileChange
@@ -18,11 +20,15 @@ from nitless.graders.target import Targets
 from nitless.graders.trees import Function, Located, alert_at
 from nitless.sandbox.workspace import Workspace
 
-_MOST_USERS = 20
+_MOST_USERS, _MOST_JUDGED = 20, 300
 # Any other may change what a function takes or gives.
 _SEE_THROUGH = frozenset(
     {"staticmethod", "classmethod", "abstractmethod", "override", "final", "cache", "lru_cache"}
     | {"property", "cached_property"}
+)
+_RESHAPES = re.compile(
+    r"(?i)context|task|fixture|command|group|pass_|with_|inject|provide|arg|param|option|patch"
+    r"|overload|dispatch|register|deprecat|alias|rename|defer|callback|coroutine|sync|property"
 )
 
 
@@ -52,8 +58,7 @@ class Revision:
             for name in self._edited
             if name in old
             and name in new
-            and is_plain(old[name])
-            and is_plain(new[name])
+            and _is_comparable(old[name], new[name])
             # A namesake is an overload, a setter or another platform's version.
             and "'" not in name
             and f"{name}'" not in new
@@ -79,16 +84,8 @@ class Revision:
 
     def idle_users(self, symbol: Symbol) -> list[Use]:
         """Those that the change left as they were."""
-        return [use for use in self.users.of(symbol) if self.is_idle(use.site)]
-
-    def heirs(self, base: Symbol, member: str) -> Iterator[tuple[Module, str]]:
-        """The subclasses that have a member of that name themselves."""
-        pattern = rf"def {member}\b|\b{member} *(?::|=(?!=))"
-        for module in self.users.modules(Symbol(base.path, f"{base.name}.{member}"), pattern):
-            for name in filter(module.is_class, module.tree.definitions):
-                heir = Symbol(module.path, name)
-                if member in module.members(name) and base in self.program.ancestry(heir)[1:]:
-                    yield module, name
+        idle = (use for use in self.users.of(symbol) if self.is_idle(use.site))
+        return list(islice(idle, _MOST_JUDGED))
 
     def is_idle(self, site: Site) -> bool:
         return self.users.is_untouched(site.call or site)
@@ -126,6 +123,12 @@ def at_users(rule: str, message: str, broken: Sequence[Site]) -> Iterator[Alert]
     for site in broken[:_MOST_USERS]:
         if isinstance(site.node, ast.expr | ast.stmt):
             yield alert_at(site.node, f"contract/{rule}", site.module.path, message)
+
+
+def _is_comparable(old: Function, new: Function) -> bool:
+    """Most decorators, such as those that retry or log, pass arguments and result through."""
+    was, now = (decorators_of(each) - _SEE_THROUGH for each in (old, new))
+    return was == now and not any(map(_RESHAPES.search, now))
 
 
 def is_plain(function: Function) -> bool:

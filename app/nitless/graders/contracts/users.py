@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from nitless.change.source import is_test
 from nitless.graders.contracts.dynamic import sets_from_outside
 from nitless.graders.contracts.program import Kind, Program, Symbol
 from nitless.graders.contracts.scopes import Module, Site, parameters_of
@@ -22,6 +23,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _COMMON_TYPES = (str, bytes, int, list, dict, set, io.TextIOWrapper, Path, logging.Logger, re.Match)
 _COMMON_MEMBERS = frozenset(name for kind in _COMMON_TYPES for name in dir(kind))
 _SHORTEST_ABBREVIATION = 4
+_SHORT_FORMS = {"svc": "service", "mgr": "manager", "cfg": "config", "db": "database"}
 
 
 class Use(NamedTuple):
@@ -63,8 +65,10 @@ class Users:
         *outers, name = symbol.name.split(".")
         file = PurePosixPath(symbol.path)
         home = outers[-1] if outers else (file.parent if file.stem == "__init__" else file).stem
-        texts = [(path, text) for path, text in self._texts(name) if re.search(pattern, text)]
-        if outers and (len(texts) > _FEW_FILES or name.startswith("__")):
+        # Nearly every file mentions `__init__`.
+        held = self._texts(home if outers and name.startswith("__") else name)
+        texts = [(path, text) for path, text in held if re.search(pattern, text)]
+        if outers and len(texts) > _FEW_FILES:
             texts = [(path, text) for path, text in texts if home.lower() in text.lower()]
         texts.sort(key=lambda each: (each[0] != symbol.path, home not in each[1], each[0]))
         bytes_left = _MOST_BYTES_EACH
@@ -78,6 +82,15 @@ class Users:
                 self._bytes_left -= cost
             if module := self._program.module(path):
                 yield module
+
+    def heirs(self, base: Symbol, member: str) -> Iterator[tuple[Module, str]]:
+        """The subclasses that have a member of that name themselves."""
+        pattern = rf"def {member}\b|\b{member} *(?::|=(?!=))"
+        for module in self.modules(Symbol(base.path, f"{base.name}.{member}"), pattern):
+            for name in filter(module.is_class, module.tree.definitions):
+                heir = Symbol(module.path, name)
+                if member in module.members(name) and base in self._program.ancestry(heir)[1:]:
+                    yield module, name
 
     def is_spelt(self, name: str, pattern: str) -> bool:
         """Whether any file that mentions the name matches."""
@@ -93,25 +106,15 @@ class Users:
         git_lines = map(site.module.tree.source.git_line, lines)
         return not file or file.added_lines.isdisjoint(git_lines)
 
-    def may_mean(self, site: Site, owner: Symbol, definitions: int | None) -> bool:
-        """Whether names alone show that an object of unknown type is of a class.
-
-        If a number is given, the repository must define the member just so many times.
-        """
-        if not isinstance(site.node, ast.Attribute) or site.node.attr in _COMMON_MEMBERS:
-            return False
-        name, receiver = site.node.attr, site.node.value
-        if not isinstance(receiver, ast.Name | ast.Attribute):
-            return False
-        variable = receiver.id if isinstance(receiver, ast.Name) else receiver.attr
-        return _is_named_after(variable, owner.name) and (
-            definitions is None or self._definitions(name) == definitions
-        )
+    def definitions_of(self, name: str, near: Site) -> int:
+        """How many classes may have the member. A test's fakes count only for tests."""
+        return self._definitions(name, is_test(near.module.path))
 
     def _of_member(self, owner: Symbol, name: str) -> Iterator[Use]:
+        versions = cache(lambda: 1 + sum(not is_test(m.path) for m, _ in self.heirs(owner, name)))
         for use in self.reads(owner, name):
             if use.receiver is None:
-                if self.may_mean(use.site, owner, definitions=1):
+                if may_mean(use.site, owner) and self.definitions_of(name, use.site) == versions():
                     yield use
             elif (
                 use.receiver.kind != Kind.MODULE
@@ -119,12 +122,13 @@ class Users:
             ):
                 yield use
 
-    def _count_definitions(self, name: str) -> int:
+    def _count_definitions(self, name: str, with_fakes: bool) -> int:
         # A line such as `name = 1` may be a class's attribute.
         defines = re.compile(
             rf"\b(?:def|class) +{name}\b|\.{name} *(?::|=(?!=))|\n    {name}(?::| =)"
         )
-        return sum(len(defines.findall(text)) for _, text in self._texts(name))
+        texts = (text for path, text in self._texts(name) if with_fakes or not is_test(path))
+        return sum(len(defines.findall(text)) for text in texts)
 
     def _texts(self, name: str) -> Iterator[tuple[str, str]]:
         for path in self._holders(name):
@@ -152,6 +156,14 @@ class Users:
         return self._workspace.mentioning(self._edited_names)
 
 
+def may_mean(site: Site, owner: Symbol) -> bool:
+    """Whether names suggest that a member is taken from an instance of the class."""
+    match site.node:
+        case ast.Attribute(value=ast.Name(id=variable) | ast.Attribute(attr=variable), attr=name):
+            return name not in _COMMON_MEMBERS and _is_named_after(variable, owner.name)
+    return False
+
+
 def is_shadowed(site: Site) -> bool:
     """Whether a lambda or comprehension around it has a variable of its name."""
     if not isinstance(site.node, ast.Name):
@@ -168,7 +180,7 @@ def _is_named_after(variable: str, class_name: str) -> bool:
     """As `repo`, `orders` and `_order_store` are after `OrderRepository` or `OrderStore`."""
     last = "".join(_WORD.findall(variable)[-1:]).lower()
     return any(
-        word in (last, last.removesuffix("s"))
+        word in (last, last.removesuffix("s"), _SHORT_FORMS.get(last))
         or (len(last) >= _SHORTEST_ABBREVIATION and word.startswith(last))
         for word in map(str.lower, _WORD.findall(class_name.rpartition(".")[2]))
     )
