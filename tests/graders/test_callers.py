@@ -7,7 +7,7 @@ from tests.graders.cases import Case, review_cases
 pytestmark = pytest.mark.xdist_group("callers")
 
 BASE = "class Base:\n    def __init__(self): ...\n"
-WIDER = BASE.replace("(self)", "(self, size)")
+WIDER = BASE.replace("(self): ...", "(self, size): print(size)")
 CHILD = "class Child(Base): ...\n"
 FETCH = "async def fetch():\n    return {}\nasync def use():\n"
 SIZED = "class Box:\n    def width(self) -> int:\n        return 1\n"

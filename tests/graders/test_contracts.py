@@ -365,7 +365,7 @@ case(
     JOB + "    def is_busy(self):\n        return not self.logQ\n",
     LATER,
     "",
-    "unset-attribute a.py:5 a.py:7",
+    "unset-attribute a.py:4 a.py:7",
 )
 case("set by a helper", JOB + READ, (SET, f"        self.clear()\n    def clear(self):\n{SET}"))
 case(
