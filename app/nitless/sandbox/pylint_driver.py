@@ -29,8 +29,8 @@ class _IsolatedRun(Run):
     LinterClass = _Linter
 
 
-def _never(*_: object) -> bool:
-    return False
+def _skipping(*methods: str) -> dict[str, Callable[..., bool]]:
+    return dict.fromkeys(methods, lambda _: False)
 
 
 def _is_followed(call: nodes.Call) -> bool:
@@ -52,10 +52,10 @@ _SHORTCUTS: dict[str, tuple[set[str], dict[str, Callable[..., bool]]]] = {
     ),
     "ClassChecker": (
         {"access-member-before-definition"},
-        {
-            f"_check_unused_private_{kind}": _never
-            for kind in ("functions", "variables", "attributes")
-        },
+        _skipping(
+            *(f"_check_unused_private_{kind}" for kind in ("functions", "variables", "attributes")),
+            *("_check_init", "_check_signature", "_check_useless_super_delegation"),
+        ),
     ),
     "TypeChecker": (
         {"arguments-out-of-order", "assignment-from-no-return", "no-member"},
@@ -63,14 +63,17 @@ _SHORTCUTS: dict[str, tuple[set[str], dict[str, Callable[..., bool]]]] = {
     ),
     "VariablesChecker": (
         {"no-name-in-module", "unbalanced-tuple-unpacking"},
-        dict.fromkeys(("visit_name", "visit_assignname", "visit_delname"), _never),
+        _skipping(
+            *("visit_name", "visit_assignname", "visit_delname", "visit_subscript"),
+            *("visit_classdef", "leave_classdef"),
+        ),
     ),
 }
 
 
 def _take_shortcuts(checker: BaseChecker) -> None:
-    def guarded(method: Any, is_worth_it: Callable[..., bool]) -> Callable[[nodes.NodeNG], None]:
-        return lambda node: method(node) if is_worth_it(node) else None
+    def guarded(method: Any, is_worth_it: Callable[..., bool]) -> Callable[..., None]:
+        return lambda node, *rest: method(node, *rest) if is_worth_it(node) else None
 
     messages, guards = _SHORTCUTS.get(type(checker).__name__, (set(), {}))
     enabled = (each for each in checker.messages if checker.linter.is_message_enabled(each.msgid))
