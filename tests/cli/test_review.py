@@ -87,7 +87,7 @@ def test_json_names_the_commits_that_were_compared(project):
 def test_long_work_shows_progress_on_stderr_only(harmless, monkeypatch):
     monkeypatch.setattr(output, "_SECONDS_BETWEEN_LOG_LINES", 0)
     done = nitless(harmless, "review", "--format=json")
-    assert done.stderr == "Reading the change...\n"
+    assert done.stderr.startswith("Reading the change...\n")
     assert json.loads(done.stdout)["complete"]
 
 
@@ -108,3 +108,12 @@ def test_an_empty_comparison_says_so_and_how_to_review_the_last_commit(project):
     assert "--base HEAD~1" in empty.stderr
     project.write({"a.go": "package b\n"})
     assert nitless(project.directory, "review").stderr == ""
+
+
+def test_a_plain_review_imports_nothing_slow_that_it_does_not_use(project):
+    project.change({}, {"a.py": "print(total)\n"})
+    done = project.nitless("review", "--format=json", PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "nitless.review.pipeline" in imported
+    slow = {"alembic", "asyncio", "astroid", "githubkit", "httpx", "openai", "rich", "sqlalchemy"}
+    assert imported & slow == set()

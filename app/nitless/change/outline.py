@@ -141,7 +141,9 @@ class Outline:
         # By Python's line, for each line that was read to its end, where its code stops.
         self.code_ends: dict[int, int] = {}
         self._lines = text.split("\n")
-        self._git_line = git_line
+        # Nearly always, git and Python count alike.
+        last = len(self._lines) - 1
+        self._git_line: Callable[[int], int] = int if git_line(last) == last else git_line
         self._read(scanned(text) or tokenised(text))
         self._by_line = {line: each for each in self.statements for line in each.lines}
 
