@@ -101,6 +101,11 @@ case(
 INSERT, SHIFTED = ("a, b=1", "a, c=0, b=1"), "wrong-parameter a.py:1 b.py:3"
 case("an inserted parameter", FETCH, INSERT, calling("fetchQ(x, y)"), SHIFTED)
 case("swapped parameters", FETCH, ("a, b=1", "b, a=1"), calling("fetchQ(x, y)"), SHIFTED)
+case(
+    "a parameter and its argument's line deleted",
+    "def fetchQ(\n    a,\n    b=1,\n):\n    print(b)\nfetchQ(\n    a,\n    2,\n)\na = 1\n",
+    ("    a,\n", ""),
+)
 case("a call by keyword", FETCH, INSERT, calling("fetchQ(x, b=y)"))
 case("a renamed parameter", FETCH, ("b", "c"), calling("fetchQ(x, y)"))
 case("an argument named for its new place", FETCH, INSERT, calling("fetchQ(x, y.c)"))

@@ -4,6 +4,7 @@ import ast
 import io
 import logging
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
@@ -101,10 +102,13 @@ class Users:
         return self.is_spelt(name, sets_from_outside(name))
 
     def is_untouched(self, site: Site) -> bool:
-        file = self._workspace.change.by_path.get(site.module.path)
-        lines = range(site.line, getattr(site.node, "end_lineno", site.line) + 1)
-        git_lines = map(site.module.tree.source.git_line, lines)
-        return not file or file.added_lines.isdisjoint(git_lines)
+        """Whether none of its lines is new, and none was deleted from between them."""
+        if not (file := self._workspace.change.by_path.get(site.module.path)):
+            return True
+        ends = site.line, getattr(site.node, "end_lineno", site.line)
+        first, last = map(site.module.tree.source.git_line, ends)
+        index = bisect_right(file.edits, last, key=lambda edit: edit.added.start)
+        return not index or file.edits[index - 1].added.stop <= first
 
     def definitions_of(self, name: str, near: Site) -> int:
         """How many classes may have the member. A test's fakes count only for tests."""
