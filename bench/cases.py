@@ -18,7 +18,8 @@ from typing import Any
 
 Case = dict[str, Any]
 
-CASES: list[Case] = json.loads(Path(__file__).with_name("cases.json").read_text())
+_MANIFESTS = Path(__file__).parent
+CASES: list[Case] = json.loads((_MANIFESTS / "cases.json").read_text())
 # Each set is one pull request per case, as (base tag, head tag).
 SETS = {"defect": ("base", "defect"), "fix": ("released", "fixed"), "release": ("base", "released")}
 ROOT = Path(os.environ.get("NITLESS_CORPUS") or Path.home() / ".cache/nitless-corpus")
@@ -49,8 +50,9 @@ class Pull:
         )
 
 
-def pulls(set_name: str) -> Iterator[Pull]:
-    for case in CASES:
+def pulls(set_name: str, held_out: bool = False) -> Iterator[Pull]:
+    """The held-out cases are for scoring. A rule that is tuned on them spoils them."""
+    for case in json.loads((_MANIFESTS / "held_out.json").read_text()) if held_out else CASES:
         # A reverted fix runs backwards in time, so it is no real release.
         if set_name != "release" or case["kind"] == "regression":
             yield Pull(set_name, case, repository(case), *SETS[set_name])

@@ -54,11 +54,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", default=",".join(SETS))
     parser.add_argument("--max-added", type=float, default="inf", help="skip larger pull requests")
+    parser.add_argument("--held-out", action="store_true", help="score the cases set aside instead")
     parser.add_argument("flags", nargs="*")
     arguments = parser.parse_args()
     totals: dict[str, Counter[str]] = {}
     for name in arguments.sets.split(","):
-        for pull in pulls(name):
+        for pull in pulls(name, arguments.held_out):
             if pull.added_lines() <= arguments.max_added:
                 totals.setdefault(name, Counter()).update(score(pull, arguments.flags))
     print(json.dumps(totals, indent=2))
