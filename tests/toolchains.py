@@ -10,7 +10,7 @@ import pytest
 from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
 
 _TOOLS = Path(__file__).resolve().parents[1] / ".tools"
-_FOLDERS = ("languages/bin", "rust/bin", "npm/node_modules/.bin")
+_FOLDERS = ("languages/bin", "rust/bin", "linters/bin", "npm/node_modules/.bin")
 
 
 def search_path() -> str:

@@ -198,6 +198,14 @@ CASES = {
         """,
         "lost-await",
     ),
+    "one comment where ty sees it too": edit(
+        """
+        async def charge(): pass
+        async def pay():
+            [[await  -> ]]charge()
+        """,
+        "missing-await",
+    ),
     "it is awaited later": edit("""
         async def name(db):
             row = [[await  -> ]]db.fetch()

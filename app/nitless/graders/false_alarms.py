@@ -18,6 +18,15 @@ from nitless.graders.unused_imports import UNUSED_IMPORT, UnusedImports, local_n
 from nitless.sandbox.workspace import Workspace
 
 _NEVER_CALLABLE = re.compile(r"of type `<?(module|Literal)\b")
+# One fault that two families see within a function. The first gives way.
+_ECHOES = {
+    "unused-variable": ("undefined-name",),
+    "lost-await": ("missing-await", "unawaited-result"),
+    "lost-return": ("discarded-value",),
+    "lost-safe-setting": ("unverified-connection",),
+    "dropped-parameter": ("missing-argument",),
+    "unsafe-replacement": ("guessable-secret",),
+}
 
 
 class FalseAlarms:
@@ -84,10 +93,16 @@ def _holds(test: Callable[[Fault], bool], fault: Fault) -> bool:
 
 
 def _without_echoes(faults: list[Fault]) -> list[Fault]:
-    """A variable that is read where it has no value is also called unused. That is one fault."""
+    present = {
+        (fault.path, fault.statement.function, fault.family.name, subject)
+        for fault in faults
+        for subject in (fault.subject, None)
+    }
 
-    def variable(fault: Fault) -> object:
-        return fault.path, fault.statement.function, fault.subject
+    def is_echo(fault: Fault) -> bool:
+        # Our own rules name their subjects in other words than the analyzers do.
+        subject = None if fault.family.at_base else fault.subject
+        louder = _ECHOES.get(fault.family.name, ())
+        return any((fault.path, fault.statement.function, n, subject) in present for n in louder)
 
-    undefined = {variable(fault) for fault in faults if fault.family.name == "undefined-name"}
-    return [f for f in faults if f.family.name != "unused-variable" or variable(f) not in undefined]
+    return [fault for fault in faults if not is_echo(fault)]

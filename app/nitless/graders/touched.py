@@ -78,6 +78,8 @@ class Touched:
         if not fault.is_in_python:
             file = self._change.by_path[fault.path]
             return _nearest_edit(file, fault, self._removing(file).get(fault.subject))
+        if fault.grader == "change":
+            return _where_it_was(fault, self._change.by_path[fault.path])
         # No line is left of a module that is gone.
         if self.removal_behind(fault) == Removal.MODULE:
             return None
@@ -164,8 +166,14 @@ def _edits_by_removed_word(file: FileChange) -> dict[str, Edit]:
     }
 
 
+def _where_it_was(fault: Fault, file: FileChange) -> Place | None:
+    """A loss is already placed where the code stood, if the diff shows that line."""
+    is_shown = any(fault.lines.start in hunk.lines for hunk in file.hunks)
+    return fault.place if is_shown and fault.family.at_base else _nearest_edit(file, fault, None)
+
+
 def _nearest_edit(file: FileChange, fault: Fault, removing: Edit | None) -> Place | None:
-    """Outside Python: the edit `removing` the name that is missed, or else the closest."""
+    """The edit `removing` the name that is missed, or else the closest."""
     line = fault.lines.start
     after = bisect_left(file.edits, line, key=lambda edit: edit.added.start)
     edits = [removing] if removing else file.edits[max(0, after - 1) : after + 1]

@@ -31,6 +31,8 @@ class FixTrial:
     count: int = 0
     # The finding's fingerprint and the replacement, for each that failed.
     broken: set[tuple[str, str]] = field(default_factory=set)
+    # Nearby test files of which no test passes here, and which so say nothing.
+    idle_tests: set[str] = field(default_factory=set)
     # By path: its nearby tests' files, and their run at head.
     _baselines: dict[str, tuple[list[str], Run]] = field(default_factory=dict)
 
@@ -96,5 +98,6 @@ class FixTrial:
                 lost &= lost if again.stopped else again.passed_tests
         if lost:
             raise _BrokenError
-        # Tests of which none can pass here say nothing.
+        if not passing:
+            self.idle_tests.update(tests)
         return [Check.NEARBY_TESTS] if passing else []

@@ -7,7 +7,7 @@ from nitless import __version__
 from nitless.agents.batches import SHORTFALLS
 from nitless.agents.reading import FAILED_CALL
 from nitless.change.secrets import masked
-from nitless.finding import Category, Finding, Proof, Reason, Suggestion
+from nitless.finding import Category, Check, Finding, Proof, Reason, Suggestion
 from nitless.review import wording
 from nitless.review.escaping import code, code_block, fence_for, prose, verbatim
 from nitless.review.report import Report
@@ -132,9 +132,11 @@ def _row(finding: Finding, url: str | None, old_lines: Sequence[str] | None, id_
     if not url and (finding.category != Category.LINT or finding.related):
         lines[0] += f". {explanation(finding)}"
     proof = None if url else finding.reproduction
-    lines[0] += f" {prose(proof.detail)}{id_}" if proof else id_
+    lines[0] += f" {prose(finding.proof.detail)}{id_}" if finding.proof and not url else id_
     if old_lines is not None and finding.suggestion:
         lines += ["", *(f"  {line}" for line in fix_lines(finding.suggestion, old_lines))]
+        if Check.RUNS in finding.suggestion.checks:
+            lines.append(f"  {wording.how_checked(finding.suggestion)}")
     if proof:
         lines += ["", *(f"  {line}".rstrip() for line in proof_lines(proof)), ""]
     return "\n".join(lines)

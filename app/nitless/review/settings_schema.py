@@ -10,6 +10,7 @@ from nitless.graders.catalog import full_catalog
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _RULE = {"$ref": "#/$defs/Rule"}
+_IMPORTED_RULE = {"type": "string", "pattern": "^sarif/"}
 _ANY_TOOLS_RULE = {"type": "string", "pattern": "^(ruff|ty|pylint|bandit)/"}
 
 
@@ -34,7 +35,7 @@ def json_schema() -> dict[str, Any]:
     by_path["match"].pop("minLength", None)
     by_path["match"]["minItems"] = 1
     names = (name for each in full_catalog().families for name in (each.name, *each.seen_by))
-    schema["$defs"]["Rule"] = {"enum": sorted(names)}
+    schema["$defs"]["Rule"] = {"anyOf": [{"enum": sorted(names)}, _IMPORTED_RULE]}
     return {"$schema": _DIALECT, **schema, "title": "Nitless settings"}
 
 
