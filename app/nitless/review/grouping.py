@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 
-from nitless.change.model import Change, FileChange
+from nitless.change.model import Change
 from nitless.finding import Place, Reason
 from nitless.graders.fault import Fault
 from nitless.graders.flow.tracing import Causes, is_flow
@@ -50,7 +50,7 @@ def group_faults(
         flows = [fault] if is_flow(fault) else behind.get(fault, [])
         cause = causes.of(flows[0]) if is_flow(fault) or (flows and not is_direct) else None
         if not cause and not is_direct:
-            cause = fault.place if _follows_its_loss(fault, file) else touched.cause_of(fault)
+            cause = touched.cause_of(fault)
         if is_flow(fault) and cause:
             key: Hashable = fault.family.name
         else:
@@ -64,12 +64,6 @@ def group_faults(
         groups.append(Group(tuple(dict.fromkeys(group)), cause, in_diff, withheld, removal))
     explained = {place for group in groups for place in _explained_by(group)}
     return [g for g in groups if g.lead.family.name not in _LOSSES or g.lead.place not in explained]
-
-
-def _follows_its_loss(fault: Fault, file: FileChange | None) -> bool:
-    """Whether it marks where lines were deleted, so that no other line is to blame."""
-    edits = file.edits if file and fault.family.name in _LOSSES else ()
-    return any(edit.added.start == fault.lines.start for edit in edits)
 
 
 def _explained_by(group: Group) -> list[Place]:
