@@ -94,6 +94,9 @@ CASES = {
         files("open(x)"), files("load(x)") + "def load(name):\n    return open(name)\n"
     ),
     "cut into pieces": Case(files("open(x)"), files('a, b = x.split(":")', "open(a + b)")),
+    "moved into a helper": Case(
+        files("return open(x)"), files("return load(x)") + "def load(x):\n    return open(x)\n"
+    ),
     "a step added": Case(files("open(x)"), files("x = x.strip()", "open(x)")),
     "an edit in an old helper": Case(
         with_module("def load(n):\n    open(n)\n"),

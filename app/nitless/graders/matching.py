@@ -9,6 +9,7 @@ from nitless.change.tracking import Tracker
 from nitless.finding import Place
 from nitless.graders.catalog import SYNTAX_ERROR
 from nitless.graders.fault import Fault
+from nitless.graders.flow.tracing import is_flow
 from nitless.graders.injection.widening import lets_more_in
 
 _Key = Callable[[Fault], Hashable | None]
@@ -61,6 +62,11 @@ class _Likenesses:
             (self._statement_now, lambda new: Place(new.path, new.statement.lines.start)),
             (self._removed_code, self._added_code),
             (self._edit_removing, self._edit_adding),
+            # A view whose sink moved into a helper, or out of one.
+            (
+                lambda old: (self._path(old), old.statement.symbol) if is_flow(old) else None,
+                lambda new: (new.path, new.statement.symbol) if is_flow(new) else None,
+            ),
             (
                 lambda old: self._path(old) if old.is_parse_error else None,
                 lambda new: new.path,

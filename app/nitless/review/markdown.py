@@ -40,7 +40,8 @@ def explanation(finding: Finding) -> str:
     if not finding.related:
         return text
     places, ending = wording.elsewhere(finding)
-    return f"{text} Affects {', '.join(code(wording.location(p)) for p in places)}{ending}"
+    listed = ", ".join(code(wording.location(place)) for place in places)
+    return f"{text} {wording.lead_in(finding)} {listed}{ending}"
 
 
 def summary(

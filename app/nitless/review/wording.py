@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nitless.finding import Check, Finding, Place, Suggestion, Usage
+from nitless.finding import Category, Check, Finding, Place, Suggestion, Usage
 from nitless.review.report import Report
 
 # Controls, line separators, bidirectional overrides, and what stands for undecodable bytes.
@@ -38,11 +38,16 @@ def elsewhere(finding: Finding) -> tuple[Sequence[Place], str]:
     return finding.related[:_MOST_PLACES], f" and {rest} more." if rest > 0 else "."
 
 
+def lead_in(finding: Finding) -> str:
+    """To its related places. A security finding's are mostly the steps that data takes."""
+    return "See" if finding.category == Category.SECURITY else "Affects"
+
+
 def full_explanation(finding: Finding) -> str:
     if not finding.related:
         return finding.explanation
     places, ending = elsewhere(finding)
-    return f"{finding.explanation} Affects {', '.join(map(location, places))}{ending}"
+    return f"{finding.explanation} {lead_in(finding)} {', '.join(map(location, places))}{ending}"
 
 
 def verdict(report: Report) -> str:
