@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Sequence
+from hashlib import sha256
 from importlib.metadata import version
 
 from nitless.graders.grader import Alert, Grader, Grading
@@ -23,9 +24,17 @@ _CRASHES = ("fatal", "astroid-error", "parse-error")
 
 def inputs(workspace: Workspace) -> object:
     """All that its alerts depend on, besides the paths and rules that it is given."""
-    scope = scope_of(workspace.change)
-    idle = sorted({path or "" for path, _ in scope.idle})
-    return version("astroid"), workspace.digest, scope.as_json, idle
+    # The scope follows from these, and takes much longer to work out.
+    files = (file for file in workspace.change.files if file.is_python or file.was_python)
+    edits = [
+        (
+            file.old_path,
+            file.path,
+            *(sha256(c).hexdigest() for c in (file.old_content, file.content)),
+        )
+        for file in files
+    ]
+    return version("astroid"), workspace.digest, edits
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
