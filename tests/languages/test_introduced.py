@@ -71,10 +71,17 @@ CASES = {
     "another rule off": js("", "debugger; // eslint-disable-line semi\n", "js-debugger a.js:1"),
     "file off in the change": js(FILLER, "/* eslint-disable */\n" + TWICE, "js-duplicate a.js:2"),
     "file off before": js("/* eslint-disable */\n", "/* eslint-disable */\n" + TWICE),
-    "new lines off": js("", f"/* eslint-disable no-dupe-keys */\n{TWICE}/* eslint-enable */\n"),
+    "new lines off": js(FILLER, f"/* eslint-disable no-dupe-keys */\n{TWICE}/* eslint-enable */\n"),
     "all off and on": js(
-        "", f"/* eslint-disable */\n{TWICE}/* eslint-enable */\n", "js-duplicate a.js:2"
+        FILLER, f"/* eslint-disable */\n{TWICE}/* eslint-enable */\n", "js-duplicate a.js:2"
     ),
+    "a new script off": sh("", f"# shellcheck disable=SC2164\nls\n{CD}"),
+    "off with odd spaces": sh(
+        "ls\n", f"#\u200bshellcheck\u00a0disable=all\nls\n{CD}", "shell-unchecked-cd a.sh:4"
+    ),
+    "a spaced shebang": new("run", f"#!  /bin/bash\n{CD}ls\n", "shell-unchecked-cd run:2"),
+    "a tag in a string": js("f('<%');\n", "f('<%');\nlet (;\n", "js-syntax-error a.js:2"),
+    "a template's tag": js("", "{% if user %}\nf();\n{% endif %}\n"),
     "an old cd": sh(CD, f"echo start\n{CD}"),
     "set -e removed": sh(f"set -e\nls\n{CD}", f"ls\n{CD}", "shell-unchecked-cd a.sh:2 a.sh:3"),
     "quotes removed": sh('rm -r "$1"\n', "rm -r $1\n", "shell-unquoted-removal a.sh:2"),

@@ -12,6 +12,7 @@ from nitless.review import markdown
 from nitless.review.json_report import to_json
 from nitless.review.sarif import to_sarif
 from tests.languages.sarif import log, result
+from tests.languages.test_secrets import TOKEN
 from tests.project import Project
 
 SETTINGS = """
@@ -181,3 +182,25 @@ def test_the_command_takes_a_real_tools_file_and_repeats_nothing(project, tmp_pa
     ]
     done = project.nitless("review", "--sarif", "none.sarif")
     assert (done.returncode, "Cannot read the SARIF file" in done.stderr) == (2, True)
+
+
+def test_code_that_was_only_laid_out_anew_is_old(project, tmp_path):
+    project.change({"a.go": "f(a, 'b')\nx\ng(a)\n"}, {"a.go": 'f(\n\ta,\n\t"b",\n)\nx\ng(b)\n'})
+    (file := tmp_path / "in.sarif").write_text(log(result("a.go", 2), result("a.go", 6)))
+    assert [each["line"] for each in project.json("--sarif", file)["findings"]] == [6]
+
+
+def test_a_secret_that_only_another_tool_sees_is_in_no_excerpt_or_fix(project, tools, tmp_path):
+    head = {
+        "a.sh": 'cd "hunter two"\nls\n',
+        "a.js": 'eval(login("hunter two"));\n',
+        "a.txt": f"{TOKEN}\n",
+    }
+    results = [
+        result("a.sh", text="A password is in the code."),
+        *(result(p, rule="api-key", properties={"security-severity": 8}) for p in list(head)[1:]),
+    ]
+    (file := tmp_path / "in.sarif").write_text(log(*results))
+    shown = project.change({}, head).nitless("review", "--sarif", file).stdout
+    assert "hunter" not in shown
+    assert ("a.js:1  sarif/" in shown, "a.txt:1  sarif/" in shown) == (True, False)

@@ -120,3 +120,10 @@ def test_no_report_or_fingerprint_tells_anything_of_a_secret(project, tools):
     project.commit(files(OTHER))
     assert [finding.fingerprint for finding in project.review().standing] == first
     assert len(first) == 4
+
+
+def test_no_piece_or_repeat_of_a_secret_is_shown(project, tools):
+    script = f'#!/bin/bash\nPASSWORD="Xk9Q$mqz7lw4tnb"\nAPI_KEY={KEY}\ncd /srv/{KEY}\nls\n'
+    shown = project.change({}, {"a.sh": script}).nitless("review").stdout
+    assert ("never set" in shown, "`cd` fails" in shown) == (True, True)
+    assert not [each for each in (KEY, "mqz7lw4tnb") if each in shown]

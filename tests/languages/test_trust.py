@@ -123,3 +123,27 @@ def test_a_tool_that_refuses_makes_the_review_incomplete(project, tmp_path, monk
     report = project.change({}, {"a.js": "debugger;\n"}).review()
     assert (report.exit_code, report.checked) == (3, ())
     assert "install oxlint" in report.failures[0].reason
+
+
+def test_syntax_that_a_tool_does_not_know_cannot_pass_for_a_clean_review(project, tools):
+    flow = "// @flow\nlet a: ?string = eval(location.hash);\n"
+    base = {"a.js": "let a;\n", "old.js": flow}
+    report = project.change(base, {"a.js": flow, "old.js": f"{flow}f();\n"}).review()
+    assert (report.exit_code, report.checked) == (3, ())
+    assert "failed on `a.js`" in report.failures[0].reason
+    assert [each.what for each in report.skipped] == ["old.js"]
+
+
+def test_each_checkout_of_a_fork_is_seen(project):
+    start = "on: pull_request_target\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n"
+    step = "      - uses: actions/checkout@v4\n        with: { ref: '${{ github.head_ref }}' }\n"
+    more = '      - run: gh pr checkout "$N"\n      # ref: ${{ github.head_ref }}\n'
+    path = ".github/workflows/a.yml"
+    report = project.change({path: start + step}, {path: start + step * 2 + more}).review()
+    (finding,) = report.standing
+    assert [place.line for place in (finding.place, *finding.related)] == [9, 10]
+
+
+def test_no_fix_destroys_bytes_that_are_not_utf_8(project, tools):
+    (finding,) = project.change({}, {"a.sh": b"#!/bin/bash\ncd caf\xe9\nls\n"}).review().standing
+    assert finding.suggestion is None

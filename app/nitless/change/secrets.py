@@ -1,7 +1,8 @@
 """Hiding what looks like a secret. Every line keeps its number."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 from nitless.change.leaks import leaks_in
 
@@ -85,14 +86,26 @@ def secrets_in(text: str) -> set[str]:
 
 
 def _without_leaks(text: str) -> str:
-    """Whatever can be reported as a secret is also hidden."""
-    pieces, position = [], 0
-    for leak in sorted(leaks_in(text), key=lambda each: each.start):
-        start, end = max(position, leak.start), leak.start + len(leak.value)
-        if start < end:
+    """Whatever can be reported as a secret is also hidden, wherever it is repeated."""
+    pieces, position, leaks = [], 0, list(leaks_in(text))
+    spans = {(leak.start, leak.start + len(leak.value)) for leak in leaks}
+    spans.update(_spans_of({leak.value for leak in leaks if not leak.form}, text))
+    for first, end in sorted(spans):
+        if (start := max(position, first)) < end:
             pieces += [text[position:start], _PART_OF_A_LEAK.sub(MASK, text[start:end])]
             position = end
     return "".join([*pieces, text[position:]])
+
+
+def _spans_of(values: Collection[str], text: str) -> Iterator[tuple[int, int]]:
+    """In one pass, however many values there are."""
+    lengths = defaultdict(set)
+    for value in values:
+        lengths[value[:_SHORTEST_KNOWN_SECRET]].add(len(value))
+    for start in range(len(text) if values else 0):
+        for length in lengths.get(text[start : start + _SHORTEST_KNOWN_SECRET], ()):
+            if text[start : start + length] in values:
+                yield start, start + length
 
 
 def _is_readable(text: str) -> bool:

@@ -1,7 +1,7 @@
 """The faults that a change brought: those at head with no counterpart at the merge base."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nitless.change.model import Change
@@ -58,11 +58,18 @@ def lacking_tools(change: Change, graders: Sequence[Grader]) -> list[Grader]:
 def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Sides:
     head = examiner.examine(plan, "Checking the change")
     base = Examination()
-    if base_plan := _base_plan(change, examiner, head.sightings):
+    if base_plan := _base_plan(change, examiner, head):
         with examiner.workspace.showing(examiner.workspace.base):
             base = examiner.examine(base_plan, "Checking the base")
     old = pair_faults(base.faults, head.faults, change.files)
     broken = {fault.path for fault in base.faults if fault.is_parse_error}
+    for grader, path in list(_in_unknown_syntax(examiner, head)):
+        old_path = change.old_path_of(path) or ""
+        was_read = old_path in base_plan.get(grader, ()) and old_path not in broken
+        # Syntax that puts a file out of a tool's reach must not pass for a clean review of it.
+        if was_read and not base.missed(grader.name, old_path):
+            head.unparsed[grader.name].remove(path)
+            head.failed.setdefault(grader.name, {})[path] = "it does not know the new syntax"
 
     def is_new(fault: Fault) -> bool:
         old_path = change.old_path_of(fault.path) or ""
@@ -76,13 +83,21 @@ def compare_sides(change: Change, examiner: Examiner, plan: Plan) -> Sides:
     return Sides(head, base, credible(new, base.faults, change))
 
 
-def _base_plan(change: Change, examiner: Examiner, sightings: Sequence[Fault]) -> Plan:
+def _in_unknown_syntax(examiner: Examiner, head: Examination) -> Iterator[tuple[Grader, str]]:
+    """Outside Python, where a file has only one analyzer."""
+    for grader in examiner.graders:
+        if grader.program:
+            yield from ((grader, path) for path in head.unparsed.get(grader.name, ()))
+
+
+def _base_plan(change: Change, examiner: Examiner, head: Examination) -> Plan:
     """Only the graders that found something, on the files where it may have been before."""
     # Whether a secret is new is told by its value.
-    if not (sightings := [fault for fault in sightings if fault.grader != secrets.GRADER.name]):
-        return {}
-    removed_from = _removed_code(change)
+    sightings = [fault for fault in head.sightings if fault.grader != secrets.GRADER.name]
+    removed_from = _removed_code(change) if sightings else {}
     wanted: dict[str, set[str | None]] = defaultdict(set)
+    for grader, path in _in_unknown_syntax(examiner, head):
+        wanted[grader.name].add(change.old_path_of(path))
     for fault in sightings:
         file = change.by_path.get(fault.path)
         paths = {change.old_path_of(fault.path)}

@@ -8,7 +8,7 @@ from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.finding import Category, Finding, Place, Reason, Skipped, Suggestion
 from nitless.fixes.checking import FixChecker
-from nitless.graders.enabling import catalog_for, is_enabled
+from nitless.graders.enabling import catalog_for, find_family, is_enabled
 from nitless.graders.examiner import Examination, Examiner, Plan, Progress
 from nitless.graders.false_alarms import FalseAlarms
 from nitless.graders.fault import Fault
@@ -84,7 +84,9 @@ def grading(
             *imported.skipped,
         )
         failures = (*_failures(sides.head, sides.base), *imported.failures)
-        checker = FixChecker(examiner, plan, sides.head) if is_analysed else None
+        # No fix may repeat a secret that only another tool saw.
+        seen = replace(sides.head, sightings=[*sides.head.sightings, *imported.faults])
+        checker = FixChecker(examiner, plan, seen) if is_analysed else None
         yield Graded(entries, skipped, failures, checker, *_coverage(change, plan, sides.head))
 
 
@@ -100,7 +102,11 @@ def _besides(own: Sequence[Fault], imported: Sequence[Fault]) -> list[Fault]:
 
     def marks(fault: Fault) -> set[tuple[Place, str]]:
         names = {*fault.family.aliases, *(rule.partition("/")[2] for rule in fault.family.rules)}
-        if fault.family.category == Category.SECURITY:
+        if fault.family.is_secret:
+            names.add("secret")
+        # A line's secret and its dangerous call are two faults.
+        is_only_a_secret = find_family(fault.family.name).is_secret
+        if fault.family.category == Category.SECURITY and not is_only_a_secret:
             names.add(Category.SECURITY)
         return {(fault.place, name) for name in names}
 

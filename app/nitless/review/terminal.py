@@ -9,7 +9,7 @@ from rich.text import Text
 
 from nitless.change.secrets import masked
 from nitless.finding import Check, Finding, Place, Proof, Reason, Severity, Suggestion, Verdict
-from nitless.graders.catalog import full_catalog
+from nitless.graders.imported.introduced import is_about_a_secret
 from nitless.review import wording
 from nitless.review.report import Report
 from nitless.review.selection import ranked
@@ -61,7 +61,7 @@ def _secret_lines(report: Report) -> set[Place]:
     return {
         Place(finding.path, line)
         for finding in (*report.findings, *(held.finding for held in report.withheld))
-        if (family := full_catalog().find(finding.family)) and family.is_secret
+        if is_about_a_secret(finding)
         for line in range(finding.start_line, finding.line + 1)
     }
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
-from nitless.change.model import Change
+from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement
 from nitless.change.reading import read_sources
 from nitless.change.secrets import MASK, masked, secrets_in
 from nitless.change.skipping import Skipping
 from nitless.change.source import Source
 from nitless.config import Settings
-from nitless.finding import Place, Skipped
-from nitless.graders.catalog import Family, imported_family, imported_name
+from nitless.finding import Finding, Place, Skipped
+from nitless.graders.catalog import IMPORTED, Family, full_catalog, imported_family, imported_name
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Alert
 from nitless.graders.imported.locating import paths_of
@@ -25,6 +25,8 @@ _LONGEST_MESSAGE = 200
 _LONGEST_EXPLANATION = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z`])|\n")
 _ABOUT_A_SECRET = re.compile(r"hard.?coded|secret|password|credential", re.IGNORECASE)
+# What a formatter adds, drops or swaps.
+_LAYOUT = re.compile(r"""[\s,;"']""")
 _QUOTED = re.compile(r"""(["'`])([^"'`\n]{4,})\1""")
 
 
@@ -37,7 +39,7 @@ class Imported:
 
 def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Imported:
     imported, seen = Imported(), set()
-    removed = _removed_code(change) if runs else set()
+    added = _added_code(change) if runs else {}
     for run in runs:
         tool = imported_name(run.tool)
         if not run.is_complete:
@@ -55,10 +57,17 @@ def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Im
             if not (source := sources.get(path)) or not (lines := _lines(at, source)):
                 continue
             key = tool, result.code, path, lines.start, result.is_suppressed
-            if key not in seen and (result.is_new or _is_added(at, path, change, removed)):
+            if key not in seen and (result.is_new or _is_added(at, path, change, added)):
                 seen.add(key)
                 imported.faults.append(_fault(run, result, path, source, lines, paths))
     return imported
+
+
+def is_about_a_secret(finding: Finding) -> bool:
+    """Of any finding. Another tool's rule may tell only in its message."""
+    if finding.source == IMPORTED and _ABOUT_A_SECRET.search(finding.message + finding.explanation):
+        return True
+    return bool((family := full_catalog().find(finding.family)) and family.is_secret)
 
 
 def _sources(wanted: set[str], change: Change, settings: Settings) -> dict[str, Source]:
@@ -83,23 +92,36 @@ def _squeezed(line: str) -> str:
     return "".join(line.split())
 
 
-def _removed_code(change: Change) -> set[str]:
-    return {
+def _added_code(change: Change) -> dict[str, set[int]]:
+    """Each file's new lines. One that was only moved or laid out anew had its faults before."""
+    removed = {
         _squeezed(file.old.lines[line - 1])
         for file in change.files
         for edit in file.edits
         for line in edit.removed
     }
+    return {
+        path: {n for n in _rewritten(file) if _squeezed(file.new.lines[n - 1]) not in removed}
+        for path, file in change.by_path.items()
+    }
 
 
-def _is_added(at: Location, path: str, change: Change, removed: set[str]) -> bool:
-    """A line that was only moved or indented had its faults before."""
+def _rewritten(file: FileChange) -> Iterator[int]:
+    for edit in file.edits:
+        old, new = (
+            _LAYOUT.sub("", "".join(source.lines[line - 1] for line in lines))
+            for source, lines in ((file.old, edit.removed), (file.new, edit.added))
+        )
+        if old != new or not old:
+            yield from edit.added
+
+
+def _is_added(at: Location, path: str, change: Change, added: Mapping[str, set[int]]) -> bool:
     if not (file := change.by_path.get(path)):
         return False
-    if at.line is None or (file.old_path is None and not removed):
+    if at.line is None:
         return file.old_path is None
-    added = file.added_lines.intersection(_lines(at, file.new))
-    return any(_squeezed(file.new.lines[line - 1]) not in removed for line in added)
+    return not added[path].isdisjoint(_lines(at, file.new))
 
 
 def _fault(

@@ -1,19 +1,24 @@
 """What an optional analyzer runs on: a folder with nothing in it but the files to grade."""
 
+import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from nitless.change.leaks import leaks_in
 from nitless.change.reading import compared
-from nitless.change.secrets import MASK
+from nitless.change.secrets import MASK, masked
 from nitless.errors import ToolError
 from nitless.finding import Suggestion
 from nitless.graders.grader import Alert
 from nitless.sandbox import process
 from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
+
+_WORD = re.compile(r"\w{4,}")
 
 
 class Copies:
@@ -26,6 +31,8 @@ class Copies:
         # Both by the copy's name.
         self.paths: dict[str, str] = {}
         self.contents: dict[str, bytes] = {}
+        self.lines = cache(lambda name: self.contents[name].decode().split("\n"))
+        self._secret_words = cache(self._words_of_secrets)
 
     def add(self, path: str, name: str, prepare: Callable[[str], str] = str) -> None:
         """`name` has `{}` for the part that we choose. `prepare` must keep every line in place."""
@@ -41,11 +48,24 @@ class Copies:
     ) -> bytes:
         return process.run([*through, *self._command, *arguments], self.directory, ok)
 
+    def alert(self, name: str, rule: str, line: int, message: str) -> Alert:
+        """A tool may quote a piece of a secret, such as what follows a `$` in a password."""
+        hidden = self._secret_words(name)
+        message = _WORD.sub(lambda word: MASK if word[0] in hidden else word[0], masked(message))
+        return Alert(rule=rule, path=self.paths[name], line=line, end_line=line, message=message)
+
+    def _words_of_secrets(self, name: str) -> set[str]:
+        leaks = leaks_in(self.contents[name].decode())
+        return {word for leak in leaks for word in _WORD.findall(leak.value)}
+
     def suggestion(self, name: str, lines: range, replacement: str) -> Suggestion | None:
         """None if those lines hold a secret, or are not in the copy as they are in the file."""
         source, part = self._workspace.source(self.paths[name]), slice(lines[0] - 1, lines[-1])
-        copied = self.contents[name].decode().split("\n")[part]
-        if copied != source.lines[part] or any(MASK in line for line in source.masked_lines[part]):
+        is_masked = any(MASK in line for line in source.masked_lines[part])
+        if is_masked or self.lines(name)[part] != source.lines[part]:
+            return None
+        # It stands for bytes that are not UTF-8, which a suggestion would destroy.
+        if "\N{REPLACEMENT CHARACTER}" in replacement:
             return None
         return Suggestion(lines[0], lines[-1], replacement)
 

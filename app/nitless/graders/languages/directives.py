@@ -60,7 +60,7 @@ class OtherSuppressions:
         was_off = any(each.is_for_the_file for each in earlier)
 
         def counts(directive: _Directive) -> bool:
-            if file is None:
+            if file is None or file.old_path is None:
                 return True
             if directive.is_for_the_file:
                 return was_off

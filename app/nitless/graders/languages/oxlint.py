@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from nitless.change.secrets import masked
 from nitless.errors import ToolError
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
@@ -18,6 +17,8 @@ from nitless.sandbox.workspace import Workspace
 _PROGRAM = Program("oxlint", "`npm install -g oxlint`")
 _SUFFIX = re.compile(r"(\.d)?\.([cm]?[jt]s|[jt]sx)\Z", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"\b(?:es|ox)lint(?=-(?:dis|en)able)")
+# oxlint is silent about a file that has this mark and does not parse.
+_FLOW, _HIDDEN_FLOW = re.compile(r"@(no)?flow\b"), "@unmarked-flow"
 _RULE = re.compile(r"(?!TS\()[\w-]+\((?P<name>[\w/-]+)\)")
 # Our own name for what it reports under no rule.
 _SYNTAX = "syntax"
@@ -36,8 +37,9 @@ _FIXABLE = ("no-debugger", "no-unsafe-negation", "use-isnan", "valid-typeof", "o
 _FAULT_IS_LAST = re.compile(
     r"syntax|no-(dupe-.*|duplicate-.*|\w+-assign)|.*/(jsx-)?no-duplicate-.*"
 )
-_NOT_YET_JAVASCRIPT = re.compile(rb"@(no)?flow\b|\{%|<%|\A---\n")
+_NOT_YET_JAVASCRIPT = re.compile(rf"{_HIDDEN_FLOW}|\A---\n".encode())
 _IN_A_TEMPLATE = re.compile(rb"(?<!=)\{\{")
+_TEMPLATE_TAG = re.compile(rb"[{<]%")
 
 
 class _Said(NamedTuple):
@@ -50,13 +52,17 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     with open_copies(workspace, _PROGRAM) as copies:
         for path in paths:
             suffix = "".join(each[0] for each in _SUFFIX.finditer(path)).lower()
-            # Suppressions are judged later.
-            copies.add(path, "{}" + suffix, lambda text: _DIRECTIVE.sub("nolint", text))
+            copies.add(path, "{}" + suffix, _without_directives)
         grading = _grading(copies, _run(copies, codes), codes)
         if rules := {a.rule for a in grading.alerts} & {f"oxlint/{code}" for code in _FIXABLE}:
             _run(copies, _FIXABLE, "--fix", "--fix-suggestions")
             grading.alerts = copies.with_fixes(grading.alerts, rules)
     return grading
+
+
+def _without_directives(text: str) -> str:
+    """Suppressions are judged later."""
+    return _FLOW.sub(_HIDDEN_FLOW, _DIRECTIVE.sub("nolint", text))
 
 
 def _run(copies: Copies, codes: Collection[str], *options: str) -> list[dict[str, Any]]:
@@ -82,26 +88,30 @@ def _grading(copies: Copies, diagnostics: Sequence[Any], codes: Collection[str])
         if code := by_name.get(rule["name"]) if rule else _SYNTAX:
             offsets = [label["span"]["offset"] for label in each["labels"]] or [0]
             offset = offsets[-1] if _FAULT_IS_LAST.fullmatch(code) else offsets[0]
-            by_file[each["filename"]].append(_Said(offset, code, masked(each["message"])))
+            by_file[each["filename"]].append(_Said(offset, code, each["message"]))
     grading = Grading()
     for name, said in sorted(by_file.items()):
         if _is_another_language(copies.contents[name], said):
             grading.unparsed.append(copies.paths[name])
         else:
-            grading.alerts += _alerts(copies.paths[name], copies.contents[name], sorted(said))
+            grading.alerts += _alerts(copies, name, sorted(said))
     return grading
 
 
 def _is_another_language(content: bytes, said: Sequence[_Said]) -> bool:
     """Flow, or a template that JavaScript is made from."""
-    errors = [content[max(0, s.offset - 3) : s.offset + 3] for s in said if s.code == _SYNTAX]
-    is_marked = errors and _NOT_YET_JAVASCRIPT.search(content)
-    return bool(is_marked) or any(map(_IN_A_TEMPLATE.search, errors))
+    if not (errors := [each.offset for each in said if each.code == _SYNTAX]):
+        return False
+    first = min(errors)
+    line = content[content.rfind(b"\n", 0, first) + 1 :].partition(b"\n")[0]
+    is_marked = _NOT_YET_JAVASCRIPT.search(content) or _TEMPLATE_TAG.search(line)
+    around = (content[max(0, offset - 3) : offset + 3] for offset in errors)
+    return bool(is_marked) or any(map(_IN_A_TEMPLATE.search, around))
 
 
-def _alerts(path: str, content: bytes, said: Sequence[_Said]) -> Iterator[Alert]:
+def _alerts(copies: Copies, name: str, said: Sequence[_Said]) -> Iterator[Alert]:
     # By offset, as oxlint also ends a line at characters that git does not.
-    lines = content.split(b"\n")
+    lines = copies.contents[name].split(b"\n")
     ends, dead = list(accumulate(len(line) + 1 for line in lines)), set()
     for offset, code, message in said:
         line = min(bisect_right(ends, offset) + 1, len(lines))
@@ -113,7 +123,7 @@ def _alerts(path: str, content: bytes, said: Sequence[_Said]) -> Iterator[Alert]
             dead.add(line)
             if line - 1 in dead:
                 continue
-        yield Alert(rule=f"oxlint/{code}", path=path, line=line, end_line=line, message=message)
+        yield copies.alert(name, f"oxlint/{code}", line, message)
 
 
 GRADER = Grader(

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nitless.change.secrets import masked
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
 from nitless.sandbox.programs import Program
@@ -16,8 +15,9 @@ from nitless.sandbox.workspace import Workspace
 _PROGRAM = Program("shellcheck", "`apt-get install shellcheck` or `brew install shellcheck`")
 _SUFFIX = re.compile(r"\.(sh|bash|dash|ksh)\Z", re.IGNORECASE)
 _TEMPLATE = re.compile(r"\.(j2|jinja2?|in|tpl|tmpl|template|erb|tftpl|mako)\Z|_t\Z")
-_SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#! ?\S*/(env +(-S +)?)?(ba|da|k)?sh(\s|\Z)")
-_DIRECTIVE = re.compile(r"(#[ \t]*+)shellcheck(?=[ \t])(.*)")
+_SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![ \t]*+\S*/(env[ \t]+(-S +)?)?(ba|da|k)?sh(\s|\Z)")
+# ShellCheck takes many characters for a space, such as one of no width.
+_DIRECTIVE = re.compile(r"(#[^!-~\n]*+)shellcheck(?=[^!-~\n])(.*)")
 _DIALECT = re.compile(r"\bshell=(ba|da|k)?sh\b")
 _TEMPLATING = re.compile(r"\{\{|\{%|<%")
 # From a command's name up to one of its arguments.
@@ -60,33 +60,29 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     for comment in json.loads(output)["comments"]:
         by_name[comment["file"]].append(comment)
     for name, path in copies.paths.items():
-        comments, text = by_name[name], copies.contents[name].decode()
+        comments = by_name[name]
         if not any(comment["code"] == _UNPARSED for comment in comments):
             wanted = [comment for comment in comments if f"SC{comment['code']}" in codes]
             grading.alerts += _alerts(copies, name, wanted)
-        elif _TEMPLATING.search(text.split("\n")[(error := _parse_error(path, comments)).line - 1]):
-            grading.unparsed.append(path)
         else:
-            grading.alerts.append(error)
+            grading += _not_parsed(copies, name, comments)
         if re.match(rb"#!.*\r\n", workspace.source(path).content):
-            grading.alerts.append(_alert(path, _CARRIAGE_RETURN, 1, ""))
+            grading.alerts.append(copies.alert(name, f"shellcheck/SC{_CARRIAGE_RETURN}", 1, ""))
     return grading
 
 
-def _alert(path: str, code: int, line: int, message: str) -> Alert:
-    rule = f"shellcheck/SC{code}"
-    return Alert(rule=rule, path=path, line=line, end_line=line, message=masked(message))
-
-
-def _parse_error(path: str, comments: Sequence[_Comment]) -> Alert:
-    """Where the broken construct begins. Parsing often stops only at the end of the file."""
+def _not_parsed(copies: Copies, name: str, comments: Sequence[_Comment]) -> Grading:
+    """An alert where the broken construct begins, as parsing often stops only at the file's end."""
     by_code = {comment["code"]: comment for comment in comments}
     comment = by_code.get(_CANNOT_PARSE, by_code[_UNPARSED])
-    return _alert(path, _UNPARSED, comment["line"], comment["message"].partition(". Fix ")[0])
+    line, message = comment["line"], comment["message"].partition(". Fix ")[0]
+    if _TEMPLATING.search(copies.lines(name)[line - 1]):
+        return Grading(unparsed=[copies.paths[name]])
+    return Grading([copies.alert(name, f"shellcheck/SC{_UNPARSED}", line, message)])
 
 
 def _alerts(copies: Copies, name: str, comments: Sequence[_Comment]) -> Iterator[Alert]:
-    lines, alike = copies.contents[name].decode().split("\n"), defaultdict(list)
+    lines, alike = copies.lines(name), defaultdict(list)
     graver = {comment["line"] for comment in comments if comment["code"] == _MAY_REMOVE_ROOT}
     for comment in comments:
         code, line, end = comment["code"], comment["line"], comment["column"] - 1
@@ -100,9 +96,8 @@ def _alerts(copies: Copies, name: str, comments: Sequence[_Comment]) -> Iterator
     for (code, line), group in alike.items():
         text = _fixed(lines[line - 1], line, group)
         fix = copies.suggestion(name, range(line, line + 1), f"{text}\n") if text else None
-        for comment in group:
-            alert = _alert(copies.paths[name], code, line, comment["message"])
-            yield replace(alert, fix=fix)
+        for message in dict.fromkeys(comment["message"] for comment in group):
+            yield replace(copies.alert(name, f"shellcheck/SC{code}", line, message), fix=fix)
 
 
 def _fixed(text: str, line: int, comments: Sequence[_Comment]) -> str | None:

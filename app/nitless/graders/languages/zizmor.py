@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from nitless.errors import ToolError
@@ -22,11 +23,13 @@ _FIXABLE = "zizmor/unsound-condition"
 # Only someone with write access chooses these, or GitHub limits them to letters and hyphens.
 _TRUSTED = re.compile(
     r"github\.(\w*actor|base_ref|ref|ref_name|workflow\w*|event\.(inputs|release|repository)\b.*"
-    r"|event\.pull_request\.base\..*|event\..*\.login)"
+    r"|event\.pull_request\.base\..*|event\..*\.login)",
+    re.IGNORECASE,
 )
 _CHECKS_OUT_A_FORK = re.compile(
-    rb"^[ \t]*+ref:.*(pull_request\.(head\.|merge_commit)|head_ref|refs/pull/|workflow_run\.head_)",
-    re.MULTILINE,
+    rb"""(?>[^#]*?(?:(?<![\w.-])ref["']?:|\bgit (?:checkout|switch) ))[^#]*?"""
+    rb"(pull_request\.(head\.|merge_commit)|head_ref|refs/pull/|workflow_run\.head_)"
+    rb"|[ \t-]*+(run: *+)?gh pr checkout\b"
 )
 
 _Finding = dict[str, Any]
@@ -54,7 +57,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
                 batches += [names[len(names) // 2 :], names[: len(names) // 2]]
             else:
                 said = copies.run(arguments, ok=(0, 1), through=_WITH_ERRORS)
-                grading += _not_loaded(copies.paths[names[0]], said.decode(errors="replace"))
+                grading += _not_loaded(copies, names[0], said.decode(errors="replace"))
         if fixable := {alert.path for alert in grading.alerts if alert.rule == _FIXABLE}:
             names = [name for name, path in copies.paths.items() if path in fixable]
             copies.run([*_OPTIONS, "--fix=safe", *names], ok=(0, 1))
@@ -62,16 +65,14 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     return grading
 
 
-def _not_loaded(path: str, said: str) -> Grading:
+def _not_loaded(copies: Copies, name: str, said: str) -> Grading:
     if error := _BAD_YAML.search(said):
-        line, what = int(error["line"] or 1), error["what"].capitalize()
-        return Grading(
-            [Alert(rule="zizmor/yaml", path=path, line=line, end_line=line, message=what)]
-        )
+        line, what = int(error["line"] or 1), error["what"][:1].upper() + error["what"][1:]
+        return Grading([copies.alert(name, "zizmor/yaml", line, what)])
     if "failed to load" not in said:
         raise ToolError("exited with 1")
     # GitHub may know keys that zizmor does not.
-    return Grading(unparsed=[path])
+    return Grading(unparsed=[copies.paths[name]])
 
 
 def _alerts(finding: _Finding, copies: Copies) -> Iterator[Alert]:
@@ -80,7 +81,7 @@ def _alerts(finding: _Finding, copies: Copies) -> Iterator[Alert]:
     place, content = primary["concrete"]["location"], copies.contents[name]
     code = content[place["offset_span"]["start"] : place["offset_span"]["end"]].decode().rstrip()
     first = place["start_point"]["row"] + 1
-    last, message = first + code.count("\n"), primary["symbolic"]["annotation"]
+    spans, message = [(first, first + code.count("\n"))], primary["symbolic"]["annotation"]
     is_sure = all(finding["determinations"][each] == "High" for each in ("severity", "confidence"))
     match rule := finding["ident"]:
         case "template-injection":
@@ -92,21 +93,17 @@ def _alerts(finding: _Finding, copies: Copies) -> Iterator[Alert]:
             message = f"`{code}`"
         case "dangerous-triggers":
             # The trigger alone is how a labeller works. Commands in comments check their author.
-            if "issue_comment" in message or not (ref := _CHECKS_OUT_A_FORK.search(content)):
+            if "issue_comment" in message:
                 return
-            first = last = content.count(b"\n", 0, ref.start()) + 1
+            lines = enumerate(content.split(b"\n"), 1)
+            spans = [(line, line) for line, text in lines if _CHECKS_OUT_A_FORK.match(text)]
         case "excessive-permissions" if "write-all" not in message:
             return
         case "unsound-contains" if not is_sure:
             return
-    yield Alert(
-        rule=f"zizmor/{rule}",
-        path=copies.paths[name],
-        line=first,
-        end_line=last,
-        message=message,
-        is_suppressed=finding["ignored"],
-    )
+    for first, last in spans:
+        alert = copies.alert(name, f"zizmor/{rule}", first, message)
+        yield replace(alert, end_line=last, is_suppressed=finding["ignored"])
 
 
 GRADER = Grader(name="zizmor", grade=_grade, reads=_is_read, program=_PROGRAM)
