@@ -108,6 +108,10 @@ CASES = {
         },
         {"cart.py": f"from .prices import total\n{CART}{USE}"},
     ),
+    "an import that only leads to an old circle": Case(
+        {"cart.py": f"from .prices import total\n{CART}{USE}", "prices.py": PRICES},
+        "from .cart import Cart\nCart()\n",
+    ),
     "an import below the name": cart(f"{CART}from .prices import total\n{USE}"),
     "a circle in a docstring": cart(
         f"from .prices import total\n{CART}{USE}", '"""\nfrom .cart import Cart\n"""\ntotal = sum\n'

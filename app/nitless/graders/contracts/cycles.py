@@ -89,8 +89,9 @@ class Loader:
                 self._loads_left -= 1
                 stack.append((step.target, iter(self._steps(step.target))))
             elif step.target in loading and step.target != path and suspect in loading.items():
-                is_own_circle = list(loading).index(step.target) <= list(loading).index(suspect[0])
-                if failure := self._failure(path, step, loading, is_own_circle):
+                # A circle that it only leads to is not its doing.
+                is_own = list(loading).index(step.target) <= list(loading).index(suspect[0])
+                if is_own and (failure := self._failure(path, step, loading)):
                     return None if self._is_tried(failure) else failure
         return None
 
@@ -102,14 +103,12 @@ class Loader:
         self._reported.add(circle)
         return is_new
 
-    def _failure(
-        self, path: str, step: _Step, loading: dict[str, int], is_own_circle: bool
-    ) -> _Failure | None:
+    def _failure(self, path: str, step: _Step, loading: dict[str, int]) -> _Failure | None:
         for name in step.names:
             if self._comes_later(step.target, name, loading[step.target]):
                 return _Failure(loading, step.target, name, (path, step.line))
         is_bare = not step.names and not step.target.endswith("__init__.py")
-        if not is_bare or not is_own_circle or not (importer := self._program.module(path)):
+        if not is_bare or not (importer := self._program.module(path)):
             return None
         unfinished, module = (
             Symbol(step.target, kind=Kind.MODULE),
@@ -174,8 +173,10 @@ def failing_cycles(revision: Revision, loader: Loader) -> Iterator[Alert]:
         entries = [path] if is_late else [path, target]
         failures = (loader.first_failure(entry, (path, line)) for entry in entries)
         if failure := next(filter(None, failures), None):
-            places = [*(each for each in failure.loading.items() if each[0]), failure.place]
-            related = [Place(p, revision.workspace.source(p).git_line(n)) for p, n in places]
+            places = {*(each for each in failure.loading.items() if each[0]), failure.place}
+            related = [
+                Place(p, revision.workspace.source(p).git_line(n)) for p, n in sorted(places)
+            ]
             message = (
                 f"`{failure.name}` is taken from `{failure.module}` while that is still loading"
             )

@@ -16,7 +16,7 @@ from nitless.graders.contracts.program import Kind, Program, Symbol
 from nitless.graders.contracts.scopes import Module, Site, parameters_of
 from nitless.sandbox.workspace import Workspace
 
-# Of unchanged files, for one name and for one run.
+# Of unchanged files: to read for one name, and to parse in one run.
 _MOST_BYTES_EACH = 600_000
 _MOST_BYTES = 2_000_000
 _FEW_FILES = 12
@@ -38,7 +38,6 @@ class Users:
         self._workspace, self._program = workspace, program
         self._holders = cache(self._find_holders)
         self._definitions = cache(self._count_definitions)
-        self._read: set[str] = set()
         self._bytes_left = _MOST_BYTES
 
     def of(self, symbol: Symbol) -> Iterator[Use]:
@@ -74,14 +73,14 @@ class Users:
         texts.sort(key=lambda each: (each[0] != symbol.path, home not in each[1], each[0]))
         bytes_left = _MOST_BYTES_EACH
         for path, text in texts:
-            if path not in self._workspace.change.by_path:
-                cost = 0 if path in self._read else len(text)
-                if len(text) > bytes_left or cost > self._bytes_left:
-                    continue
-                self._read.add(path)
-                bytes_left -= len(text)
-                self._bytes_left -= cost
-            if module := self._program.module(path):
+            size = 0 if path in self._workspace.change.by_path else len(text)
+            if size > min(bytes_left, self._bytes_left):
+                continue
+            parsed = self._program.module.cache_info().misses
+            module = self._program.module(path)
+            bytes_left -= size
+            self._bytes_left -= size * (self._program.module.cache_info().misses - parsed)
+            if module:
                 yield module
 
     def heirs(self, base: Symbol, member: str) -> Iterator[tuple[Module, str]]:
