@@ -127,3 +127,9 @@ def test_no_piece_or_repeat_of_a_secret_is_shown(project, tools):
     shown = project.change({}, {"a.sh": script}).nitless("review").stdout
     assert ("never set" in shown, "`cd` fails" in shown) == (True, True)
     assert not [each for each in (KEY, "mqz7lw4tnb") if each in shown]
+
+
+def test_no_analyzer_of_python_repeats_a_secret(project):
+    code = f'API_KEY = "{KEY}"\nprint("{KEY}".nope)\nprint(input() is "{KEY}")\n'
+    findings = project.change({}, {"a.py": code}).json()["findings"]
+    assert (len(findings), KEY in str(findings)) == (3, False)

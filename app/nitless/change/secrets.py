@@ -61,6 +61,9 @@ _WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 # A long path or name is mostly words. Random text is about a quarter.
 _MOST_WORDS_IN_A_KEY = 0.75
 _SHORTEST_KNOWN_SECRET = 8
+_PIECE = re.compile(r"\w{4,}")
+# The shorter ones in a token of known form are the same in every such token.
+_SHORTEST_PIECE_OF_A_TOKEN = 12
 
 
 def is_secret_file(path: str) -> bool:
@@ -83,6 +86,20 @@ def secrets_in(text: str) -> set[str]:
     """Those known by what stands beside them, which a program can print without it."""
     found = (match["secret"] for pattern in _PATTERNS for match in pattern.finditer(text))
     return {secret for secret in found if len(secret) >= _SHORTEST_KNOWN_SECRET}
+
+
+def pieces_of_secrets(text: str) -> set[str]:
+    """A tool may quote just one, such as what follows a `$` in a password."""
+    return {
+        piece
+        for leak in leaks_in(text)
+        for piece in _PIECE.findall(leak.value)
+        if not leak.form or len(piece) >= _SHORTEST_PIECE_OF_A_TOKEN
+    }
+
+
+def without_pieces(text: str, pieces: Collection[str]) -> str:
+    return _PIECE.sub(lambda word: MASK if word[0] in pieces else word[0], text) if pieces else text
 
 
 def _without_leaks(text: str) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from nitless.change.blocks import Blocks
 from nitless.change.outline import Outline, Statement
-from nitless.change.secrets import masked
+from nitless.change.secrets import masked, pieces_of_secrets, without_pieces
 
 _PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
@@ -117,6 +117,14 @@ class Source:
         """`lines`, with secrets hidden and nothing in them that ends a line."""
         text = "".join(_LINE_BREAK.sub(" ", line) + "\n" for line in self.lines)
         return masked(text).split("\n")[:-1]
+
+    def without_its_secrets(self, text: str) -> str:
+        """For what a tool says of this file, where nothing beside a secret shows it to be one."""
+        return without_pieces(text, self._pieces_of_secrets)
+
+    @cached_property
+    def _pieces_of_secrets(self) -> set[str]:
+        return pieces_of_secrets("\n".join(self.lines))
 
     @cached_property
     def _git_lines(self) -> list[int]:

@@ -17,10 +17,11 @@ def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -
     """A fault for each alert of a known rule. Of a broken file, only the error and secrets."""
     faults = []
     broken: dict[str, Fault] = {}
-    for alert in alerts:
-        if not (family := catalog.for_alert(alert.rule, alert.message)):
+    for said in alerts:
+        if not (family := catalog.for_alert(said.rule, said.message)):
             continue
-        source = workspace.source(alert.path)
+        source = workspace.source(said.path)
+        alert = discreet(said, source)
         statement, lines = _located(alert, source)
         fault = Fault(
             family=family,
@@ -38,6 +39,14 @@ def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -
             faults.append(fault)
     kept = (fault for fault in faults if fault.path not in broken or fault.grader == "secrets")
     return [*broken.values(), *kept]
+
+
+def discreet(alert: Alert, source: Source) -> Alert:
+    """With no secret of its file in the message, and no fix that would repeat one."""
+    fix = alert.fix
+    if fix and source.without_its_secrets(fix.replacement) != fix.replacement:
+        fix = None
+    return replace(alert, message=source.without_its_secrets(alert.message), fix=fix)
 
 
 def _located(alert: Alert, source: Source) -> tuple[Statement, range]:

@@ -1,6 +1,5 @@
 """What an optional analyzer runs on: a folder with nothing in it but the files to grade."""
 
-import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from nitless.change.leaks import leaks_in
 from nitless.change.reading import compared
 from nitless.change.secrets import MASK, masked
 from nitless.errors import ToolError
@@ -17,8 +15,6 @@ from nitless.graders.grader import Alert
 from nitless.sandbox import process
 from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
-
-_WORD = re.compile(r"\w{4,}")
 
 
 class Copies:
@@ -32,7 +28,6 @@ class Copies:
         self.paths: dict[str, str] = {}
         self.contents: dict[str, bytes] = {}
         self.lines = cache(lambda name: self.contents[name].decode().split("\n"))
-        self._secret_words = cache(self._words_of_secrets)
 
     def add(self, path: str, name: str, prepare: Callable[[str], str] = str) -> None:
         """`name` has `{}` for the part that we choose. `prepare` must keep every line in place."""
@@ -49,14 +44,9 @@ class Copies:
         return process.run([*through, *self._command, *arguments], self.directory, ok)
 
     def alert(self, name: str, rule: str, line: int, message: str) -> Alert:
-        """A tool may quote a piece of a secret, such as what follows a `$` in a password."""
-        hidden = self._secret_words(name)
-        message = _WORD.sub(lambda word: MASK if word[0] in hidden else word[0], masked(message))
-        return Alert(rule=rule, path=self.paths[name], line=line, end_line=line, message=message)
-
-    def _words_of_secrets(self, name: str) -> set[str]:
-        leaks = leaks_in(self.contents[name].decode())
-        return {word for leak in leaks for word in _WORD.findall(leak.value)}
+        path = self.paths[name]
+        message = self._workspace.source(path).without_its_secrets(masked(message))
+        return Alert(rule=rule, path=path, line=line, end_line=line, message=message)
 
     def suggestion(self, name: str, lines: range, replacement: str) -> Suggestion | None:
         """None if those lines hold a secret, or are not in the copy as they are in the file."""
