@@ -11,13 +11,16 @@ from nitless.graders.changes import (
     copies,
     descriptors,
     forwarding,
+    gates,
     guards,
+    handlers,
     indexing,
     iterating,
     operators,
     permissions,
     rejections,
     rewrites,
+    timeouts,
     twins,
     wrappers,
 )
@@ -30,7 +33,19 @@ from nitless.sandbox.workspace import Workspace
 _NAME = "change"
 _OF_AN_EDIT = [
     rule
-    for module in (permissions, rejections, guards, wrappers, blocks, rewrites, forwarding, twins)
+    for module in (
+        gates,
+        permissions,
+        rejections,
+        guards,
+        wrappers,
+        timeouts,
+        blocks,
+        handlers,
+        rewrites,
+        forwarding,
+        twins,
+    )
     for rule in module.RULES
 ]
 _OF_NEW_CODE = [
@@ -48,6 +63,7 @@ def notes_on(versions: Versions) -> Iterator[Note]:
     for first, *others in alike.values():
         places = (Place(versions.path, versions.new.source.git_line(n.line)) for n in others)
         yield first._replace(related=(*first.related, *places))
+    yield from gates.lost_by_classes(versions)
     for body in versions.fresh():
         for check in _OF_NEW_CODE:
             yield from check(body)

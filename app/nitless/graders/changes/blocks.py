@@ -1,42 +1,37 @@
-"""Statements that lost the block around them: a lock, a clean-up or a handler."""
+"""Statements that lost the block around them: a lock or a clean-up."""
 
 import ast
-import builtins
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from nitless.graders.changes.body import Body, caught_by, mentioned, quote, text
+from nitless.graders.changes.body import Body, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
-from nitless.graders.trees import statements
 
 _LOCK = re.compile(
     r"(?i)(?<!b)(?<!c)lock\b|\blocked|synchroni[sz]ed|mutex|semaphore|_cond(ition)?\b|\batomic\b|transaction\("
+)
+_WRITES = re.compile(
+    r"(del )?(self|cls)\.[\w.]+(\[|( [-+|]?= )|\.(append|add|pop\w*|remove|discard|update|clear)\()"
 )
 _RELEASES = frozenset(
     "close aclose release shutdown terminate disconnect cleanup rollback unlink rmtree".split()  # noqa: SIM905
 )
 _OPENS = re.compile(r"open|urlopen|socket|connect|create_connection|Popen|\w*PoolExecutor|Pool")
-# Handlers for these are there for another version of Python or of a library.
-_OF_COMPATIBILITY = frozenset(
-    "ImportError ModuleNotFoundError NameError AttributeError TypeError SyntaxError".split()  # noqa: SIM905
-)
-_ALIASES = {"error": "OSError", "timeout": "TimeoutError", "JSONDecodeError": "ValueError"}
 
 
 def _lost_locks(edited: Edited) -> Iterator[Note]:
     old, new = edited.old, edited.new
-    blocks: list[ast.With | ast.AsyncWith] = [*old.all(ast.With), *old.all(ast.AsyncWith)]
-    for block in blocks:
-        for lock in (i.context_expr for i in block.items if _LOCK.search(text(i.context_expr))):
-            is_held = any(_LOCK.search(name) for name in new.reads)
-            # A lock that nothing takes any more was removed on purpose.
-            is_in_use = isinstance(lock, ast.Call) or any(
-                f"with {text(lock)}" in line for line in new.tree.source.lines
-            )
-            if is_held or not is_in_use or edited.has_moved(lock) or edited.is_handed_on(set()):
+    if not old.withs or any(map(_LOCK.search, new.reads)):
+        return
+    for block in old.withs:
+        for lock in _locks_of(block):
+            # A lock that the file no longer has was removed on purpose.
+            is_in_use = isinstance(lock, ast.Call) or text(lock) in new.tree.source.python_text
+            if not is_in_use or edited.has_moved(lock) or edited.is_handed_on(set()):
                 continue
-            if survivors := _survivors(block.body, new):
+            if survivors := new.survivors(block.body):
                 message = f"{quote(lock)} was held for {quote(survivors[0])}"
                 yield Note("lost-lock", edited.line_of(block), message)
 
@@ -51,11 +46,28 @@ def _lost_lock_decorators(edited: Edited) -> Iterator[Note]:
             yield Note("lost-lock", edited.line_of(each), f"{quote(each)} decorated it")
 
 
-def _survivors(block: list[ast.stmt], new: Body) -> list[ast.stmt]:
-    """Its simple statements as they are now, if every one is still there."""
-    inner = statements(ast.Module(block, []))
-    found = [new.simple.get(text(each)) for each in inner if not hasattr(each, "body")]
-    return [each[0] for each in found if each] if all(found) else []
+def _unlocked_writes(edited: Edited) -> Iterator[Note]:
+    """The lock is still taken, but a change to the object's state has left its block."""
+    old, new = edited.old, edited.new
+    if not any(map(_locks_of, new.withs)) or any(".acquire" in callee for callee in new.calls):
+        return
+    for code, (before, *others) in old.simple.items():
+        after = new.simple.get(code, [])
+        if others or len(after) != 1 or not _WRITES.match(code):
+            continue
+        if (locks := _held_at(before, old)) and not _held_at(after[0], new):
+            yield Note(
+                "lost-lock", after[0].lineno, f"{quote(locks[0])} was held for {quote(before)}"
+            )
+
+
+def _locks_of(node: ast.AST) -> list[ast.expr]:
+    items = node.items if isinstance(node, ast.With | ast.AsyncWith) else []
+    return [each.context_expr for each in items if _LOCK.search(text(each.context_expr))]
+
+
+def _held_at(statement: ast.stmt, body: Body) -> list[ast.expr]:
+    return [lock for outer, _ in body.around(statement) for lock in _locks_of(outer)]
 
 
 def _lost_withs(edited: Edited) -> Iterator[Note]:
@@ -68,31 +80,41 @@ def _lost_withs(edited: Edited) -> Iterator[Note]:
             match new.parents[call]:
                 case ast.Assign(targets=[ast.Name(id=name)]) if (
                     name == dotted(item.optional_vars or opening)
-                    and not _is_looked_after(name, new)
+                    and not _releases(new).get(name)
+                    and not _outlives(name, new, but_for=edited.old)
                     and not edited.is_handed_on({name})
                 ):
                     yield Note("lost-cleanup", call.lineno, f"`{name}` was closed by `with`")
 
 
-def _is_looked_after(name: str, body: Body) -> bool:
-    """Whether it is released here, or outlives the function."""
-    handed = [*body.all(ast.Return, ast.Yield, ast.withitem)]
-    values = [value for target, each in body.values.items() if "." in target for value in each]
-    return bool(_releases_of(name, body)) or any(
-        isinstance(node, ast.Name)
-        and node.id == name
-        and not isinstance(body.parents[node], ast.Attribute)
-        for holder in (*handed, *values)
-        for node in ast.walk(holder)
-    )
+def _outlives(name: str, body: Body, but_for: Body | None = None) -> bool:
+    """Whether it is returned or stored, other than by a statement that `but_for` has too."""
+    for use in body.uses.get(name, ()):
+        statement = body.statement_of(use)
+        is_stored = isinstance(statement, ast.Assign | ast.AnnAssign) and any(
+            isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)
+            for each in ast.walk(statement)
+        )
+        holders = (outer for outer, _ in body.around(use))
+        is_handed = any(isinstance(o, ast.Return | ast.Yield | ast.withitem) for o in holders)
+        is_whole = not isinstance(body.parents[use], ast.Attribute)
+        if (
+            is_whole
+            and (is_stored or is_handed)
+            and not (but_for and text(statement) in but_for.simple)
+        ):
+            return True
+    return False
 
 
-def _releases_of(name: str, body: Body) -> list[ast.Attribute]:
-    return [
-        node
-        for node in body.all(ast.Attribute)
-        if node.attr in _RELEASES and name in mentioned(body.statement_of(node))
-    ]
+@lru_cache(maxsize=1)
+def _releases(body: Body) -> dict[str, list[ast.Attribute]]:
+    """By each name in their statements."""
+    found: dict[str, list[ast.Attribute]] = {}
+    for node in body.all(ast.Attribute):
+        for name in mentioned(body.statement_of(node)) if node.attr in _RELEASES else ():
+            found.setdefault(name, []).append(node)
+    return found
 
 
 def _lost_releases(edited: Edited) -> Iterator[Note]:
@@ -113,8 +135,8 @@ def _lost_releases(edited: Edited) -> Iterator[Note]:
             continue
         if edited.is_handed_on({name}) or any(name in mentioned(i) for i in new.all(ast.withitem)):
             continue
-        now = _releases_of(name, new)
-        if not _is_looked_after(name, new) and not edited.has_moved(call):
+        now = _releases(new).get(name)
+        if not now and not _outlives(name, new) and not edited.has_moved(call):
             message = f"`{name}` was released by {quote(call)}"
             yield Note("lost-cleanup", edited.line_of(statement), message)
         elif now and _is_final(call, old) and not any(_survives_errors(each, new) for each in now):
@@ -132,43 +154,4 @@ def _is_final(node: ast.AST, body: Body) -> bool:
     return any(child in getattr(outer, "finalbody", ()) for outer, child in body.around(node))
 
 
-def _lost_handlers(edited: Edited) -> Iterator[Note]:
-    old, new = edited.old, edited.new
-    known = {name for handler in old.all(ast.ExceptHandler) for name in caught_by(handler)}
-    now = {name for handler in new.all(ast.ExceptHandler) for name in caught_by(handler)}
-    # Another exception in its place is a correction, and a new test may prevent this one.
-    if now - known or edited.new_tests or edited.new_calls:
-        return
-    for block in old.all(ast.Try):
-        survivors = _survivors(block.body, new)
-        if not survivors or not edited.keeps(block.body) or edited.is_handed_on(set()):
-            continue
-        # The same statement may stand in several places.
-        copies = (copy for each in survivors for copy in new.simple[text(each)])
-        caught = {name for copy in copies for name in new.caught_at(copy)}
-        for handler in block.handlers:
-            lost = [name for name in caught_by(handler) if _is_missed(name, caught)]
-            is_idle = isinstance(handler.body[-1], ast.Raise) and not handler.body[-1].exc
-            if not lost or is_idle or edited.is_named_nearby(lost[0]):
-                continue
-            if not any(edited.is_redefined(n) for each in survivors for n in mentioned(each)):
-                message = f"`{lost[0]}` from {quote(survivors[0])} was handled here"
-                yield Note("lost-handler", edited.line_of(handler if caught else block), message)
-
-
-def _is_missed(name: str, caught: set[str]) -> bool:
-    if (
-        name in _OF_COMPATIBILITY
-        or not (name in _ALIASES or name[:1].isupper())
-        or (caught and name in ("Exception", "BaseException"))
-    ):
-        return False
-    kind = getattr(builtins, _ALIASES.get(name, name), None)
-    if not isinstance(kind, type):
-        # Of a project's own exception, any other may be the base.
-        return not caught
-    others = (getattr(builtins, _ALIASES.get(each, each), None) for each in caught)
-    return not any(isinstance(each, type) and issubclass(kind, each) for each in others)
-
-
-RULES = (_lost_locks, _lost_lock_decorators, _lost_withs, _lost_releases, _lost_handlers)
+RULES = (_lost_locks, _lost_lock_decorators, _lost_withs, _lost_releases, _unlocked_writes)

@@ -9,13 +9,14 @@ from typing import NamedTuple, TypeVar
 
 from nitless.change.secrets import masked
 from nitless.graders.syntax import dotted, last_name
-from nitless.graders.trees import Function, Tree
+from nitless.graders.trees import Function, Tree, statements
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCKS = ("body", "orelse", "finalbody")
 _TESTING = (ast.If, ast.While, ast.IfExp, ast.Assert)
 _ENDS_THE_CALL = re.compile(r"_?(abort|exit|fail|die)")
+_LOGS = re.compile(r"(?i).*log\w*(\(.*\))?\.(debug|info|warn|warning|error|exception|critical)")
 # So that a long run of guards costs no more than its length.
 _MOST_FACTS = 40
 _LONGEST_QUOTE = 90
@@ -129,6 +130,12 @@ class Body:
                 found[text(node).partition("\n")[0]].append(node)
         return dict(found)
 
+    def survivors(self, earlier: list[ast.stmt]) -> list[ast.stmt]:
+        """An earlier block's simple statements as they are now, if every one is still there."""
+        inner = statements(ast.Module(earlier, []))
+        found = [self.simple.get(text(each)) for each in inner if not hasattr(each, "body")]
+        return [each[0] for each in found if each] if all(found) else []
+
     @cached_property
     def reads(self) -> Counter[str]:
         """How often each variable or dotted name is read, by inner definitions too."""
@@ -138,6 +145,10 @@ class Body:
             for node in nodes
             if isinstance(node, ast.Name | ast.Attribute) and not isinstance(node.ctx, ast.Store)
         )
+
+    @cached_property
+    def withs(self) -> list[ast.With | ast.AsyncWith]:
+        return [*self.all(ast.With), *self.all(ast.AsyncWith)]
 
     @cached_property
     def parameters(self) -> dict[str, tuple[ast.arg, ast.expr | None]]:
@@ -210,6 +221,10 @@ class Body:
 def caught_by(handler: ast.ExceptHandler) -> list[str]:
     kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     return [last_name(kind) if kind else "BaseException" for kind in kinds]
+
+
+def logs(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Call) and bool(_LOGS.fullmatch(text(node.func)))
 
 
 def is_prose(node: ast.AST) -> bool:

@@ -12,10 +12,13 @@ from typing import NamedTuple
 from nitless.change.outline import normalised, words
 from nitless.change.source import is_test
 from nitless.finding import Place
-from nitless.graders.changes.body import Body, mentioned, text
-from nitless.graders.changes.surroundings import Surroundings
+from nitless.graders.changes.body import Body, logs, mentioned, text
+from nitless.graders.changes.surroundings import Added, Surroundings
 from nitless.graders.syntax import last_name
-from nitless.graders.trees import Function, Located, Tree
+from nitless.graders.trees import Function, Located, Tree, statements
+
+# Comparing two versions costs more than their length, and longer functions are generated.
+_MOST_STATEMENTS = 1000
 
 
 class Note(NamedTuple):
@@ -41,8 +44,19 @@ class Versions:
             if self.old and name in self.old.functions and not is_test(self.path):
                 # Namesakes are told apart by their order, which holds only if all are still there.
                 twin = f"{name}'"
-                if (twin in self.old.functions) == (twin in self.new.functions):
-                    yield Edited(name, Body(self.old, self.old.functions[name]), body, self)
+                before = self.old.functions[name]
+                is_short = all(
+                    len([*statements(f)]) <= _MOST_STATEMENTS for f in (before, body.scope)
+                )
+                if is_short and (twin in self.old.functions) == (twin in self.new.functions):
+                    yield Edited(name, Body(self.old, before), body, self)
+
+    def classes(self) -> Iterator[tuple[ast.ClassDef, ast.ClassDef]]:
+        """Each as it was and as it is."""
+        earlier = self.old.definitions if self.old and not is_test(self.path) else {}
+        for name, now in self.new.definitions.items():
+            if isinstance(was := earlier.get(name), ast.ClassDef) and isinstance(now, ast.ClassDef):
+                yield was, now
 
     def fresh(self) -> Iterator[Body]:
         """The module's own code, and the functions that are new or edited."""
@@ -93,19 +107,20 @@ class Edited:
 
     def has_moved(self, old: ast.AST) -> bool:
         """Whether the change adds the same code to this file, a caller or a callee."""
-        code, nearby = normalised(text(old)), normalised(self.added_nearby)
+        code, nearby = normalised(text(old)), self.nearby.code
         if isinstance(old, ast.Name):
-            return bool(re.search(f"(if|not|and){code}", nearby))
+            return any(word + code in nearby for word in ("if", "not", "and"))
         # A message is unlikely to be written twice, so it is followed anywhere.
         return code in (
             self.versions.around.added_code if isinstance(old, ast.Constant) else nearby
         )
 
     def is_named_nearby(self, word: str) -> bool:
-        return word in words(self.added_nearby)
+        # Far faster than a pattern that starts with `\b`.
+        return bool(word and re.search(rf"{word}\b(?<!\w{word})", self.nearby.text))
 
     @cached_property
-    def added_nearby(self) -> str:
+    def nearby(self) -> Added:
         function = self.functions[1]
         own = range(_first_line(function), (function.end_lineno or 0) + 1)
         calls = {last_name(call.func) for call in self.new.all(ast.Call)}
@@ -126,7 +141,10 @@ class Edited:
 
     def is_handed_on(self, names: set[str]) -> bool:
         """Whether something new gets to see them, and so may now do what was done here."""
-        was, now = ({*map(text, each.decorator_list)} for each in self.functions)
+        was, now = (
+            {text(getattr(each, "func", each)) for each in function.decorator_list}
+            for function in self.functions
+        )
         return bool(now - was) or any(
             not names.isdisjoint(mentioned(call)) or self._is_own_helper(call)
             for call in self.new_calls
@@ -140,6 +158,7 @@ class Edited:
             call
             for call in self.new.all(ast.Call)
             if (name := last_name(call.func)) not in known
+            and not logs(call)
             and not (isinstance(call.func, ast.Name) and hasattr(builtins, name))
             and not (isinstance(call.func, ast.Attribute) and hasattr(str, name))
         ]
@@ -148,6 +167,13 @@ class Edited:
     def new_tests(self) -> list[ast.expr]:
         known = {*map(text, self.old.tests)}
         return [test for test in self.new.tests if text(test) not in known]
+
+    @cached_property
+    def new_code(self) -> str:
+        """The function's lines that were added or edited."""
+        lines = _lines(self.new.tree, self.functions[1])
+        edits = (lines[start:end] for kind, _, _, start, end in self._opcodes if kind != "equal")
+        return "\n".join(line for edit in edits for line in edit)
 
     def _is_own_helper(self, call: ast.Call) -> bool:
         return text(call.func).startswith(("self.", "cls.", "super()")) or (

@@ -86,7 +86,7 @@ def _may_give(call: ast.Call, name: str, body: Body, is_method: bool) -> bool:
 def _is_decided_by(call: ast.Call, name: str, body: Body) -> bool:
     """As where it is applied once, at the top, and the function calls itself for the rest."""
     return name in mentioned(body.statement_of(call)) or any(
-        name in mentioned(fact.test) for fact in body.facts_at(call)
+        mentioned(fact.test) == {name} for fact in body.facts_at(call)
     )
 
 

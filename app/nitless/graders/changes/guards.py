@@ -12,6 +12,7 @@ _MAY_GIVE_NONE = frozenset({"get", "getenv", "match", "search", "fullmatch", "fi
 _FAILURES = {
     "none": {"AttributeError", "TypeError"},
     "item": {"LookupError", "KeyError", "IndexError"},
+    "empty": {"ValueError", "LookupError", "KeyError", "IndexError"},
     "zero": {"ArithmeticError", "ZeroDivisionError"},
 }
 
@@ -33,7 +34,7 @@ def _unguarded_uses(edited: Edited) -> Iterator[Note]:
             continue
         names = mentioned(subject) - {"self"}
         is_checked = any(
-            name in text(test)
+            _looks_at(test, name, kind) and not _is_of_another_key(test, node)
             for test in (*edited.new_tests, *(f.test for f in new.facts_at(node)))
         )
         if is_checked or new.caught_at(node) & {*_FAILURES[kind], "Exception", "BaseException"}:
@@ -47,6 +48,53 @@ def _unguarded_uses(edited: Edited) -> Iterator[Note]:
             )
 
 
+def _lost_defaults(edited: Edited) -> Iterator[Note]:
+    """`a.get(key, default)` that became `a[key]`."""
+    old, new = edited.old, edited.new
+    was, now = _defaulted(old), _defaulted(new)
+    known = {*map(text, old.all(ast.Subscript))} if was else set()
+    for node in new.all(ast.Subscript) if was else ():
+        code, name = text(node), dotted(node.value)
+        if code not in was or code in now or code in known or not isinstance(node.ctx, ast.Load):
+            continue
+        is_handled = new.caught_at(node) & {*_FAILURES["item"], "Exception", "BaseException"}
+        # Any other new mention of the mapping or the key may be what puts it there.
+        is_prepared = (
+            new.reads[name] > old.reads[name] or text(node.slice)[1:-1] in edited.nearby.text
+        )
+        if is_handled or is_prepared or edited.is_redefined(name) or edited.is_handed_on({name}):
+            continue
+        if not any(name in text(fact.test) for fact in new.facts_at(node)):
+            yield Note("lost-check", node.lineno, f"{quote(node)} replaces {quote(was[code])}")
+
+
+def _defaulted(body: Body) -> dict[str, ast.Call]:
+    """Look-ups of a fixed key that have a default, by how they would be written without one."""
+    found = {}
+    for call in body.all(ast.Call):
+        match call:
+            case ast.Call(ast.Attribute(owner, "get"), [ast.Constant(str()) as key, _]) if dotted(
+                owner
+            ):
+                found[f"{dotted(owner)}[{text(key)}]"] = call
+    return found
+
+
+def _looks_at(test: ast.expr, name: str, kind: str) -> bool:
+    """To read an attribute of a value is not to test it for `None`."""
+    end = r"(?![\w.])" if kind == "none" else r"(?!\w)"
+    return name in text(test) and bool(re.search(rf"(?<![\w.]){re.escape(name)}{end}", text(test)))
+
+
+def _is_of_another_key(test: ast.expr, use: ast.expr) -> bool:
+    match test, use:
+        case ast.Compare(ast.Constant(tested), [ast.In() | ast.NotIn()]), ast.Subscript(
+            slice=ast.Constant(used)
+        ):
+            return bool(tested != used)
+    return False
+
+
 def _risky_uses(body: Body) -> Iterator[tuple[ast.expr, str, ast.expr]]:
     """Each with how it can fail, and the value on which that depends."""
     for node in body.nodes:
@@ -57,13 +105,17 @@ def _risky_uses(body: Body) -> Iterator[tuple[ast.expr, str, ast.expr]]:
                 yield node, "none", value
                 if not isinstance(node.slice, ast.Slice):
                     yield node, "item", value
-            case ast.BinOp(op=ast.Div() | ast.FloorDiv(), right=right):
-                is_length = isinstance(right, ast.Call) and text(right.func) == "len" and right.args
-                yield (
-                    node,
-                    "zero",
-                    right.args[0] if isinstance(right, ast.Call) and is_length else right,
-                )
+            case ast.Call(ast.Name("max" | "min"), [items], keywords) if dotted(items):
+                if all(each.arg == "key" for each in keywords):
+                    yield node, "empty", items
+            case ast.Call(ast.Attribute(items, "pop" | "popleft" | "popitem"), []) if dotted(items):
+                yield node, "empty", items
+            case ast.BinOp(
+                _, ast.Div() | ast.FloorDiv() | ast.Mod(), ast.Call(ast.Name("len"), [items])
+            ):
+                yield node, "zero", items
+            case ast.BinOp(_, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor):
+                yield node, "zero", divisor
 
 
 def _protects(fact: Fact, kind: str, subject: ast.expr, use: ast.expr) -> bool:
@@ -79,7 +131,9 @@ def _protects(fact: Fact, kind: str, subject: ast.expr, use: ast.expr) -> bool:
         is_end = key in ("0", "-1") and test == name and fact.holds
         return is_end or (f"len({name})" in test and (key in test or key.lstrip("-").isdigit()))
     is_compared = re.fullmatch(rf"(len\()?{re.escape(name)}\)? (==|!=|>|<=) 0(\.0)?", test)
-    return bool(is_compared) or (test == name and fact.holds)
+    # `text % values` is no division.
+    may_format = isinstance(use, ast.BinOp) and isinstance(use.op, ast.Mod) and use.right is subject
+    return bool(is_compared) or (test == name and fact.holds and not may_format)
 
 
 def _may_be_none(subject: ast.expr, body: Body) -> bool:
@@ -102,4 +156,4 @@ def _may_be_none(subject: ast.expr, body: Body) -> bool:
     )
 
 
-RULES = (_unguarded_uses,)
+RULES = (_unguarded_uses, _lost_defaults)

@@ -34,8 +34,11 @@ def _why_too_large(node: ast.Subscript, body: Body) -> str | None:
         is_fixed = _only_indexed(name, body) and not any(isinstance(i, ast.Starred) for i in items)
         return f"is of a sequence of {len(items)}" if is_fixed else None
     # `ids[len(ids)] = x` numbers the entries of a dictionary.
-    if is_read and step >= 0 and text(index) == f"len({name})":
-        return "uses the length as an index"
+    is_length = text(body.only_value(index)) == f"len({name})"
+    if is_read and is_length and _is_unchecked(node, body):
+        beyond = _beyond_length(node.slice, name, body) if isinstance(index, ast.Name) else step
+        if beyond is not None and beyond >= 0:
+            return "uses the length as an index"
     if (most := _largest_random(body.only_value(index), name, body)) is not None:
         return "can get the length, as `randint` includes its end" if most + step >= 0 else None
     if not isinstance(index, ast.Name):
@@ -48,6 +51,21 @@ def _why_too_large(node: ast.Subscript, body: Body) -> str | None:
     if most is not None and most + step >= 0 and not _may_stop_early(index, node, body):
         return "reaches the length with the last value of the index"
     return None
+
+
+def _is_unchecked(node: ast.Subscript, body: Body) -> bool:
+    """Whether nothing shows the length to be a key, and nothing can have made a stored one old."""
+    name = text(node.value)
+    if any(text(fact.test).endswith(f" in {name}") for fact in body.facts_at(node)):
+        return False
+    if not isinstance(_split(node.slice)[0], ast.Name):
+        return True
+    readers = (body.parents[use] for use in body.uses.get(name, ()))
+    return name in body.uses and all(
+        (isinstance(getattr(each, "ctx", None), ast.Load) and isinstance(each, ast.Subscript))
+        or last_name(getattr(each, "func", None)) == "len"
+        for each in readers
+    )
 
 
 def _only_indexed(name: str, body: Body) -> bool:
@@ -129,7 +147,7 @@ def _allows_length(fact: Fact, index: str, name: str) -> bool:
 
 
 def _float_indexes(body: Body) -> Iterator[Note]:
-    if not any(isinstance(each.op, ast.Div) for each in body.all(ast.BinOp)):
+    if not any(map(_is_fraction, body.all(ast.BinOp))):
         return
     places = [argument for call in body.calls.get("range", ()) for argument in call.args]
     places += [
@@ -165,14 +183,19 @@ def _division(node: ast.expr, body: Body) -> ast.BinOp | None:
         part = body.only_value(waiting.pop())
         if isinstance(part, ast.BinOp) and part not in seen:
             seen.add(part)
-            is_number = isinstance(part.right, ast.Constant) and not isinstance(
-                part.right.value, str
-            )
-            if isinstance(part.op, ast.Div) and (is_number or "len(" in text(part)):
+            if _is_fraction(part):
                 return part
             if isinstance(part.op, ast.Add | ast.Sub | ast.Mult):
                 waiting += [part.left, part.right]
     return None
+
+
+def _is_fraction(node: ast.BinOp) -> bool:
+    """Not any `/`, which also joins paths."""
+    kinds = [type(getattr(side, "value", None)) for side in (node.left, node.right)]
+    if isinstance(node.op, ast.Mult):
+        return float in kinds and "len(" in text(node)
+    return isinstance(node.op, ast.Div) and (kinds[1] in (int, float) or "len(" in text(node))
 
 
 RULES = (_past_the_end, _float_indexes)

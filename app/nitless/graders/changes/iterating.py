@@ -1,9 +1,9 @@
-"""Iterators that are used as lists, and dictionaries that shrink under a loop."""
+"""Iterators that are used as lists, and collections that shrink under a loop."""
 
 import ast
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, leaves
+from nitless.graders.changes.body import Body, leaves, text
 from nitless.graders.changes.edited import Note
 from nitless.graders.syntax import dotted, last_name
 
@@ -45,7 +45,7 @@ def _misuse(name: str, body: Body) -> str | None:
 
 
 def _resized_views(body: Body) -> Iterator[Note]:
-    """ruff sees this only where the loop is over the dictionary itself."""
+    """ruff sees this only where the loop is over the collection itself."""
     for node in (*body.all(ast.Subscript), *body.all(ast.Call)):
         if not (name := _shrunk_by(node)):
             continue
@@ -69,6 +69,9 @@ def _viewed_by(loop: ast.For) -> str:
     match loop.iter:
         case ast.Call(ast.Attribute(value=owner, attr="items" | "keys" | "values"), []):
             return dotted(owner)
+        case ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [owner])]):
+            # Taking one item for each is a way to empty it.
+            return dotted(owner) if f"{dotted(owner)}[{text(loop.target)}]" in text(loop) else ""
     return ""
 
 

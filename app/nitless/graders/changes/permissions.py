@@ -8,14 +8,7 @@ from nitless.graders.changes.body import Body, Fact, mentioned, parts, quote, te
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import last_name
 
-_GATE = re.compile(
-    r"(?i)(login|auth\w*|permissions?|admin|staff\w*|superuser|roles?|jwt|token|scopes?)_required"
-    r"|requires?_\w*(login|auth|perm|admin|role|scope|user|api_?key)|user_passes_test|csrf_protect"
-    r"|(check|has|verify|ensure|assert)_\w*(permission|perm\b|access|csrf|owner|signature)"
-    r"|\b(authenticated|authori[sz]e|permission_classes)\b"
-    r"|\b(Depends|Security)\(\w*(auth|user|admin|token|key|perm)"
-)
-_RIGHTS = re.compile(
+RIGHTS = re.compile(
     r"(?i)is_(admin|staff|superuser|authenticated|authori[sz]ed|owner|safe\w*|trusted|allowed)\b"
     r"|\bhas_(perm|access|role)|\bcan_(edit|view|delete|access|read|write)|permission|\bcsrf"
     r"|\.(owner|owner_id|user_id|role)\b|compare_digest|check_password|verify_\w+\("
@@ -37,31 +30,10 @@ _SAFE_SETTINGS = {
 }
 
 
-def _lost_gates(edited: Edited) -> Iterator[Note]:
-    """In a decorator, a dependency or a call of its own."""
-    was, now = (_gates(body) for body in (edited.old, edited.new))
-    if now or edited.is_handed_on(set()) or any(_RIGHTS.search(text(t)) for t in edited.new_tests):
-        return
-    for gate in was[:1]:
-        if not edited.has_moved(gate):
-            message = f"`{edited.functions[1].name}` was behind {quote(gate)}"
-            yield Note("lost-permission-check", edited.line_of(gate), message)
-
-
-def _gates(body: Body) -> list[ast.expr]:
-    found = [*getattr(body.scope, "decorator_list", ())]
-    for parameter, default in body.parameters.values():
-        found += [e for e in (parameter.annotation, default) if e and "Depends(" in text(e)]
-    gates = [each for each in found if _GATE.search(re.sub(r"'[^']*'", "", text(each)))]
-    calls = (each.value for each in body.all(ast.Expr))
-    awaited = (each.value if isinstance(each, ast.Await) else each for each in calls)
-    return gates + [c for c in awaited if isinstance(c, ast.Call) and _GATE.search(text(c.func))]
-
-
 def _weakened_conditions(edited: Edited) -> Iterator[Note]:
     """A statement that ran only for some users, or sent a secret only to some hosts."""
     old, new = edited.old, edited.new
-    if not any(_RIGHTS.search(text(t)) or _CHANNEL.search(text(t)) for t in old.tests):
+    if not any(RIGHTS.search(text(t)) or _CHANNEL.search(text(t)) for t in old.tests):
         return
     kept = " ".join(map(text, [*new.tests, *new.all(ast.BoolOp, ast.Assign)]))
     reported: set[ast.expr] = set()
@@ -70,9 +42,7 @@ def _weakened_conditions(edited: Edited) -> Iterator[Note]:
             continue
         (now,) = new.simple[code]
         for test, _ in _needs(old, statement):
-            about = (
-                _RIGHTS if _RIGHTS.search(text(test)) else _CREDENTIALS.search(code) and _CHANNEL
-            )
+            about = RIGHTS if RIGHTS.search(text(test)) else _CREDENTIALS.search(code) and _CHANNEL
             if not about or not about.search(text(test)) or text(test) in kept or test in reported:
                 continue
             is_replaced = any(about.search(text(each)) for each in edited.new_tests)
@@ -88,7 +58,7 @@ def _needs(body: Body, statement: ast.stmt) -> list[Fact]:
     """Not for a refusal or a removal, which protects more if it has fewer conditions."""
     is_removal = isinstance(statement, ast.Delete) or ".pop(" in text(statement)
     facts = [] if is_removal else body.facts_at(statement)
-    return [fact for fact in facts if not _RIGHTS.search(text(fact.test)) or _is_granted(fact)]
+    return [fact for fact in facts if not RIGHTS.search(text(fact.test)) or _is_granted(fact)]
 
 
 def _is_granted(fact: Fact) -> bool:
@@ -150,10 +120,10 @@ def _kept_credentials(edited: Edited) -> Iterator[Note]:
         for body in (edited.old, edited.new)
     )
     for header in was.keys() - now.keys():
-        code = f"{edited.added_nearby} {text(edited.new.scope)}".lower().replace('"', "'")
+        code = f"{edited.nearby.text} {text(edited.new.scope)}".lower().replace('"', "'")
         if f"'{header}'" not in code and not edited.is_handed_on(mentioned(was[header])):
             message = f"{quote(was[header])} took a credential out"
             yield Note("lost-safe-setting", edited.line_of(was[header]), message)
 
 
-RULES = (_lost_gates, _kept_credentials, _weakened_conditions, _lost_settings)
+RULES = (_kept_credentials, _weakened_conditions, _lost_settings)

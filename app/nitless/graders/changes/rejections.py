@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nitless.graders.changes.body import Body, leaves, mentioned, quote, rejects, text
 from nitless.graders.changes.edited import Edited, Note
-from nitless.graders.syntax import last_name
+from nitless.graders.syntax import dotted, last_name
 from nitless.graders.trees import statements
 
 _VALIDATOR = re.compile(r"_*(check|validate|verify|ensure|require)(_\w+)?|raise_for_status")
@@ -85,7 +85,8 @@ def _unchecked_subject(edited: Edited, check: ast.expr) -> str | None:
     names = _inputs(edited, check)
     if not names or any(map(edited.is_redefined, names)):
         return None
-    is_retested = any(names & mentioned(test) for test in edited.new_tests)
+    aliases = {dotted(value) for name in names for value in edited.new.values.get(name, ())}
+    is_retested = any((names | aliases) & mentioned(test) for test in edited.new_tests)
     return None if is_retested or edited.is_handed_on(names) else min(names)
 
 

@@ -1,53 +1,73 @@
 """The rest of the change and of the repository, as seen from one file."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from nitless.change.outline import normalised, words
-from nitless.change.source import is_test
+from nitless.change.source import Source, is_test
 from nitless.graders.trees import Tree, tree_of
 from nitless.sandbox.workspace import Workspace
 
 _MOST_NAMESAKES = 4
+_IMPORTS = ("import ", "from ")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
 
 
-class _Additions(NamedTuple):
-    lines: dict[int, str]
-    # Of the whole file.
-    words: frozenset[str]
-    defines: frozenset[str]
+class Added(NamedTuple):
+    """Lines that the change adds, as they are and without their layout."""
+
+    text: str
+    code: str
+
+
+class _Additions:
+    """Those of one file, joined once, as each of its functions asks for all but its own."""
+
+    def __init__(self, path: str, source: Source, numbers: Iterable[int]) -> None:
+        self.folder, self.stem = path.rpartition("/")[0], PurePosixPath(path).stem
+        # Of the whole file.
+        self.words = words(source.python_text)
+        self.defines = frozenset(_DEFINED.findall(source.python_text))
+        self._numbers = sorted(n for n in numbers if not source.lines[n - 1].startswith(_IMPORTS))
+        lines = [f"{source.lines[number - 1]}\n" for number in self._numbers]
+        forms = lines, [*map(normalised, lines)]
+        self.all = Added(*map("".join, forms))
+        self._offsets = [[0, *accumulate(map(len, form))] for form in forms]
+
+    def outside(self, lines: range) -> Added:
+        first, last = (bisect_left(self._numbers, end) for end in (lines.start, lines.stop))
+        forms = zip(self.all, self._offsets, strict=True)
+        return Added(*(form[: offsets[first]] + form[offsets[last] :] for form, offsets in forms))
 
 
 class Surroundings:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def added_near(self, path: str, lines: range, names: frozenset[str], calls: set[str]) -> str:
+    def added_near(self, path: str, lines: range, names: frozenset[str], calls: set[str]) -> Added:
         """What was added where a function's work could go: its file, its callers and callees."""
-        own, file = self._additions.get(path), PurePosixPath(path)
-        found = [line for number, line in own.lines.items() if number not in lines] if own else []
-        for other_path, other in self._additions.items():
-            other_file = PurePosixPath(other_path)
-            is_beside = other_file.parent == file.parent
+        if not (own := self._additions.get(path)):
+            return Added("", "")
+        found = [own.outside(lines)]
+        for other in self._additions.values():
+            is_beside = other.folder == own.folder
             is_caller = (other.words & names) - other.defines and (
-                is_beside or file.stem in other.words
+                is_beside or own.stem in other.words
             )
-            is_callee = other.defines & calls and (
-                is_beside or (own and other_file.stem in own.words)
-            )
+            is_callee = other.defines & calls and (is_beside or other.stem in own.words)
             if other is not own and (is_caller or is_callee):
-                found += other.lines.values()
-        return "\n".join(line for line in found if not line.startswith(("import ", "from ")))
+                found.append(other.all)
+        return Added(*map("".join, zip(*found, strict=True)))
 
     @cached_property
     def added_code(self) -> str:
         """Anywhere outside tests."""
-        lines = (line for each in self._additions.values() for line in each.lines.values())
-        return normalised("".join(lines))
+        return "".join(each.all.code for each in self._additions.values())
 
     @cached_property
     def redefined(self) -> frozenset[str]:
@@ -65,11 +85,7 @@ class Surroundings:
     @cached_property
     def _additions(self) -> dict[str, _Additions]:
         return {
-            path: _Additions(
-                {number: file.new.lines[number - 1] for number in sorted(file.added_lines)},
-                words(file.new.python_text),
-                frozenset(_DEFINED.findall(file.new.python_text)),
-            )
+            path: _Additions(path, file.new, file.added_lines)
             for path, file in self._workspace.change.by_path.items()
             if file.is_python and not is_test(path)
         }

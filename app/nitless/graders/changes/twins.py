@@ -11,7 +11,12 @@ from nitless.graders.changes.body import is_prose, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.trees import Function, Tree, statements
 
-_ASYNC = re.compile(r"\b(?:await|async) ")
+# With the marks of an asynchronous method's name, as in `aget` and `get_async`.
+_ASYNC = re.compile(r"\b(?:await|async) |(?<=\.)a+(?=\w+\()|_async(?=\()")
+_LOGIC = re.compile(
+    r"\b(?:if|not|and|or|is|in|None|True|False|\d+)\b|[<>]=?|[!=]=| [-+*/] "
+    r"|\.\w*(?:strip|lower|upper|casefold|copy)\("
+)
 # Less is the same by chance, and a larger edit is meant to tell them apart.
 _FEWEST_STATEMENTS, _MOST_EDITED = 4, 2
 
@@ -37,7 +42,7 @@ def _left_behind(edited: Edited) -> Iterator[Note]:
 
 
 def _corrected_line(was: tuple[str, ...], after: Function) -> int | None:
-    """Of a small edit to its logic: a condition, an operator or a number, and no mere renaming."""
+    """Of a small edit to its logic: a condition, an operator, a number or a cleaning."""
     now, nodes = _outline(after), _steps(after)
     if abs(len(now) - len(was)) > _MOST_EDITED:
         return None
@@ -52,9 +57,7 @@ def _corrected_line(was: tuple[str, ...], after: Function) -> int | None:
 
 def _logic(lines: tuple[str, ...]) -> list[str]:
     code = re.sub(r"""'[^']*'|"[^"]*\"""", "", " ".join(lines))
-    return re.findall(
-        r"\b(?:if|not|and|or|is|in|None|True|False|\d+)\b|[<>]=?|[!=]=| [-+*/] ", code
-    )
+    return _LOGIC.findall(code)
 
 
 def _steps(function: Function) -> list[ast.stmt]:

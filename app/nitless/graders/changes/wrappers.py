@@ -1,10 +1,10 @@
-"""An expression that lost what was around it: an escape, a timeout, an `await` or a copy."""
+"""An expression that lost what was around it: an escape, an `await` or a copy."""
 
 import ast
 import re
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, mentioned, quote, text
+from nitless.graders.changes.body import Body, logs, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
 
@@ -12,8 +12,8 @@ _ESCAPE = re.compile(
     r"_?(\w+_)?(escape|quote|quote_plus|quoteattr|saniti[sz]e)(_\w+)?|secure_filename|urlquote"
 )
 _SPECIAL = re.compile(r"""b?['"](\\r|\\n|\\r\\n|\\x00|[<>&"']|\.\./?)['"]""")
-_TIMEOUT = re.compile(r"(\w+_)?(timeout|deadline)")
 _KEEPS = re.compile("task|future|gather|append|add|soon")
+_OF_A_FUTURE = ("add_done_callback", "cancel", "close", "__await__")
 _COPIERS = frozenset({"list", "dict", "set", "copy.copy", "copy.deepcopy"})
 _MUTATORS = frozenset(
     "append extend insert remove pop popitem clear update setdefault add discard sort".split()  # noqa: SIM905
@@ -35,7 +35,8 @@ def _lost_escapes(edited: Edited) -> Iterator[Note]:
         statement = edited.old.statement_of(call)
         bare = text(statement).replace(text(call), text(value))
         is_in_place = bare == f"{text(value)} = {text(value)}" and edited.new.reads[text(value)]
-        if is_in_place or bare.partition("\n")[0] in _statements(edited.new):
+        is_pasted = text(value) in _pasted(edited.new) - _pasted(edited.old)
+        if is_in_place or is_pasted or bare.partition("\n")[0] in _statements(edited.new):
             message = f"{quote(value)} went through {quote(call.func)}"
             yield Note("lost-escape", edited.line_of(call), message)
 
@@ -56,30 +57,26 @@ def _escaped(call: ast.Call) -> ast.expr | None:
     return None if value is call else value
 
 
+def _pasted(body: Body) -> set[str]:
+    """The values that go into a string as they are, other than for a log or an error."""
+    found = [each.value for each in body.all(ast.FormattedValue) if each.conversion != ord("r")]
+    for each in body.all(ast.BinOp):
+        if isinstance(each.op, ast.Add | ast.Mod):
+            found += [each.left, *getattr(each.right, "elts", [each.right])]
+    for call in body.all(ast.Call):
+        if last_name(call.func) == "format":
+            found += [*call.args, *(each.value for each in call.keywords)]
+    values = (each for each in found if not isinstance(each, ast.BinOp))
+    return {text(each) for each in values if not _is_a_report(body.statement_of(each))}
+
+
+def _is_a_report(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Raise) or logs(getattr(statement, "value", None))
+
+
 def _statements(body: Body) -> set[str]:
     headers = (text(each).partition("\n")[0] for each in body.all(ast.With, ast.If, ast.For))
     return {*body.simple, *headers}
-
-
-def _lost_timeouts(edited: Edited) -> Iterator[Note]:
-    if not any(_TIMEOUT.fullmatch(each.arg or "") for each in edited.old.all(ast.keyword)):
-        return
-    if "timeout" in edited.added_nearby.lower():
-        return
-    if any(re.search(r"(?i)timeout|wait_for|_after", text(c.func)) for c in edited.new_calls):
-        return
-    for callee, calls in edited.old.calls.items():
-        for before, after in zip(calls, edited.new.calls.get(callee, ()), strict=False):
-            limit = next((k for k in before.keywords if _TIMEOUT.fullmatch(k.arg or "")), None)
-            if (
-                not limit
-                or text(limit.value) == "None"
-                or len(calls) != len(edited.new.calls[callee])
-            ):
-                continue
-            is_kept = any(not k.arg or "timeout" in text(k).lower() for k in after.keywords)
-            if not is_kept and len(after.args) <= len(before.args):
-                yield Note("lost-timeout", after.lineno, f"{quote(after.func)} had {quote(limit)}")
 
 
 def _lost_awaits(edited: Edited) -> Iterator[Note]:
@@ -101,16 +98,21 @@ def _lost_awaits(edited: Edited) -> Iterator[Note]:
 def _is_taken_for_its_result(call: ast.Call, body: Body) -> bool:
     """A coroutine that is passed on or stored may be awaited there."""
     match body.parents[call]:
-        case ast.Assign(targets=[ast.Name(id=name)]):
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
             return not any(_is_awaited_or_kept(use, body) for use in body.uses.get(name, ()))
         case ast.Expr() | ast.Return() | ast.If() | ast.UnaryOp() | ast.BoolOp() | ast.Compare():
             return True
         case ast.Subscript() | ast.BinOp() | ast.For() | ast.Assign(targets=[ast.Tuple()]):
             return True
+        case ast.AugAssign() | ast.While() | ast.Assert() | ast.FormattedValue():
+            return True
+        case ast.Attribute(attr=name):
+            # A query is refined before it is awaited, and a future has methods of its own.
+            return name not in _OF_A_FUTURE and not _is_awaited_or_kept(call, body)
     return False
 
 
-def _is_awaited_or_kept(use: ast.Name, body: Body) -> bool:
+def _is_awaited_or_kept(use: ast.expr, body: Body) -> bool:
     return any(
         isinstance(outer, ast.Await) or _KEEPS.search(last_name(getattr(outer, "func", None)))
         for outer, _ in body.around(use)
@@ -162,4 +164,4 @@ def _first_change(name: str, body: Body) -> ast.AST | None:
     return None
 
 
-RULES = (_lost_escapes, _lost_timeouts, _lost_awaits, _lost_copies)
+RULES = (_lost_escapes, _lost_awaits, _lost_copies)

@@ -1,0 +1,265 @@
+"""The same faults in other spellings, beside other edits, and in odd files."""
+
+import pytest
+
+from tests.graders.cases import review_cases
+from tests.graders.test_changes import edit, new
+from tests.project import Project, spots
+
+pytestmark = pytest.mark.xdist_group("changes-variants")
+
+_LOCKED = """
+    class Till:
+        def __init__(self, lock): self.lock, self.sales = lock, []
+        def sell(self, amount):
+"""
+_TWIN = """
+    {0}def {1}look_up(store, name):
+        key = name.strip(){3}
+        row = {2}store.{1}get(key)
+        print(key)
+        return row
+"""
+_GUARDED = """
+    def first_sale(sales):
+        [[if not sales: return None -> ]]
+        return {}
+"""
+_PERMISSION = "lost-permission-check"
+CASES = {
+    "one of two gates is removed": edit(
+        "import auth\n@auth.login_required\n[[@auth.admin_required -> ]]\ndef purge(): pass",
+        _PERMISSION,
+    ),
+    "a gate that another includes is removed": edit(
+        "import auth\n[[@auth.login_required -> ]]\n@auth.staff_required\ndef audit(): pass"
+    ),
+    "a route loses a dependency": edit(
+        """
+        import web
+        @web.router.delete("/users"[[, dependencies=[web.Depends(web.require_admin)] -> ]])
+        def remove_users(): pass
+        """,
+        _PERMISSION,
+    ),
+    "a view loses its mixin": edit(
+        "import web\nclass Orders([[web.PermissionRequiredMixin,  -> ]]web.View): pass", _PERMISSION
+    ),
+    "a view is opened to anyone": edit(
+        "import web\nclass Orders:\n    permission_classes = (web.[[IsAdminUser -> AllowAny]],)",
+        _PERMISSION,
+    ),
+    "a view gets another permission": edit(
+        "import web\nclass Orders:\n    permission_classes = (web.[[IsMember -> IsOwner]],)"
+    ),
+    "a decorator becomes a mixin": edit("""
+        import web
+        class Orders([[ -> web.LoginRequiredMixin, ]]web.View):
+            [[@web.method_decorator(web.login_required) -> ]]
+            def list_orders(self): pass
+    """),
+    "a mixin becomes a decorator": edit("""
+        import web
+        class Orders([[web.StaffRequiredMixin,  -> ]]web.View):
+            [[ -> @web.superuser_required]]
+            def close_orders(self): pass
+    """),
+    "a refusal becomes a line in the log": edit(
+        """
+        def withdraw(self, amount):
+            [[if amount <= 0: raise ValueError(amount) -> self.logger.info("%s", amount)]]
+            self.balance -= amount
+        """,
+        "lost-guard",
+    ),
+    "a refusal now looks at where the value comes from": edit("""
+        def grow(seed):
+            [[if seed is None: raise TypeError -> ]]
+            [[ -> if not isinstance(seed, dict): raise TypeError]]
+            graph = seed
+            [[if not graph.keys: raise ValueError(graph) -> ]]
+            return graph
+    """),
+    "half of a test is removed": edit(
+        """
+        def is_idle(users):
+            user = users.get(1)
+            if [[user is None or  -> ]]not user.active: return True
+            return False
+        """,
+        "lost-check",
+    ),
+    "the largest of nothing": edit(_GUARDED.format("max(sales)"), "lost-check"),
+    "the largest, with a default": edit(_GUARDED.format("max(sales, default=None)")),
+    "taking from nothing": edit(_GUARDED.format("sales.pop()"), "lost-check"),
+    "a remainder by a length": edit(_GUARDED.format("7 % len(sales)"), "lost-check"),
+    "formatting is no remainder": edit(_GUARDED.format("str(7) % sales")),
+    "a key is renamed only in its test": edit(
+        "def owner(row):\n    return row['uid'] if [['uid' -> 'user']] in row else 0", "lost-check"
+    ),
+    "a default is removed": edit(
+        "def port(options):\n    return options[[.get('port', 80) -> ['port'] ]]", "lost-check"
+    ),
+    "a default is set beforehand": edit("""
+        def host(options):
+            [[ -> options.setdefault("host", "")]]
+            return options[[.get("host", "") -> ["host"] ]]
+    """),
+    "an escape is lost as its line is rewritten": edit(
+        """
+        import html
+        def cell(name):
+            return [["<td>" + html.escape(name) -> f"<td class='n'>{name}"]], html
+        """,
+        "lost-escape",
+    ),
+    "a value that was escaped is now only logged": edit("""
+        import html
+        def note(log, name):
+            [[print(html.escape(name)) -> log.info("Saw " + name)]]
+            return html
+    """),
+    "a wait loses its limit": edit(
+        """
+        import asyncio
+        async def receive(reader):
+            return asyncio, await [[asyncio.wait_for(reader.read(), 5) -> reader.read()]]
+        """,
+        "lost-timeout",
+    ),
+    "a limit becomes a block": edit("""
+        import asyncio
+        async def drain(reader):
+            [[await asyncio.wait_for(reader.read(), 5) -> async with asyncio.timeout(5):]]
+                [[ -> await reader.read()]]
+    """),
+    "a timeout becomes None": edit(
+        "def take(queue):\n    return queue.get(timeout=[[5 -> None]])", "lost-timeout"
+    ),
+    "a timeout moves within the function": edit("""
+        def rates(http):
+            client = http.Client([[ -> timeout=5]])
+            return client.get("/rates"[[, timeout=5 -> ]])
+    """),
+    "the only use of a lock is removed": edit(
+        _LOCKED + "            [[with self.lock:  -> ]]self.sales.append(amount)", "lost-lock"
+    ),
+    "a write leaves the lock": edit(
+        _LOCKED
+        + """
+            with self.lock:
+                print(amount)
+            [[     -> ]]self.sales.append(amount)
+        """,
+        "lost-lock",
+    ),
+    "slow work leaves the lock": edit(
+        _LOCKED
+        + """
+            with self.lock:
+                self.sales.append(amount)
+            [[     -> ]]print(amount)
+        """
+    ),
+    "a coroutine's attribute is read": edit(
+        "async def status(http):\n    return [[(await http.ping()) -> http.ping()]].status",
+        "lost-await",
+    ),
+    "a query is refined before it is awaited": edit(
+        "async def newest(rows):\n    return await rows.filter()[[ -> .first()]]"
+    ),
+    "a file that is read in the result is left open": edit(
+        """
+        import json
+        def settings(path):
+            [[with open(path) as file:  -> file = open(path); ]]return json.load(file)
+        """,
+        "lost-cleanup",
+    ),
+    "a read leaves its handler": edit(
+        """
+        def count(path):
+            [[ -> text = path.read_text()]]
+            try:
+                [[text = path.read_text() -> ]]
+                return int(text)
+            except (OSError, ValueError): return 0
+        """,
+        "lost-handler",
+    ),
+    "what cannot fail leaves a handler": edit("""
+        def amount(text):
+            [[ -> digits = text.strip()]]
+            try:
+                [[digits = text.strip() -> ]]
+                return int(digits)
+            except ValueError: return 0
+    """),
+    "None is no longer survived": edit(
+        """
+        def age(given):
+            try: return int(given)
+            except [[(TypeError, ValueError) -> ValueError]]: return 0
+        """,
+        "lost-handler",
+    ),
+    "only the synchronous twin cleans its key": edit(
+        _TWIN.format("", "", "", "[[ -> .lower()]]") + _TWIN.format("async ", "a", "await ", ""),
+        "twin-left-behind",
+    ),
+    "recursion forgets a parameter that a guard reads": edit(
+        """
+        def walk(node[[ -> , hidden=False]]):
+            [[ -> if node.is_hidden and not hidden: return]]
+            for child in node: walk(child)
+        """,
+        "dropped-parameter",
+    ),
+    "a bare value comes first": new(
+        "def f(s):\n    return 1 if 'a' or 'b' in s else 2\n", "constant-condition"
+    ),
+    "a constant answer is returned": new(
+        "def f(s):\n    return s != 'a' or s != 'b'\n", "constant-condition"
+    ),
+    "limits that nothing meets": new(
+        "def f(n):\n    return n < 0 and n > 9\n", "constant-condition"
+    ),
+    "limits that everything meets": new(
+        "def f(n):\n    return n >= 0 or n <= 9\n", "constant-condition"
+    ),
+    "sound limits": new("def f(n):\n    return (n < 0 or n > 9) and (n > 1 and n < 12)\n"),
+    "equal constants": new("def f(n):\n    return n == 1 and n == 1.0\n"),
+    "a stored length as an index": new(
+        "def f(a):\n    n = len(a)\n    return a[n]\n", "index-past-end"
+    ),
+    "a stored length of what has grown": new(
+        "def f(a, fill):\n    n = len(a)\n    fill(a)\n    return a[n]\n"
+    ),
+    "a length that is a key": new("def f(d):\n    return d[len(d)] if len(d) in d else 0\n"),
+    "a percentile": new("def f(a):\n    return a[len(a) * 0.95]\n", "float-index"),
+    "deleting by index": new(
+        "def f(a):\n    for i in range(len(a)):\n        if a[i]:\n            a.pop(i)\n",
+        "changed-while-iterating",
+    ),
+    "emptying by count": new("def f(a):\n    for _ in range(len(a)):\n        print(a.pop())\n"),
+    "a function too long to compare": edit(
+        "def generated(rows):\n    [[if not rows: return -> ]]\n" + "    print(rows[0])\n" * 1001
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def comments(tmp_path_factory):
+    return review_cases(tmp_path_factory.mktemp("variants"), CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(comments, name):
+    assert tuple(comment.split()[0] for comment in comments[name]) == CASES[name].comments
+
+
+def test_a_file_with_a_mark_and_windows_line_ends_gets_its_comment_on_the_right_line(tmp_path):
+    sides = edit("# é\n" + _GUARDED.format("sales[0]").replace("\n    ", "\n"))[:2]
+    base, head = ({"a.py": side.replace("\n", "\r\n").encode("utf-8-sig")} for side in sides)
+    report = Project(tmp_path).change(base, head).review()
+    assert spots(report.standing) == [("lost-check", "a.py", 3)]
