@@ -1,9 +1,10 @@
 """Which candidate fixes are fit to offer: each alone, and all in one batch."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from functools import cached_property
+from itertools import islice, zip_longest
 
 from nitless.change.model import FileChange
 from nitless.change.reading import compared
@@ -25,6 +26,7 @@ _POINTS = {"parses": 10, "small": 20, "runs": 30, "tests": 40}
 _SMALL_LINES = 8
 _MOST_LINES = 20
 _MOST_CANDIDATES = 50
+_MOST_BYTES_A_FILE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +65,12 @@ class FixChecker:
 
         Of two that conflict, the earlier finding's is kept.
         """
-        shapely = [
+        fit = (
             each
             for each in candidates
             if _is_well_formed(each) and self._can_parse(each) and not self._quotes_a_secret(each)
-        ]
-        del shapely[_MOST_CANDIDATES:]
+        )
+        shapely = list(islice(_few_a_file(fit), _MOST_CANDIDATES))
         sound = self._sound_alone(shapely)
         owners = dict.fromkeys(each.finding or each for each in shapely)
         turns = {owner: turn for turn, owner in enumerate(owners)}
@@ -91,11 +93,13 @@ class FixChecker:
 
     def _quotes_a_secret(self, candidate: Candidate) -> bool:
         """A suggestion repeats whole lines, in every report and log."""
-        lines = set(range(candidate.suggestion.start_line, candidate.suggestion.line + 1))
-        return any(
-            fault.family.is_secret and fault.path == candidate.path and lines & set(fault.lines)
-            for fault in self._head.sightings
-        )
+        lines = range(candidate.suggestion.start_line, candidate.suggestion.line + 1)
+        return any((candidate.path, line) in self._secret_lines for line in lines)
+
+    @cached_property
+    def _secret_lines(self) -> set[tuple[str, int]]:
+        secrets = (fault for fault in self._head.sightings if fault.family.is_secret)
+        return {(fault.path, line) for fault in secrets for line in fault.lines}
 
     def _sound_alone(self, candidates: Sequence[Candidate]) -> set[Candidate]:
         """Try one candidate from each file at a time, so that files share a run of each tool."""
@@ -155,6 +159,15 @@ class FixChecker:
             ),
             *(old.path for old in pairs.values() if (old.kind, old.place) in targets),
         }
+
+
+def _few_a_file(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Each costs a run of the tools on its whole file, so a large file gets fewer."""
+    spent: Counter[str] = Counter()
+    for candidate in candidates:
+        if spent[candidate.path] < _MOST_BYTES_A_FILE:
+            spent[candidate.path] += len(candidate.source.content)
+            yield candidate
 
 
 def _scored(candidate: Candidate, trial: Trial | None) -> Suggestion | None:

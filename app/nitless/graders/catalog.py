@@ -25,8 +25,11 @@ _LONGEST_SUBJECT = 100
 # What a comment's marker can hold.
 _LONGEST_NAME = 100
 _LONGEST_TOOL = 30
+_ABOUT_A_SECRET = re.compile(r"hard.?coded|secret|password|credential", re.IGNORECASE)
 _FINDS_SECRETS = re.compile(
-    r"secret|leaks|trufflehog|hard-?coded|(api|private|access)[_-]?(key|token)|/[BS]10[567]\Z", re.I
+    r"secret|gitleaks|trufflehog|hard-?coded.?(pass|cred|key|token)"
+    r"|(api|private|access)[_-]?(key|token)|/[BS]10[567]\Z",
+    re.IGNORECASE,
 )
 
 
@@ -160,6 +163,13 @@ def imported_family(name: str) -> Family:
         after="",
         is_secret=bool(_FINDS_SECRETS.search(name)),
     )
+
+
+def names_a_secret(family_name: str, said: str) -> bool:
+    """Whether a comment's lines must not be shown. Another tool may tell only by what it `said`."""
+    if family_name.startswith(f"{IMPORTED}/") and _ABOUT_A_SECRET.search(said):
+        return True
+    return bool((family := full_catalog().find(family_name)) and family.is_secret)
 
 
 def why_unused(rule: str) -> str | None:

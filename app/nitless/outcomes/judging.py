@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nitless.change.source import Source, is_python
 from nitless.graders import languages
-from nitless.graders.catalog import full_catalog
+from nitless.graders.catalog import names_a_secret
 from nitless.graders.suppression import has_directive
 from nitless.outcomes.applying import applied_at
 from nitless.outcomes.score import ADDRESSED, Churn, Comment, Evidence, Outcome, Score
@@ -93,8 +93,7 @@ def judge(
     rejection = feedback.rejection if applied is None else None
     outcome = Outcome.REJECTED if rejection else by_code
     moment = settled if settled and outcome in _ABOUT_CODE else head
-    family = full_catalog().find(comment.family)
-    is_secret = bool(family and family.is_secret)
+    is_secret = names_a_secret(comment.family, comment.message)
     shown = range(0) if is_secret else _context(trace)
     evidence = Evidence() if is_secret else _edit(story, applied)
     facts = {"why": _WHY[outcome], "commit": moment.commit}

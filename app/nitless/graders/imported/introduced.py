@@ -13,7 +13,12 @@ from nitless.change.skipping import Skipping
 from nitless.change.source import Source
 from nitless.config import Settings
 from nitless.finding import Finding, Place, Skipped
-from nitless.graders.catalog import IMPORTED, Family, full_catalog, imported_family, imported_name
+from nitless.graders.catalog import (
+    Family,
+    imported_family,
+    imported_name,
+    names_a_secret,
+)
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Alert
 from nitless.graders.imported.locating import paths_of
@@ -24,7 +29,6 @@ _MOST_LINES = 6
 _LONGEST_MESSAGE = 200
 _LONGEST_EXPLANATION = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z`])|\n")
-_ABOUT_A_SECRET = re.compile(r"hard.?coded|secret|password|credential", re.IGNORECASE)
 # What a formatter adds, drops or swaps.
 _LAYOUT = re.compile(r"""[\s,;"']""")
 _QUOTED = re.compile(r"""(["'`])([^"'`\n]{4,})\1""")
@@ -64,10 +68,7 @@ def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Im
 
 
 def is_about_a_secret(finding: Finding) -> bool:
-    """Of any finding. Another tool's rule may tell only in its message."""
-    if finding.source == IMPORTED and _ABOUT_A_SECRET.search(finding.message + finding.explanation):
-        return True
-    return bool((family := full_catalog().find(finding.family)) and family.is_secret)
+    return names_a_secret(finding.family, finding.message + finding.explanation)
 
 
 def _sources(wanted: set[str], change: Change, settings: Settings) -> dict[str, Source]:
