@@ -80,6 +80,16 @@ CASES = {
             [[if not graph.keys: raise ValueError(graph) -> ]]
             return graph
     """),
+    "one comment for a refusal that a later use relied on": edit(
+        """
+        def title(books):
+            book = books.get(1)
+            [[if book is None: raise KeyError(1) -> ]]
+            print(books)
+            return book.title
+        """,
+        "lost-guard",
+    ),
     "half of a test is removed": edit(
         """
         def is_idle(users):
@@ -242,6 +252,10 @@ CASES = {
         "changed-while-iterating",
     ),
     "emptying by count": new("def f(a):\n    for _ in range(len(a)):\n        print(a.pop())\n"),
+    "a number too long to print": new(
+        f"def f(a):\n    print(a[0x{'f' * 4000} + len(a)])\n    return a[len(a)]\n",
+        "index-past-end",
+    ),
     "a function too long to compare": edit(
         "def generated(rows):\n    [[if not rows: return -> ]]\n" + "    print(rows[0])\n" * 1001
     ),

@@ -43,6 +43,8 @@ REACHED = {
     ],
     "shell-injection": [
         'os.system("ls " + x)',
+        'other.add_task(os.system, "ls " + x)',
+        "other.run_in_executor(None, os.popen, x)",
         'subprocess.run(f"ls {x}", shell=True)',
         'subprocess.run(["bash", "-c", f"ls {x}"])',
         'y = shlex.quote(x) if other else x\nos.popen(f"ls {y}")',

@@ -73,9 +73,13 @@ def _on_an_edit(edited: Edited) -> Iterable[Note]:
     """It can take several protections with it. The first of each kind speaks for them."""
     first: dict[str, Note] = {}
     for note in (note for rule in _OF_AN_EDIT for note in sorted(rule(edited))):
-        if all(note.line != other.line for other in first.values()):
+        if not any(_is_same_loss(note, other) for other in first.values()):
             first.setdefault(note.rule, note)
     return first.values()
+
+
+def _is_same_loss(note: Note, other: Note) -> bool:
+    return note.line == other.line or note.lost_test == other.lost_test != 0
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:

@@ -29,7 +29,11 @@ class Fact(NamedTuple):
 
 def text(node: ast.AST) -> str:
     """The same however it was formatted."""
-    return dotted(node) or ast.unparse(node)
+    try:
+        return dotted(node) or ast.unparse(node)
+    except (RecursionError, ValueError):
+        # It is too deep, or has a number too long to print. The rest of the file can be judged.
+        return f"… on line {getattr(node, 'lineno', 0)}"
 
 
 def quote(node: ast.AST) -> str:

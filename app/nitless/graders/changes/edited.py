@@ -28,6 +28,8 @@ class Note(NamedTuple):
     line: int
     message: str
     related: tuple[Place, ...] = ()
+    # The line at the base of the condition that was lost, as several rules may miss the same one.
+    lost_test: int = 0
 
 
 @dataclass(frozen=True)

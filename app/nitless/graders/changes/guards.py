@@ -43,9 +43,9 @@ def _unguarded_uses(edited: Edited) -> Iterator[Note]:
             continue
         if not edited.is_handed_on(names) and (kind != "none" or _may_be_none(subject, new)):
             reported.add(name)
-            yield Note(
-                "lost-check", node.lineno, f"{quote(node)} relied on the test {quote(lost.test)}"
-            )
+            message = f"{quote(node)} relied on the test {quote(lost.test)}"
+            line = old.statement_of(lost.test).lineno
+            yield Note("lost-check", node.lineno, message, lost_test=line)
 
 
 def _lost_defaults(edited: Edited) -> Iterator[Note]:

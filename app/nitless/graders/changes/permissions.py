@@ -51,7 +51,8 @@ def _weakened_conditions(edited: Edited) -> Iterator[Note]:
             if not edited.has_moved(test) and not edited.is_handed_on(set()):
                 reported.add(test)
                 message = f"{quote(now)} used to depend on {quote(test)}"
-                yield Note("weakened-condition", edited.line_of(test), message)
+                line = old.statement_of(test).lineno
+                yield Note("weakened-condition", edited.line_of(test), message, lost_test=line)
 
 
 def _needs(body: Body, statement: ast.stmt) -> list[Fact]:

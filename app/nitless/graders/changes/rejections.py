@@ -35,7 +35,7 @@ def _lost_guards(edited: Edited) -> Iterator[Note]:
             continue
         if subject := _unchecked_subject(edited, guard.test):
             message = f"`{subject}` was turned away if {quote(guard.test)}"
-            yield Note("lost-guard", edited.line_of(guard), message)
+            yield Note("lost-guard", edited.line_of(guard), message, lost_test=guard.lineno)
 
 
 def _lost_validations(edited: Edited) -> Iterator[Note]:
@@ -76,7 +76,11 @@ def _count_exits(body: Body) -> int:
 
 def _messages(statement: ast.stmt) -> Iterator[ast.AST]:
     for node in ast.walk(statement):
-        if isinstance(node, ast.Constant) and str(node.value).count(" ") > 1:
+        if (
+            isinstance(node, ast.Constant)
+            and isinstance(node.value, str)
+            and node.value.count(" ") > 1
+        ):
             yield node
 
 

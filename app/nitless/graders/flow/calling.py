@@ -33,6 +33,14 @@ _EXITS = ("abort", "exit")
 # Sound checks of these take too many forms to be recognised, so a check's name is believed.
 _HARD_TO_CHECK = (Harm.URL, Harm.PATH)
 _MOST_HITS = 200
+# These call one of their arguments with those that follow it.
+_RUNS_LATER = {
+    "add_task": 0,
+    "to_thread": 0,
+    "run_in_threadpool": 0,
+    "submit": 0,
+    "run_in_executor": 1,
+}
 
 
 class Knowledge(Protocol):
@@ -60,6 +68,7 @@ class Calling(Expressions):
         return self.knowledge.constant(found) if found else CLEAN
 
     def called(self, node: ast.Call) -> Value:
+        node = _deferred_by(node) or node
         call = self._call(node)
         if Shape.REQUEST in call.receiver.shape:
             return attribute_of(call.receiver, call.name, self.module.place(node))
@@ -214,3 +223,12 @@ class Calling(Expressions):
             self.assign(container, call.receiver.with_field(len(call.receiver.fields), added))
         else:
             self.assign(container, mixed(call.receiver, added))
+
+
+def _deferred_by(node: ast.Call) -> ast.Call | None:
+    """`work(x)`, of `tasks.add_task(work, x)`."""
+    position = _RUNS_LATER.get(last_name(node.func), len(node.args))
+    match node.args[position:]:
+        case [work, *arguments] if dotted(work) and (arguments or node.keywords):
+            return ast.copy_location(ast.Call(work, arguments, node.keywords), node)
+    return None
