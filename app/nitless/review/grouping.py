@@ -11,7 +11,7 @@ from nitless.graders.flow.tracing import Causes, is_flow
 from nitless.graders.touched import Removal, Touched
 
 # Where one of these is what let the data in, the injection says the same and more.
-_LOSSES = ("lost-escape", "lost-guard", "lost-safe-setting")
+_LOSSES = ("lost-escape", "lost-guard", "lost-safe-setting", "unsafe-replacement")
 
 
 @dataclass(frozen=True, eq=False)

@@ -150,7 +150,7 @@ def _places(locations: Sequence[Location], paths: Mapping[str, str]) -> Iterator
 
 def _family(run: Run, result: Result, code: str) -> Family:
     family = imported_family(imported_name(run.tool, result.code or "result"))
-    text, is_secret = result.message.strip(), bool(_ABOUT_A_SECRET.search(result.message))
+    text, is_secret = result.message.strip(), names_a_secret(family.name, result.message)
     if family.is_secret:
         # Such a tool may quote the secret in any form.
         text = "This line may hold a secret."
