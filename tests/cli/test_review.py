@@ -87,7 +87,7 @@ def test_json_names_the_commits_that_were_compared(project):
 def test_long_work_shows_progress_on_stderr_only(harmless, monkeypatch):
     monkeypatch.setattr(output, "_SECONDS_BETWEEN_LOG_LINES", 0)
     done = nitless(harmless, "review", "--format=json")
-    assert done.stderr.startswith("Reading the change...\n")
+    assert done.stderr == "Reading the change...\n"
     assert json.loads(done.stdout)["complete"]
 
 

@@ -190,6 +190,12 @@ def test_a_secret_that_a_fix_quotes_is_not_kept(project, home):
     assert not any(b"kT9x" in file.read_bytes() for file in home.iterdir())
 
 
+def test_a_secret_that_a_message_quotes_is_not_kept(project, home):
+    project.change({}, {"a.py": "password = 'kT9xQp27zLm'\nprint(password.absent)\n"})
+    assert found(project, ty.GRADER)
+    assert not any(b"kT9x" in file.read_bytes() for file in home.iterdir())
+
+
 def test_a_file_name_that_is_not_unicode_is_kept(project, runs):
     if sys.platform != "linux":
         pytest.skip("Other file systems refuse such a name.")

@@ -48,7 +48,7 @@ class GradingCache:
         inputs = _READS_ONLY.get(grader.name, self._everything)(self._workspace)
         key = _digest([setup, list(paths), inputs])
         if (grading := _recalled(self._results, [key]).get(key)) is None:
-            _keep(self._results, {key: (grading := run(paths))})
+            self._keep(self._results, {key: (grading := run(paths))})
         return grading
 
     def _version(self, grader: Grader) -> str | None:
@@ -67,12 +67,25 @@ class GradingCache:
         if missing := [path for path, key in keys.items() if key not in known]:
             by_path = _by_path(run(missing))
             fresh = {keys[path]: by_path[path] for path in missing}
-            _keep(results, fresh)
+            self._keep(results, fresh)
             known |= fresh
         total = Grading()
         for key in keys.values():
             total += known[key]
         return total
+
+    def _keep(self, results: Results, gradings: Mapping[str, Grading]) -> None:
+        fit = {k: each for k, each in gradings.items() if not each.crashed and self._is_safe(each)}
+        results.put({key: json.dumps(asdict(each)).encode() for key, each in fit.items()})
+
+    def _is_safe(self, grading: Grading) -> bool:
+        """Messages and fixes quote code, and so could hold a secret."""
+        for path, part in _by_path(grading).items():
+            fixes = [alert.fix.replacement for alert in part.alerts if alert.fix]
+            text = "\n".join({*fixes, *(alert.message for alert in part.alerts)})
+            if text and self._workspace.source(path).without_its_secrets(masked(text)) != text:
+                return False
+        return True
 
     def _everything(self, workspace: Workspace) -> object:
         shown = {
@@ -94,18 +107,6 @@ def _recalled(results: Results, keys: Collection[str]) -> dict[str, Grading]:
         with suppress(ValidationError, ValueError):
             gradings[key] = _shape().validate_python(json.loads(value))
     return gradings
-
-
-def _keep(results: Results, gradings: Mapping[str, Grading]) -> None:
-    fit = {key: each for key, each in gradings.items() if not each.crashed and _is_discreet(each)}
-    results.put({key: json.dumps(asdict(each)).encode() for key, each in fit.items()})
-
-
-def _is_discreet(grading: Grading) -> bool:
-    """Messages and fixes quote code, and so could hold a secret."""
-    fixes = [alert.fix.replacement for alert in grading.alerts if alert.fix]
-    text = "\n".join({*fixes, *(alert.message for alert in grading.alerts)})
-    return masked(text) == text
 
 
 def _by_path(grading: Grading) -> defaultdict[str, Grading]:
