@@ -26,7 +26,7 @@ def callers(project, monkeypatch):
         with compare(project.directory, "main", "HEAD") as comparison:
             change = read_change(comparison.revisions, Settings())
             with open_workspace(change) as workspace:
-                return find_callers(workspace, Touched(change), Settings()), workspace.left_out
+                return find_callers(workspace, Touched(change), Settings())
 
     return find
 
@@ -42,19 +42,20 @@ def callers(project, monkeypatch):
     ids=["class", "module", "parameter", "neighbour"],
 )
 def test_a_likely_user_comes_before_the_crowd(callers, path, text):
-    assert callers({path: text})[0] == ["aside/m0.py", path]
+    assert callers({path: text}) == ["aside/m0.py", path]
 
 
 def test_a_common_name_does_not_crowd_out_the_user_of_a_rare_one(callers):
-    assert "web/a.py" in callers({"web/a.py": "import shop\nshop.weigh({}.get('carts'))\n"})[0]
+    assert "web/a.py" in callers({"web/a.py": "import shop\nshop.weigh({}.get('carts'))\n"})
 
 
 def test_files_that_are_not_reviewed_take_no_room(callers):
     vendored = {f"vendor/{name}.py": "carts.Basket().get(1)\n" for name in "ab"}
-    assert callers(vendored)[0] == ["aside/m0.py", "aside/m1.py"]
+    assert callers(vendored) == ["aside/m0.py", "aside/m1.py"]
 
 
-def test_what_is_passed_over_is_noted(callers):
-    (note,) = callers({})[1]
+def test_the_report_says_what_was_passed_over(callers, project):
+    callers({})
+    (note,) = project.review().skipped
     assert note.what == "8 of the unchanged files"
     assert "`get`" in note.reason

@@ -81,6 +81,7 @@ def grading(
             *_not_understood(sides.head, change),
             *_still_broken(sides.head, sides.introduced),
             *_not_installed(lacking, change),
+            *workspace.left_out,
             *imported.skipped,
         )
         failures = (*_failures(sides.head, sides.base), *imported.failures)
