@@ -1,6 +1,7 @@
 """What a local name may hold, from its assignments in the same function."""
 
 import ast
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from functools import lru_cache
 from nitless.change.outline import Outline, Statement
 
 _ADDING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault")
+# Assignments either way. Past these, a name may hold anything.
+_REACH = 50
 
 
 class _Effect(Enum):
@@ -31,7 +34,9 @@ class Assignment:
 
 def assignments_to(name: str, user: Statement, outline: Outline) -> list[Assignment]:
     """Those whose value a statement may see. There is always one."""
-    known = _assignments(outline, user.function).get(name, [])
+    every = _assignments(outline, user.function).get(name, [])
+    here = bisect_right(every, user.lines.start, key=lambda each: each.statement.lines.start)
+    known = every[max(0, here - _REACH) : here + _REACH]
     if lent := [a for a in known if a.effect == _Effect.LENDS and a.statement is user]:
         return lent
     around = {None, *user.blocks()}
@@ -45,7 +50,7 @@ def assignments_to(name: str, user: Statement, outline: Outline) -> list[Assignm
         if each.effect == _Effect.REPLACES and distance > 0 and each.statement.parent in around:
             return seen
     is_parameter = user.function is not None and name in user.function.names
-    if is_parameter or all(each.effect == _Effect.ADDS for each in seen):
+    if is_parameter or here > _REACH or all(each.effect == _Effect.ADDS for each in seen):
         seen.append(Assignment(user, None))
     return seen
 

@@ -160,7 +160,7 @@ def _not_understood(head: Examination, change: Change) -> Iterator[Skipped]:
         if path in change.by_path and not change.by_path[path].is_python:
             yield Skipped(path, f"{tools} does not know its syntax")
         else:
-            why = "its syntax is newer than the Python that runs them"
+            why = "it is too new, or too deeply nested, for the Python that runs them"
             yield Skipped(path, f"by {tools} only: {why}")
 
 
