@@ -150,3 +150,4 @@ def test_nearby_tests_that_cannot_run_here_earn_nothing_and_are_not_counted(benc
     report = bench.review(FAILING, base=BASE | {"tests/test_export.py": PYTEST_TESTS})
 
     assert (only(report)[0].suggestion.score, report.sandbox.test_files) == (60, 0)
+    assert "lack pytest" in report.skipped[0].reason

@@ -1,5 +1,6 @@
 """From two revisions to a `Change`."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,10 @@ from nitless.finding import Skipped
 
 _SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule"}
 _TOO_LARGE = f"larger than {limits.FILE_BYTES:,} bytes"
+_BINARY = "binary"
+_CODE = re.compile(
+    r"(?i)\.([cm]?[jt]sx?|(ba|da|k)?sh)\Z|(^|/)\.github/workflows/|(^|/)action\.ya?ml\Z"
+)
 _REMEDY = "split the change, or list what needs no review under `exclude` in .nitless.toml."
 # Git looks this far for a NUL before it calls a file binary.
 _BINARY_PROBE_BYTES = 8000
@@ -54,7 +59,11 @@ def read_change(revisions: Revisions, settings: Settings) -> Change:
     texts: dict[tuple[str | None, str | None], tuple[bytes, bytes]] = {}
     for pair, (old, new) in _contents(repository, wanted, before, after):
         if reason := _reason_not_to_review(pair, old, new, skipping):
-            skipped.append(Skipped(pair.name, reason))
+            was_text = old and b"\0" not in old[:_BINARY_PROBE_BYTES]
+            if reason == _BINARY and was_text and _was_reviewable(pair, before):
+                padded.append(Skipped(pair.name, "now holds a NUL byte; remove it, or exclude it"))
+            else:
+                skipped.append(Skipped(pair.name, reason))
         else:
             texts[pair] = (old, new)
 
@@ -115,7 +124,9 @@ def _unreadable(entry: Entry) -> str | None:
 def _was_reviewable(pair: _Pair, before: Mapping[str, Entry]) -> bool:
     """Padding a file must not pass for a clean review of it."""
     was_read = pair.old_path and not _unreadable(before[pair.old_path])
-    return bool(was_read and pair.path and has_python_suffix(pair.path))
+    return bool(
+        was_read and pair.path and (has_python_suffix(pair.path) or _CODE.search(pair.path))
+    )
 
 
 def _reason_not_to_read(
@@ -132,7 +143,7 @@ def _reason_not_to_review(pair: _Pair, old: bytes, new: bytes, skipping: Skippin
     content = new if pair.path else old
     # A NUL in a Python file is a fault to report, not a reason to look away.
     if b"\0" in content[:_BINARY_PROBE_BYTES] and not is_python(pair.name, content):
-        return "binary"
+        return _BINARY
     if pair.old_path and not skipping.by_header(pair.old_path, old):
         return None
     return skipping.by_header(pair.name, content)

@@ -1,6 +1,6 @@
 """A review, from two revisions to a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -119,7 +119,7 @@ def review(
         settings_origin=loaded.origin,
         findings=tuple(fixed[finding] for finding in shown),
         withheld=tuple(withheld),
-        skipped=(*change.skipped, *graded.skipped),
+        skipped=(*change.skipped, *graded.skipped, *(_untried(trial, model) if trial else ())),
         failures=tuple(failures),
         checked=graded.checked,
         searched=graded.searched,
@@ -146,6 +146,15 @@ def _to_fix(
     ]
     threads = [*(f for f in shown if f.inline), *(entry.finding for entry in hopeful)]
     return [*(standing[finding] for finding in shown + over_cap), *hopeful], threads
+
+
+def _untried(trial: FixTrial, model: Model | None) -> Iterator[Skipped]:
+    if not model:
+        yield Skipped(PROOFS, "only fixes are run, as tests need a model")
+    for path in sorted(trial.idle_tests):
+        yield Skipped(
+            PROOFS, f"no test in `{path}` passes in this environment; does it lack pytest?"
+        )
 
 
 def _sandbox_part(trial: FixTrial, evidence: Evidence) -> SandboxPart | None:
