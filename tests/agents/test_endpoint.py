@@ -9,12 +9,12 @@ from tests.cli.support import nitless
 
 
 @pytest.mark.parametrize("name", [{}, {"NITLESS_MODEL": ""}, {"NITLESS_MODEL": " \n"}])
-def test_nothing_is_sent_or_stored_unless_a_model_is_named(project, model, tmp_path, name):
+def test_nothing_is_sent_unless_a_model_is_named(project, model, tmp_path, name):
     project.change({"pages.js": SOUND_JS}, {"pages.js": FAULTY_JS})
     variables = {"OPENAI_BASE_URL": model.environment["OPENAI_BASE_URL"], "OPENAI_API_KEY": "key"}
     done = nitless(project.directory, "review", **variables, **name)
     assert (done.returncode, model.requests) == (0, [])
-    assert not (tmp_path / "home").exists()
+    assert not (tmp_path / "home/nitless.db").exists()
 
 
 @pytest.mark.parametrize(

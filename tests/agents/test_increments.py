@@ -75,8 +75,8 @@ def test_one_line_in_old_code_sends_that_line_alone(first, again, model):
 
 
 def test_a_finding_said_again_in_other_words_is_not_a_new_one(first, again, model):
-    model.finds(defect("pages.js", 4, "log(count);", consequence="Pages go missing."))
-    head = FAULTY_JS.replace("(count);\n", "(count);\n  log(count);\n")
+    model.finds(defect("pages.js", 3, "log(count);", consequence="Pages go missing."))
+    head = FAULTY_JS.replace("  return", "  log(count);\n  return")
     assert again({"pages.js": head}).findings == (first,)
 
 

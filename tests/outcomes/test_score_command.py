@@ -28,7 +28,7 @@ def score(hub, graders, disk):
     return lambda url, *options, **more: nitless(disk, "score", url, *options, **variables | more)
 
 
-def test_json_has_the_evidence_is_the_same_twice_and_nothing_is_written(
+def test_json_has_the_evidence_is_the_same_twice_and_only_the_cache_is_written(
     hub, bot, open_pull, score, disk
 ):
     rates = "A = 1\nB = 2\nC = 3\n"
@@ -46,7 +46,8 @@ def test_json_has_the_evidence_is_the_same_twice_and_nothing_is_written(
     first, second = (score(pull.html_url, "--format", "json") for _ in range(2))
 
     assert (first.returncode, first.stdout) == (0, second.stdout)
-    assert (writes(hub.requests[earlier:]), list(disk.iterdir())) == ([], [])
+    assert writes(hub.requests[earlier:]) == []
+    assert [path.name for path in disk.rglob("*") if path.is_file()] == ["results.db"]
     document = json.loads(first.stdout)
     paid, total = sorted(document["comments"], key=lambda each: each["path"])
     assert document["version"] == 1
@@ -66,7 +67,7 @@ def test_json_has_the_evidence_is_the_same_twice_and_nothing_is_written(
     assert total["churn"] == {"commented": 0, "background": 0.2}
 
 
-def test_an_apps_comments_are_read_once_it_is_named(hub, open_pull, score, graders):
+def test_an_apps_comments_are_read_once_it_is_named(disk, hub, open_pull, score, graders):
     pull = open_pull({"paid.py": PAID})
     Bot(hub, "acme-nitless[bot]").review(pull)
     push(pull, {"paid.py": REWRITTEN})
@@ -80,7 +81,7 @@ def test_an_apps_comments_are_read_once_it_is_named(hub, open_pull, score, grade
     assert "55% like the suggestion" in named.stdout
 
     graders[:] = [crashing("ruff")]
-    unchecked = score(pull.html_url, "--app", "acme-nitless")
+    unchecked = score(pull.html_url, "--app", "acme-nitless", NITLESS_HOME=str(disk / "afresh"))
     assert (unchecked.returncode, unchecked.stdout.split()[0]) == (3, "edited")
     assert "not every finding was checked again" in unchecked.stderr
 

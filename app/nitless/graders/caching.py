@@ -14,7 +14,9 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from nitless.change.secrets import masked
+from nitless.config import Settings
 from nitless.errors import ToolError
+from nitless.finding import Skipped
 from nitless.graders import pylint
 from nitless.graders.grader import Grader, Grading
 from nitless.sandbox.workspace import Workspace
@@ -50,6 +52,21 @@ class GradingCache:
         if (grading := _recalled(self._results, [key]).get(key)) is None:
             self._keep(self._results, {key: (grading := run(paths))})
         return grading
+
+    def callers(self, settings: Settings, find: Callable[[], list[str]]) -> list[str]:
+        """`find` also notes in the workspace which it left out."""
+        if not self._results:
+            return find()
+        key = _digest([_own_digest(), "callers", self._change_digest, repr(settings)])
+        if kept := self._results.get([key]).get(key):
+            with suppress(ValueError, TypeError):
+                paths, left_out = json.loads(kept)
+                self._workspace.left_out += [Skipped(*each) for each in left_out]
+                return list(paths)
+        paths = find()
+        left_out = [(each.what, each.reason) for each in self._workspace.left_out]
+        self._results.put({key: json.dumps([paths, left_out]).encode()})
+        return paths
 
     def _version(self, grader: Grader) -> str | None:
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Self
 
 from nitless.change.source import is_python
@@ -49,11 +50,24 @@ class Grading:
         return self
 
 
+Grade = Callable[[Workspace, Sequence[str], Collection[str]], Grading]
+
+
+def grade_in(module: str) -> Grade:
+    """The module's `grade`, imported when it is first needed. A cached review never needs it."""
+
+    def grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+        grading: Grading = import_module(module).grade(workspace, paths, codes)
+        return grading
+
+    return grade
+
+
 @dataclass(frozen=True, kw_only=True)
 class Grader:
     name: str
     # Given a workspace, the paths to grade and the tool's own codes of the rules to apply.
-    grade: Callable[[Workspace, Sequence[str], Collection[str]], Grading]
+    grade: Grade
     # Whether it reads a file with this path and content.
     reads: Callable[[str, bytes], bool] = is_python
     # Whether it is also given the unchanged files that use what changed.

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from nitless.change.model import Change
 from nitless.change.outline import normalised
 from nitless.config import Settings
+from nitless.graders.caching import GradingCache
 from nitless.graders.callers import find_callers
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
@@ -33,7 +35,9 @@ def plan_for(
     settings: Settings,
 ) -> Plan:
     """The files that each grader must read at head."""
-    callers = find_callers(workspace, touched, settings)
+    find = partial(find_callers, workspace, touched, settings)
+    has_python = any(file.is_python or file.was_python for file in change.files)
+    callers = GradingCache(workspace).callers(settings, find) if has_python else []
     return {
         grader: paths_read_by(grader, change) + (callers if grader.reads_callers else [])
         for grader in graders

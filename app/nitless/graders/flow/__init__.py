@@ -1,5 +1,9 @@
 """Following request data to the calls in which it can do harm."""
 
-from nitless.graders.flow.grader import GRADER
+from nitless.graders.grader import Grader, grade_in
 
-GRADERS = (GRADER,)
+GRADERS = (
+    Grader(
+        name="flow", grade=grade_in(f"{__name__}.grader"), reads_callers=True, follows_imports=True
+    ),
+)

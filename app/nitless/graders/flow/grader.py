@@ -15,13 +15,13 @@ from nitless.graders.flow.sources import has_web_sign
 from nitless.graders.flow.summaries import Hit
 from nitless.graders.flow.values import Origin
 from nitless.graders.flow.wording import message_for
-from nitless.graders.grader import Alert, Grader, Grading
+from nitless.graders.grader import Alert, Grading
 from nitless.graders.injection.appending import appended_sql, may_append_sql
 from nitless.graders.trees import Tree, alert_at, grade_trees
 from nitless.sandbox.workspace import Workspace
 
 
-def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+def grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
     contents = ((path, workspace.read(path)) for path in paths if not is_test(path))
     signs = {path: (has_web_sign(text), may_append_sql(text)) for path, text in contents}
     analysis = Analysis(Program(workspace))
@@ -57,6 +57,3 @@ def flows_in(module: Module, analysis: Analysis) -> Iterator[Alert]:
 def _named_part(origin: Origin) -> tuple[object, ...]:
     """Cutting the same data into more pieces makes no more ways."""
     return origin.name, *takewhile(lambda key: str(key)[:1] != "<" and key, origin.keys)
-
-
-GRADER = Grader(name="flow", grade=_grade, reads_callers=True, follows_imports=True)
