@@ -25,8 +25,38 @@ _GUARDED = """
         [[if not sales: return None -> ]]
         return {}
 """
+_VIEW = """
+    def refund(app, user):
+        [[{}]]
+        return app.refund(user)
+"""
+_DENIES = "if 'user' not in app.session: app.abort(401)"
 _PERMISSION = "lost-permission-check"
 CASES = {
+    "a view no longer turns strangers away": edit(_VIEW.format(f"{_DENIES} -> "), _PERMISSION),
+    "its refusal loses its return": edit(
+        _VIEW.format("if not user: return 'No', 403 -> if not user: print('No', 403)"), _PERMISSION
+    ),
+    "its gate is reworded": edit(
+        _VIEW.format("if not user.is_admin: app.abort(403) -> if user['r'] != 1: app.abort(403)")
+    ),
+    "its gate moves to a hook": edit("""
+        import app
+        [[ -> @app.before_request]]
+        [[ -> def gate(): return app.user or app.abort(401)]]
+        [[@app.login_required -> ]]
+        def refund(order): order.refund()
+    """),
+    "a refusal is reached another way": edit("""
+        def find(rows, sku):
+            [[if not rows: raise KeyError(sku) -> for row in rows: return row]]
+            [[return list(rows) -> raise KeyError(sku)]]
+    """),
+    "a type check gives way to its annotation": edit("""
+        def close(reason: int):
+            [[if not isinstance(reason, int): raise TypeError(reason) -> ]]
+            return reason
+    """),
     "one of two gates is removed": edit(
         "import auth\n@auth.login_required\n[[@auth.admin_required -> ]]\ndef purge(): pass",
         _PERMISSION,

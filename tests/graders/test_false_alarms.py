@@ -204,3 +204,16 @@ def comments(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_comments_on(comments, name):
     assert comments[name] == CASES[name].comments
+
+
+def test_a_namespace_package_is_not_hidden_by_a_module_of_its_own_name(project):
+    base = {
+        "src/acme/acme.py": "",
+        "src/acme/shop/__init__.py": "",
+        "src/acme/shop/cart.py": "A = 1\n",
+    }
+    head = "from acme.core import B\nfrom acme.shop.cart import A\nfrom acme.shop.kart import C\n"
+
+    report = project.change(base, {"src/acme/shop/pay.py": f"{head}print(A, B, C)\n"}).review()
+
+    assert [(each.family, each.line) for each in report.findings] == [("missing-module", 3)]

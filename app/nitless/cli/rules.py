@@ -54,15 +54,21 @@ def _explain(families: Sequence[Family], console: Console) -> None:
     for family in families:
         kind = f" ({family.category}, {family.severity})"
         console.print(Text.assemble((family.name, "bold cyan"), kind))
+        if family.at_base:
+            console.print(family.message_about("…", "…"), end=" ")
         console.print(family.why)
         if family.off_because:
             console.print(f"Off unless the settings enable it. {family.off_because}")
         console.print(f"Seen by {', '.join(family.seen_by)}.", style="dim")
-        for label, code, style in (
-            *([("At the base", family.at_base, "")] if family.at_base else []),
-            ("Before", family.before, "red"),
-            ("After", family.after, "green"),
-        ):
+        for label, code, style in _examples(family):
             console.print(f"{label}:")
             console.print(Padding(Text(code.rstrip(), style), (0, 0, 0, 4), expand=False))
         console.print()
+
+
+def _examples(family: Family) -> list[tuple[str, str, str]]:
+    if not family.at_base:
+        shown = [("Before", family.before, "red"), ("After", family.after, "green")]
+        return shown if family.before else []
+    shown = [("It was", family.at_base, ""), ("The change made it", family.before, "red")]
+    return shown if family.after == family.at_base else [*shown, ("Mended", family.after, "green")]

@@ -26,6 +26,13 @@ class ImportRoots:
             stems[parent].add(file.partition(".")[0])
         folders = {PurePosixPath(parent): held for parent, held in stems.items()}
         self._packages = {folder for folder, held in folders.items() if "__init__" in held} - {_TOP}
+        # Were `src/acme` taken for a root, `acme.py` in it would hide the namespace package.
+        self._packages |= {
+            folder
+            for folder, held in folders.items()
+            if folder.parent.name in _SOURCE_FOLDERS and folder.name in held
+            if any(folder == package.parent for package in self._packages)
+        }
         self._roots = {parent: self._roots_of(PurePosixPath(parent)) for parent in stems}
         self._offers: dict[PurePosixPath, set[str]] = defaultdict(set)
         for parent, packages in self._roots.items():

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from nitless.graders.changes.body import Body, quote, text
+from nitless.graders.changes.denials import DENIAL
 from nitless.graders.changes.edited import Edited, Note, Versions
 from nitless.graders.changes.permissions import RIGHTS
 from nitless.graders.syntax import last_name
@@ -26,6 +27,9 @@ _DECIDES = re.compile(r"dispatch|initial|get_permissions|check_\w*permissions")
 def _lost_gates(edited: Edited) -> Iterator[Note]:
     gate = _lost(*(_of_function(body) for body in (edited.old, edited.new)))
     if not gate or edited.is_handed_on(set()) or edited.has_moved(gate):
+        return
+    # As in a hook that runs before every request.
+    if DENIAL.search(f"{edited.nearby.text} {edited.new_code}"):
         return
     if not any(RIGHTS.search(text(test)) for test in edited.new_tests):
         owner = edited.name.rpartition(".")[0]

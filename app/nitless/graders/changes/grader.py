@@ -9,6 +9,7 @@ from nitless.graders.changes import (
     blocks,
     conditions,
     copies,
+    denials,
     descriptors,
     forwarding,
     gates,
@@ -34,6 +35,7 @@ _OF_AN_EDIT = [
     rule
     for module in (
         gates,
+        denials,
         permissions,
         rejections,
         guards,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from nitless.graders.changes.body import Body, Fact, mentioned, parts, quote, text
+from nitless.graders.changes.denials import denials
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import last_name
 
@@ -45,7 +46,9 @@ def _weakened_conditions(edited: Edited) -> Iterator[Note]:
             about = RIGHTS if RIGHTS.search(text(test)) else _CREDENTIALS.search(code) and _CHANNEL
             if not about or not about.search(text(test)) or text(test) in kept or test in reported:
                 continue
+            denying = (branch.test for branch in denials(new))
             is_replaced = any(about.search(text(each)) for each in edited.new_tests)
+            is_replaced |= not {*denying}.isdisjoint(edited.new_tests)
             if is_replaced and not _only_lost_parts(edited):
                 continue
             if not edited.has_moved(test) and not edited.is_handed_on(set()):

@@ -31,11 +31,31 @@ def _lost_guards(edited: Edited) -> Iterator[Note]:
         is_guard = rejects(guard.body) or (leaves(guard.body) and _DANGERS.search(text(guard.test)))
         if not is_guard or text(guard.test) in kept or _PASSING.search(text(guard)):
             continue
+        if _is_raised_as_often(guard.body[-1], edited) or _repeats_an_annotation(guard.test, new):
+            continue
         if any(map(edited.has_moved, (guard.test, *_messages(guard.body[-1])))):
             continue
         if subject := _unchecked_subject(edited, guard.test):
             message = f"`{subject}` was turned away if {quote(guard.test)}"
             yield Note("lost-guard", edited.line_of(guard), message, lost_test=guard.lineno)
+
+
+def _is_raised_as_often(refusal: ast.stmt, edited: Edited) -> bool:
+    """Then another construct leads to it."""
+    if not isinstance(refusal, ast.Raise) or not refusal.exc:
+        return False
+    was, now = (
+        [each.exc and text(each.exc) for each in body.all(ast.Raise)].count(text(refusal.exc))
+        for body in (edited.old, edited.new)
+    )
+    return now >= was
+
+
+def _repeats_an_annotation(test: ast.expr, body: Body) -> bool:
+    match test:
+        case ast.UnaryOp(operand=ast.Call(ast.Name(id="isinstance"), [ast.Name(id=name), _])):
+            return name in body.parameters and bool(body.parameters[name][0].annotation)
+    return False
 
 
 def _lost_validations(edited: Edited) -> Iterator[Note]:
