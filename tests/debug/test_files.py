@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import threading
+from functools import partial
 
 import pytest
 
@@ -79,7 +80,10 @@ def test_ctrl_c_after_a_fix_was_chosen_leaves_the_file(desk):
         return {"code": "", "prints": []}
 
     desk.model.replies["code"] = hold
-    with subprocess.Popen([PROGRAMS / "nitless", "debug", path], stderr=subprocess.PIPE) as process:
+    # A job in the background inherits an ignored SIGINT.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [PROGRAMS / "nitless", "debug", path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heeding) as process:
         assert asked.wait(60)
         process.send_signal(signal.SIGINT)
         _, said = process.communicate(timeout=30)

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from ruff import find_ruff_bin
 
 from nitless.cli.review import review_locally
 from nitless.errors import InputError
@@ -173,7 +174,14 @@ def test_a_bad_file_is_refused(text, problem, review, monkeypatch):
 def test_the_command_takes_a_real_tools_file_and_repeats_nothing(project, tmp_path):
     project.change({"a.py": "print(1)\n"}, {"a.py": "print(1)\nprint(missing)\n"})
     (other := tmp_path / "other.sarif").write_text(log(result("a.py", 2, level="error")))
-    command = ["ruff", "check", "--isolated", "--no-cache", "--select=F,T", "--output-format=sarif"]
+    command = [
+        find_ruff_bin(),
+        "check",
+        "--isolated",
+        "--no-cache",
+        "--select=F,T",
+        "--output-format=sarif",
+    ]
     ruff = subprocess.run(command, cwd=project.directory, capture_output=True, check=False)
     (own := tmp_path / "ruff.sarif").write_bytes(ruff.stdout)
     found = project.json("--sarif", own, "--sarif", other)["findings"]
