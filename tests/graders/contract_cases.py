@@ -11,6 +11,6 @@ def add_case(cases, name, code, edit, user="", *comments):
     All cases share a repository, so `Q` in a name stands for something unique to each.
     """
     assert edit[0] in code
-    unique = "q" + "".join(chr(ord("a") + int(digit)) for digit in str(len(CASES)))
+    unique = "q" + "".join(chr(ord("a") + int(digit)) for digit in str(len(cases)))
     base, head, user = (re.sub(r"Q\b", unique, t) for t in (code, code.replace(*edit), user))
     cases[name] = Case({"a.py": base, "b.py": user or "X = 1\n"}, head, comments)

@@ -13,6 +13,7 @@ CASES = {}
 case = partial(add_case, CASES)
 
 
+ASYNC = ("def", "async def")
 BASE = "class BaseQ:\n    def drawQ(self): ...\n    def run(self):\n        self.drawQ()\n"
 HEIR = "class Heir(BaseQ):\n    def drawQ(self):\n        print(1)\n"
 FAR_HEIR, MISMATCH = f"from .a import BaseQ\n{HEIR}", "override-mismatch a.py:2 b.py:3"
