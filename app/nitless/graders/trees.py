@@ -92,6 +92,12 @@ def _inside(node: ast.AST) -> list[ast.AST]:
     return [child for field in fields for child in getattr(node, field)][::-1]
 
 
+def parameters_of(function: Function | ast.Lambda) -> list[ast.arg]:
+    given = function.args
+    stars = filter(None, (given.vararg, given.kwarg))
+    return [*given.posonlyargs, *given.args, *given.kwonlyargs, *stars]
+
+
 def alert_at(
     node: Located, rule: str, path: str, message: str, related: Iterable[Place] = ()
 ) -> Alert:

@@ -17,11 +17,10 @@ from nitless.graders.contracts.scopes import (
     is_none,
     is_property,
     outer,
-    parameters_of,
     returns_of,
 )
 from nitless.graders.syntax import last_name
-from nitless.graders.trees import Function, tree_of
+from nitless.graders.trees import Function, parameters_of, tree_of
 from nitless.sandbox.workspace import Workspace
 
 _MOST_KEPT = 32

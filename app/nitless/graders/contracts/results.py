@@ -15,12 +15,11 @@ from nitless.graders.contracts.scopes import (
     is_none,
     names_in,
     own_nodes,
-    parameters_of,
     returns_of,
 )
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import dotted, last_name
-from nitless.graders.trees import Function, Located, statements
+from nitless.graders.trees import Function, Located, parameters_of, statements
 
 # Calls that give `None` when they find nothing, with their number of arguments.
 _FINDERS = {("get", 1), ("getenv", 1), ("first", 0), ("one_or_none", 0), ("fetchone", 0)}

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nitless.graders.syntax import last_name
-from nitless.graders.trees import Function, Tree, statements
+from nitless.graders.trees import Function, Tree, parameters_of, statements
 
 Definition = Function | ast.ClassDef
 # Past this many names, one walk of the whole file is quicker than a search for each.
@@ -188,12 +188,6 @@ def _holds_any(statement: ast.stmt, lines: Sequence[int]) -> bool:
 
 def outer(name: str) -> str:
     return name.rpartition(".")[0]
-
-
-def parameters_of(function: Function | ast.Lambda) -> list[ast.arg]:
-    given = function.args
-    stars = filter(None, (given.vararg, given.kwarg))
-    return [*given.posonlyargs, *given.args, *given.kwonlyargs, *stars]
 
 
 def decorators_of(node: Definition) -> set[str]:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from nitless.change.source import is_test
 from nitless.graders.contracts.dynamic import sets_from_outside
 from nitless.graders.contracts.program import Kind, Program, Symbol
-from nitless.graders.contracts.scopes import Module, Site, parameters_of
+from nitless.graders.contracts.scopes import Module, Site
+from nitless.graders.trees import parameters_of
 from nitless.sandbox.workspace import Workspace
 
 # Of unchanged files: to read for one name, and to parse in one run.

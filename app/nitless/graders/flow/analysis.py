@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 from nitless.graders.flow.program import Definition, Program
-from nitless.graders.flow.sources import Sources, parameters_of
+from nitless.graders.flow.sources import Sources
 from nitless.graders.flow.summaries import Summary
 from nitless.graders.flow.values import CLEAN, Origin, Value, from_origin
 from nitless.graders.flow.walking import Walk
-from nitless.graders.trees import Function
+from nitless.graders.trees import Function, parameters_of
 
 _DEEPEST_CALL = 10
 # After this many sets of tracked parameters, a function is followed once more, with them all.

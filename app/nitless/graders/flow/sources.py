@@ -23,7 +23,7 @@ from nitless.graders.flow.values import (
     record,
 )
 from nitless.graders.syntax import dotted, last_name
-from nitless.graders.trees import Function, statements
+from nitless.graders.trees import Function, parameters_of, statements
 
 # No other kind of request has these.
 _TELLING = frozenset(
@@ -74,12 +74,6 @@ def attribute_of(value: Value, key: Hashable, place: Place) -> Value:
     if Shape.PATH in value.shape and key in ("name", "stem", "suffix"):
         return value.part(key).without([Harm.PATH])
     return value.part(key)
-
-
-def parameters_of(function: Function) -> list[ast.arg]:
-    given = function.args
-    stars = filter(None, (given.vararg, given.kwarg))
-    return [*given.posonlyargs, *given.args, *given.kwonlyargs, *stars]
 
 
 class Sources:

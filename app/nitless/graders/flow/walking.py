@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from nitless.graders.flow.calling import Calling, Knowledge
 from nitless.graders.flow.program import Definition
-from nitless.graders.flow.sources import parameters_of
 from nitless.graders.flow.state import State, joined
 from nitless.graders.flow.summaries import Summary
 from nitless.graders.flow.values import CLEAN, Value, both, either, implied, ruled_out
-from nitless.graders.trees import Function
+from nitless.graders.trees import Function, parameters_of
 
 # A second pass sees what one round leaves for the next. Deeper loops get one, to bound the cost.
 _DEEPEST_REPEATED_LOOP = 2
