@@ -1,0 +1,1 @@
+"""A training environment for code reviewers."""

@@ -1,0 +1,29 @@
+"""The tasks that are generated from a seed. A new one is a generator and a line in the table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from nitless.env.task import Difficulty, Kind, Task
+from nitless.errors import InputError
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    difficulty: Difficulty
+    description: str
+    generate: Callable[[int], Task]
+    # Every kind of fault that it can hold.
+    kinds: tuple[Kind, ...]
+
+
+_ENTRIES: tuple[Entry, ...] = ()
+
+CATALOG = {entry.name: entry for entry in _ENTRIES}
+KINDS = tuple(kind for entry in _ENTRIES for kind in entry.kinds)
+
+
+def generate(name: str, seed: int) -> Task:
+    if name not in CATALOG:
+        raise InputError(f"There is no task {name[:80]!r}; choose from {', '.join(CATALOG)}.")
+    return CATALOG[name].generate(seed)

@@ -1,0 +1,95 @@
+"""Several attempts at one task, each paid only for what it adds to the best before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from nitless.env.feedback import HOW_TO_ANSWER, feedback
+from nitless.env.reward import Breakdown, grade
+from nitless.env.task import MAX_ISSUES, Issue, Task
+from nitless.errors import InputError
+
+MAX_STEPS = 8
+SOLVED = 0.99
+
+
+class EpisodeOverError(InputError):
+    pass
+
+
+class Observation(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    task_id: str
+    code: str
+    language: str
+    task_description: str
+    step_count: int
+    previous_feedback: str = Field(description="Empty before the first step.")
+
+
+class Reward(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    score: float = Field(ge=0, le=1, description="What the answer adds to the best one before it.")
+    breakdown: Breakdown
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Step:
+    observation: Observation
+    reward: Reward
+    done: bool
+    # The sum of the episode's scores, which is the total of its best answer.
+    cumulative: float
+
+
+class Episode:
+    """For one thread at a time. A step that raises has changed nothing."""
+
+    def __init__(self, task: Task, max_steps: int = MAX_STEPS) -> None:
+        if not 1 <= max_steps <= MAX_STEPS:
+            raise InputError(f"An episode has 1 to {MAX_STEPS} steps, not {max_steps}.")
+        self.task = task
+        self.max_steps = max_steps
+        self.step_count = 0
+        self.cumulative = 0.0
+        self._feedback = ""
+
+    @property
+    def solved(self) -> bool:
+        return self.cumulative >= SOLVED
+
+    @property
+    def done(self) -> bool:
+        return self.solved or self.step_count >= self.max_steps
+
+    @property
+    def observation(self) -> Observation:
+        return Observation(
+            task_id=self.task.id,
+            code=self.task.code,
+            language=self.task.language,
+            task_description=f"{self.task.description}\n\n{HOW_TO_ANSWER}",
+            step_count=self.step_count,
+            previous_feedback=self._feedback,
+        )
+
+    def step(self, issues: Sequence[Issue]) -> Step:
+        """Grade a whole answer. `ToolError` means that its fixes could not be checked."""
+        if self.done:
+            raise EpisodeOverError("The episode is over; reset to start another.")
+        if len(issues) > MAX_ISSUES:
+            raise InputError(f"An answer has at most {MAX_ISSUES} issues, not {len(issues)}.")
+        breakdown = grade(self.task, issues)
+        gain = round(max(0.0, breakdown.total - self.cumulative), 6)
+        self.step_count += 1
+        self.cumulative = max(self.cumulative, breakdown.total)
+        # Otherwise a solver could flag half of the lines at no cost, and read off the count.
+        if issues and not breakdown.total and not self.done:
+            breakdown = Breakdown(withheld=True)
+        self._feedback = feedback(breakdown, gain)
+        reward = Reward(score=gain, breakdown=breakdown, feedback=self._feedback)
+        return Step(self.observation, reward, self.done, self.cumulative)
