@@ -1,0 +1,1 @@
+"""What the dashboard and the API read, and who may see it."""
