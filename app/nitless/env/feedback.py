@@ -8,8 +8,8 @@ Report each fault once, as an issue with `line` (counting from 1), `issue_type` 
 security), `severity` (info, warning, error or critical), `description` and `suggestion`.
 
 - `description` says in words what is wrong on that line.
-- `suggestion` is code, not advice. It replaces the whole of `line`, or `line` to `end_line` if you \
-give that, and may have several lines. "" deletes the line; null offers no fix.
+- `suggestion` is code, not advice. It replaces the whole of `line`, or `line` to `end_line` if \
+you give that, and may have several lines. "" deletes the line; null offers no fix.
 - A suggestion without indentation takes that of the line it replaces. Standard modules that it \
 uses are imported for you, as are any imports with which it begins.
 - Each suggestion is applied alone, to the code as shown. It must remove the fault, keep the \

@@ -41,14 +41,16 @@ def patched(task: Task, issue: Issue) -> str | None:
 
 
 def parsed(code: str) -> ast.Module | None:
+    """It may be indented as a whole, like a method that was cut out of its class."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-            # Some mistakes, such as a `return` outside a function, are seen only by the compiler.
-            compile(tree, "<program>", "exec", dont_inherit=True)
+            return ast.parse(textwrap.dedent(code) if _margin(code) else code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-    return tree
+
+
+def _margin(code: str) -> str:
+    return _indentation(next((line for line in code.split("\n") if line.strip()), ""))
 
 
 def _lines_of(suggestion: str) -> list[str]:
@@ -105,7 +107,7 @@ def _with_imports(code: str, tree: ast.Module, imports: list[str], new: list[str
     if not missing or parsed("\n".join(missing)) is None:
         return code
     top = _end_of_preamble(tree)
-    return "\n".join([*lines[:top], *missing, *lines[top:]])
+    return "\n".join([*lines[:top], *(_margin(code) + line for line in missing), *lines[top:]])
 
 
 def _bound_by(node: ast.AST) -> list[str]:
