@@ -7,20 +7,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nitless import __version__
 from nitless.change.secrets import masked
-from nitless.outcomes.score import Outcome
 from nitless.outcomes.statistics import FEWEST_FOR_A_RATE, Tally, duration, tallies_by
 from nitless.replay.running import Replayed
+from nitless.replay.wording import OUTCOME_NAMES
+from nitless.review.hypertext import prose
 from nitless.review.wording import count, printable
 
-# Nobody saw these comments, so the design's names for two outcomes would mislead.
-OUTCOME_NAMES = {
-    Outcome.APPLIED: "fixed as suggested",
-    Outcome.FIXED: "fixed",
-    Outcome.EDITED: "edited",
-    Outcome.REJECTED: "suppressed",
-    Outcome.IGNORED: "still there",
-    Outcome.REMOVED: "removed",
-}
 _INDENTATION = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
 
 
@@ -37,6 +29,7 @@ def page(name: str, tip: str, model: str | None, replayed: Sequence[Replayed]) -
         "count_of": count,
         "masked": masked,
         "printable": printable,
+        "prose": prose,
         "listing": _listing,
     }
     scores = [score for each in replayed for score in each.scores]
