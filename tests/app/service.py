@@ -9,9 +9,10 @@ from sqlalchemy import select, update
 from nitless.store.app_tables import Installation, Job, JobState
 from nitless_webhook.credentials import Identity
 from nitless_webhook.jobs import Queue
-from nitless_webhook.receiver.app import create_app
 from nitless_webhook.receiver.setup import Setup
 from nitless_webhook.settings import ServerSettings
+from nitless_webhook.site import Site
+from nitless_webhook.web import create_app
 from nitless_webhook.worker import upkeep
 from nitless_webhook.worker.access import Tokens
 from nitless_webhook.worker.mirrors import Mirrors
@@ -52,7 +53,8 @@ class Receiver:
         self.settings = settings = ServerSettings.from_environment(environment)
         self.identity = Identity(settings.variables, database)
         self.setup = Setup(database, self.identity, settings.host, "http://127.0.0.1")
-        web = create_app(settings.variables, database, self.identity, self.setup, wake)
+        self.site = Site(database, settings, wake)
+        web = create_app(self.site, self.identity, self.setup)
         self.web = TestClient(web, base_url="http://127.0.0.1")
 
     def post(self, message):

@@ -1,13 +1,18 @@
 """The migrations, on SQLite and on PostgreSQL."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 import pytest
 from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, make_url
 
-from nitless.store import app_tables, database, score_tables, spending
+from nitless import store
+from nitless.store import database
 from nitless.store.cache import Cache
+from nitless.store.tables import Base
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -23,13 +28,12 @@ def engine(request, tmp_path):
 
 
 def test_the_migrations_make_exactly_the_tables(engine):
+    for module in iter_modules(store.__path__, "nitless.store."):
+        import_module(module.name)
     database.migrate(engine)
     with engine.connect() as connection:
         context = MigrationContext.configure(connection)
-        assert (
-            score_tables.Project.metadata is spending.Spending.metadata is app_tables.Job.metadata
-        )
-        assert compare_metadata(context, app_tables.Job.metadata) == []
+        assert compare_metadata(context, Base.metadata) == []
 
 
 def test_the_first_version_is_upgraded_and_keeps_its_cache(engine):

@@ -7,7 +7,10 @@ from nitless.errors import ExitCode
 
 __all__ = ["main"]
 
-_NEEDED = ("celery", "fastapi", "jinja2", "jwt", "prometheus_client", "uvicorn")
+_NEEDED = (
+    *("argon2", "celery", "fastapi", "jwt", "prometheus_client", "pygal"),
+    *("python_multipart", "uvicorn"),
+)
 
 
 def main() -> None:

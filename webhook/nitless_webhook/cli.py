@@ -17,12 +17,14 @@ from nitless.cli.output import emit
 from nitless.cli.running import new_app
 from nitless.errors import InputError
 from nitless.review.wording import count
+from nitless_webhook.access import cli as user
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue
 from nitless_webhook.logs import log, start_logging
 from nitless_webhook.settings import ServerSettings
 
 app = new_app()
+app.add_typer(user.app, name="user", help="Manage the users of the dashboard and the API.")
 _DRAIN_SECONDS = 10
 
 
@@ -32,14 +34,16 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     env_file: EnvFile = None,
 ) -> None:
-    """Take GitHub's webhooks. With no NITLESS_BROKER_URL, run a worker too."""
+    """Serve webhooks, dashboard and API. With no NITLESS_BROKER_URL, run a worker too."""
     # A worker has no use for the web stack, nor the other way round, and each takes memory.
     import uvicorn
 
+    from nitless_webhook.access.users import Users
     from nitless_webhook.credentials import Identity
-    from nitless_webhook.receiver.app import create_app
     from nitless_webhook.receiver.embedded import EmbeddedWorker
     from nitless_webhook.receiver.setup import Setup
+    from nitless_webhook.site import Site
+    from nitless_webhook.web import create_app
 
     start_logging()
     settings = ServerSettings.from_environment(os.environ)
@@ -64,10 +68,12 @@ def serve(
                 waker(1)
         else:
             waker = stack.enter_context(EmbeddedWorker()).wake
-        web = create_app(variables, database, identity, setup, waker)
+        web = create_app(Site(database, settings, waker), identity, setup)
         log.info("Listening on %s.", address)
         if not identity.load():
             emit(f"No App is set up. Open this link within an hour: {setup.new_link()}")
+        if not Users(database).exist():
+            emit(f"For the dashboard at {address}, run `nitless-server user add NAME --admin`.")
         # An access log would hold the set-up link.
         config = uvicorn.Config(
             web, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
@@ -96,14 +102,14 @@ def worker(
 @app.command()
 def migrate(env_file: EnvFile = None) -> None:
     """Bring the database up to this version."""
-    _database(migrating=True)
+    Database.from_environment(migrating=True)
     emit("The database is up to date.")
 
 
 @app.command()
 def failed(env_file: EnvFile = None) -> None:
     """List the jobs that were set aside, each with its reason."""
-    jobs = Queue(_database()).failed()
+    jobs = Queue(Database.from_environment()).failed()
     for job, name in jobs:
         ended = f"{datetime.fromtimestamp(job.run_at, UTC):%Y-%m-%d %H:%M} UTC"
         emit(f"{job.id}  {name}#{job.number}  {job.kind}  {job.note}  ({ended})")
@@ -124,17 +130,13 @@ def retry(
         raise InputError(
             "Name the jobs to retry, or give --all; `nitless-server failed` lists them."
         )
-    queue = Queue(_database())
+    queue = Queue(Database.from_environment())
     queued = queue.retry(ids or [job.id for job, _ in queue.failed()])
     emit(f"Queued {count(len(queued), 'job')} again.")
     if unknown := sorted(set(ids or ()) - set(queued)):
         raise InputError(
             f"Job {unknown[0]} was not set aside; `nitless-server failed` lists those that were."
         )
-
-
-def _database(migrating: bool = False) -> Database:
-    return Database(ServerSettings.from_environment(os.environ).variables.database_url, migrating)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,9 +1,11 @@
 """The record of all work."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
@@ -11,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from nitless.errors import InputError, ToolError
 from nitless.store.database import for_reading, is_current, migrate, open_database
+from nitless_webhook.settings import ServerSettings
 
 
 class Database:
@@ -30,6 +33,10 @@ class Database:
             raise ToolError(
                 f"Cannot use the database ({reason}); check NITLESS_DATABASE_URL."
             ) from error
+
+    @classmethod
+    def from_environment(cls, migrating: bool = False) -> Self:
+        return cls(ServerSettings.from_environment(os.environ).variables.database_url, migrating)
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:

@@ -7,6 +7,7 @@ from functools import partial
 from sqlalchemy import Executable, delete, exists, select, tuple_
 
 from nitless.outcomes.ledger import forget
+from nitless.store.account_tables import Allowance, SignIn
 from nitless.store.app_tables import (
     Check,
     Delivery,
@@ -153,6 +154,8 @@ def apply_retention(database: Database, days: int) -> None:
         session.execute(delete(MissingDelivery).where(MissingDelivery.sent_at < oldest))
         session.execute(delete(Check).where(Check.started_at < oldest))
         session.execute(delete(SetupLink).where(SetupLink.expires_at < now))
+        session.execute(delete(SignIn).where(SignIn.expires_at < now))
+        session.execute(delete(Allowance).where(Allowance.resets_at < now))
         has_ended = Job.state.in_([JobState.DONE, JobState.FAILED])
         session.execute(delete(Job).where(has_ended, Job.run_at < oldest))
         expire(session)

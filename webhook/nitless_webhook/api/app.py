@@ -1,0 +1,28 @@
+"""The API's routes, put together."""
+
+from fastapi import APIRouter, Depends
+from fastapi.security import HTTPBearer
+
+from nitless_webhook.api import auth
+from nitless_webhook.api.shapes import Problem
+from nitless_webhook.site import Site
+
+# Only for the description: the guard has checked the token before any route runs.
+_BEARER = HTTPBearer(bearerFormat="JWT", auto_error=False)
+
+
+def routes(site: Site) -> APIRouter:
+    router = APIRouter(
+        prefix="/api",
+        responses={
+            "4XX": {"model": Problem, "description": "The request was refused."},
+            "5XX": {"model": Problem, "description": "The server could not answer."},
+        },
+    )
+    router.include_router(auth.routes(site))
+    guarded: list[APIRouter] = [
+        # In the order of the description.
+    ]
+    for each in guarded:
+        router.include_router(each, dependencies=[Depends(_BEARER)])
+    return router

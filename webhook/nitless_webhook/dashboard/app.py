@@ -1,0 +1,18 @@
+"""The dashboard's routes, put together."""
+
+from fastapi import APIRouter, Depends
+
+from nitless_webhook.access.forgery import check_origin, check_token
+from nitless_webhook.dashboard import login
+from nitless_webhook.site import Site
+
+
+def routes(site: Site) -> APIRouter:
+    router = APIRouter(include_in_schema=False, dependencies=[Depends(check_origin)])
+    router.include_router(login.routes(site))
+    guarded = [
+        login.logout_route(site),
+    ]
+    for each in guarded:
+        router.include_router(each, dependencies=[Depends(check_token)])
+    return router

@@ -1,0 +1,22 @@
+"""Templates, in which every value is text unless it is `Markup`."""
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(
+    request: Request, template: str, status_code: int = 200, /, **values: object
+) -> HTMLResponse:
+    caller = getattr(request.state, "caller", None)
+    page = _TEMPLATES.get_template(template).render(values, request=request, caller=caller)
+    # A path or a line of code need not be UTF-8.
+    return HTMLResponse(page.encode(errors="backslashreplace"), status_code)
