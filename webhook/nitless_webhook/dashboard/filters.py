@@ -1,12 +1,17 @@
 """What templates may call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
+from nitless.outcomes.score import Outcome
 from nitless.outcomes.statistics import duration
+from nitless.replay.wording import OUTCOME_NAMES
 from nitless.review.hypertext import prose
 from nitless.review.wording import count, how_checked, printable
+from nitless.store.score_tables import ProjectKind
+from nitless_webhook.dashboard.charts import SERIES, outcomes_chart
 from nitless_webhook.dashboard.highlighting import change_rows, code_rows, patch_rows
+from nitless_webhook.dashboard.verdict import verdict
 
 
 def _number(value: float) -> str:
@@ -21,6 +26,20 @@ def _moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def _short_time(seconds: float) -> str:
+    return f"{seconds:.1f} seconds" if seconds < 10 else duration(seconds)
+
+
+def _outcome_name(outcome: Outcome, kind: ProjectKind) -> str:
+    """Nobody saw a shadow finding either."""
+    return outcome if kind == ProjectKind.APP else OUTCOME_NAMES.get(outcome, outcome)
+
+
+def _by_outcome(counts: Mapping[str, int]) -> list[tuple[Outcome, int]]:
+    """Those that occur, in the chart's order."""
+    return [(outcome, counts[outcome]) for outcome in SERIES if counts.get(outcome)]
+
+
 def _lines_of(text: str, start: int, stop: int) -> str:
     """Empty unless the text has all of them."""
     lines = text.removesuffix("\n").split("\n") if text else []
@@ -28,12 +47,8 @@ def _lines_of(text: str, start: int, stop: int) -> str:
     return "".join(f"{line}\n" for line in lines[start:stop]) if has_all else ""
 
 
-def _web_address(url: str | None) -> str:
-    """Empty for one that a browser would do anything with but visit."""
-    return url if url and url.startswith(("https://", "http://")) else ""
-
-
 FILTERS: dict[str, Callable[..., object]] = {
+    "by_outcome": _by_outcome,
     "change_rows": change_rows,
     "code_rows": code_rows,
     "count_of": count,
@@ -42,9 +57,12 @@ FILTERS: dict[str, Callable[..., object]] = {
     "lines_of": _lines_of,
     "moment": _moment,
     "number": _number,
+    "outcome_name": _outcome_name,
+    "outcomes_chart": outcomes_chart,
     "patch_rows": patch_rows,
     "percent": _percent,
     "printable": printable,
     "prose": prose,
-    "web_address": _web_address,
+    "short_time": _short_time,
+    "verdict": verdict,
 }
