@@ -21,11 +21,7 @@ def verdict(figures: Statistics) -> Verdict:
     is_real = figures.kind == ProjectKind.APP
     noun = "comment" if is_real else "finding"
     fate = "addressed" if is_real else "fixed unprompted"
-    addressed, flagged, other = (
-        figures.addressed,
-        figures.commented_lines_changed,
-        figures.background,
-    )
+    addressed = figures.addressed
     if not figures.comments:
         subjects = count(figures.pulls, "change" if figures.kind == "replay" else "pull request")
         return Verdict("Nothing to judge", f"Nitless reviewed {subjects} and made no {noun}.")
@@ -41,6 +37,7 @@ def verdict(figures: Statistics) -> Verdict:
         )
     opening = f"{addressed.rate:.0%} of judged {noun}s were {fate}"
     lines = "commented lines" if is_real else "flagged lines"
+    flagged, other = figures.commented_lines_changed, figures.background
     if flagged.rate is None:
         ending = "too few are on finished pull requests to compare with the background"
         return Verdict("Too few to compare", f"{opening}, but {ending}.")
@@ -50,7 +47,5 @@ def verdict(figures: Statistics) -> Verdict:
     if flagged.high < other.low:
         sentence = f"{opening}, but {lines} changed less often than other new lines."
         return Verdict("Below the background", sentence, "error")
-    sentence = (
-        f"{opening}, but it is not clear that {lines} change more often than other new lines."
-    )
+    sentence = f"{opening}, but {lines} did not clearly change more often than other new lines."
     return Verdict("No clear difference", sentence, "warning")
