@@ -1,5 +1,7 @@
 """What every request meets: limits, forgery checks, headers and the shape of errors."""
 
+import re
+
 import pytest
 from sqlalchemy import text
 
@@ -110,3 +112,11 @@ def test_a_crash_keeps_its_details_to_the_log(web, monkeypatch):
     reply = web.stranger(raise_server_exceptions=False, headers={}).get("/login")
     assert reply.status_code == 500
     assert reply.json() == {"detail": "Nitless failed; the server's log has the details."}
+
+
+def test_the_reference_lists_every_route_and_shape_of_the_description(web):
+    document, page = web.stranger().get("/openapi.json").json(), web.stranger().get("/docs").text
+    assert "/api/auth/login" in document["paths"]
+    assert all(f"<code>{path}</code>" in page for path in document["paths"])
+    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall(' id="(.*?)"', page))
+    assert "at most 1,024 characters" in page

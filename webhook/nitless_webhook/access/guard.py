@@ -48,6 +48,9 @@ class Guard:
 
     async def _admit(self, request: Request) -> ASGIApp:
         path = request.scope["path"]
+        if path == "/docs":
+            # It is public, but shows a user the way to the other pages.
+            request.state.caller = await self._caller(request)
         if path in _PUBLIC or path.startswith(_ASSETS):
             return self._bounded(request, _MOST_PUBLIC_BYTES)
         if not (caller := await self._caller(request)):

@@ -3,13 +3,14 @@
 from fastapi import APIRouter, Depends
 
 from nitless_webhook.access.forgery import check_origin, check_token
-from nitless_webhook.dashboard import login
+from nitless_webhook.dashboard import login, reference
 from nitless_webhook.site import Site
 
 
 def routes(site: Site) -> APIRouter:
     router = APIRouter(include_in_schema=False, dependencies=[Depends(check_origin)])
     router.include_router(login.routes(site))
+    router.include_router(reference.routes())
     guarded = [
         login.logout_route(site),
     ]

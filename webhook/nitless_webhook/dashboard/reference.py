@@ -52,7 +52,11 @@ def routes() -> APIRouter:
             for method, operation in methods.items():
                 groups[operation.get("tags", ["Other"])[0]].append(_read(method, path, operation))
         shapes = document["components"]["schemas"]
-        described = {name: (shape.get("description", ""), _fields(shape)) for name, shape in shapes.items() if "properties" in shape}
+        described = {
+            name: (shape.get("description", ""), _fields(shape))
+            for name, shape in shapes.items()
+            if "properties" in shape
+        }
         choices = {name: shape["enum"] for name, shape in shapes.items() if "enum" in shape}
         return render(request, "reference.html", groups=groups, shapes=described, choices=choices)
 
