@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from nitless.env.lint import generating as lint
+from nitless.env.lint.kinds import KINDS as LINT_KINDS
 from nitless.env.task import Difficulty, Kind, Task
 from nitless.errors import InputError
 
@@ -17,7 +19,7 @@ class Entry:
     kinds: tuple[Kind, ...]
 
 
-_ENTRIES: tuple[Entry, ...] = ()
+_ENTRIES: tuple[Entry, ...] = (Entry(lint.NAME, "easy", lint.SUMMARY, lint.generate, LINT_KINDS),)
 
 CATALOG = {entry.name: entry for entry in _ENTRIES}
 KINDS = tuple(kind for entry in _ENTRIES for kind in entry.kinds)

@@ -6,6 +6,7 @@ import sys
 import textwrap
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nitless.env.task import Issue, Task
 
@@ -40,8 +41,9 @@ def patched(task: Task, issue: Issue) -> str | None:
     return None
 
 
+@lru_cache(maxsize=64)
 def parsed(code: str) -> ast.Module | None:
-    """It may be indented as a whole, like a method that was cut out of its class."""
+    """It may be indented as a whole, like a method. Trees are shared, so nothing may alter one."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(textwrap.dedent(code) if _margin(code) else code)
@@ -93,7 +95,8 @@ def _readings(lines: list[str], indentation: str) -> Iterator[list[str]]:
 
 def _with_imports(code: str, tree: ast.Module, imports: list[str], new: list[str]) -> str:
     lines = code.split("\n")
-    nodes = list(ast.walk(tree))
+    modules = sys.stdlib_module_names & set(re.findall(r"(\w+)\.", "\n".join(new)))
+    nodes = list(ast.walk(tree)) if modules else []
     bound = {name for node in nodes for name in _bound_by(node)}
     bound.update(re.findall(r"\w+", " ".join(imports)))
     used = {
@@ -101,7 +104,7 @@ def _with_imports(code: str, tree: ast.Module, imports: list[str], new: list[str
         for node in nodes
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
     }
-    modules = (used - bound) & sys.stdlib_module_names & set(re.findall(r"\w+", " ".join(new)))
+    modules &= used - bound
     wanted = [*map(str.strip, imports), *(f"import {name}" for name in sorted(modules))]
     missing = [line for line in dict.fromkeys(wanted) if line and line not in lines]
     if not missing or parsed("\n".join(missing)) is None:

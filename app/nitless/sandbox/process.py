@@ -42,23 +42,11 @@ def run(
     limits: Limits = ANALYZER_LIMITS,
 ) -> bytes:
     """The command's output. Any exit code outside `ok` is a `ToolError`."""
-    environment = {
-        "PATH": os.defpath,
-        "HOME": str(directory.parent),
-        "TMPDIR": str(directory.parent),
-        "LC_ALL": "C",
-        "RAYON_NUM_THREADS": _THREADS,
-        "TY_MAX_PARALLELISM": _THREADS,
-    }
-    # Some builds of Python, such as a hosted runner's, find their own library only this way.
-    if library_path := os.environ.get("LD_LIBRARY_PATH"):
-        folders = filter(os.path.isabs, library_path.split(os.pathsep))
-        environment["LD_LIBRARY_PATH"] = os.pathsep.join(folders)
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", _LIMITED, "sh", str(limits.megabytes * 1024), *command],
+            limited(command, limits),
             cwd=directory,
-            env=environment,
+            env=scrubbed_environment(directory),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=limits.seconds,
@@ -76,10 +64,35 @@ def run(
     return done.stdout
 
 
-def python_tool(module: str) -> list[str]:
-    """The command for `python -m module` that can import nothing from its working directory."""
+def limited(command: Sequence[str], limits: Limits) -> list[str]:
+    """The command within its limit on memory."""
+    return ["/bin/sh", "-c", _LIMITED, "sh", str(limits.megabytes * 1024), *command]
+
+
+def scrubbed_environment(directory: Path) -> dict[str, str]:
+    environment = {
+        "PATH": os.defpath,
+        "HOME": str(directory.parent),
+        "TMPDIR": str(directory.parent),
+        "LC_ALL": "C",
+        "RAYON_NUM_THREADS": _THREADS,
+        "TY_MAX_PARALLELISM": _THREADS,
+    }
+    # Some builds of Python, such as a hosted runner's, find their own library only this way.
+    if library_path := os.environ.get("LD_LIBRARY_PATH"):
+        folders = filter(os.path.isabs, library_path.split(os.pathsep))
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(folders)
+    return environment
+
+
+def python_tool(module: str, driver: str = "") -> list[str]:
+    """The command for `python -m module` that can import nothing from its working directory.
+
+    With `driver`, it is `DRIVER_driver.py` that starts the module.
+    """
     spec = find_spec(module)
     if spec is None or spec.origin is None:
         raise ToolError(f"{module} is not installed; install Nitless again")
     installed_in = Path(spec.origin).parents[1]
-    return [sys.executable, "-I", "-B", "-X", "utf8", str(_LAUNCHER), str(installed_in), module]
+    python = [sys.executable, "-I", "-B", "-X", "utf8"]
+    return [*python, str(_LAUNCHER), str(installed_in), driver or module]
