@@ -19,6 +19,8 @@ class Entry:
     kinds: tuple[Kind, ...]
 
 
+# A task needs 5 or more faults on average, among 70 or more lines. With fewer, the answers to all
+# the tasks at once, or eight blind guesses, would pay.
 _ENTRIES: tuple[Entry, ...] = (Entry(lint.NAME, "easy", lint.SUMMARY, lint.generate, LINT_KINDS),)
 
 CATALOG = {entry.name: entry for entry in _ENTRIES}
