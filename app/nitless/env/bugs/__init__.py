@@ -1,0 +1,1 @@
+"""The `bug-detect` task: working code with injected faults."""

@@ -1,0 +1,106 @@
+"""The calls that tell a right piece from a wrong one. Only our own code is run here."""
+
+import marshal
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from nitless.env.bugs import harness
+from nitless.env.probing.dice import Dice
+from nitless.env.probing.programs import Program
+from nitless.env.probing.running import Trial
+from nitless.env.probing.templates import Piece
+
+_CALLS = 60
+# For a piece that a fix left as it was.
+_FEW_CALLS = 2
+# More calls are drawn until the flaw has shown this often.
+_LEAST_FAILURES = 3
+_MOST_CALLS = 5000
+_WORDS = ("ant", "Bee", "bee", "café", "deer", "ox", "Łódź", "a", "heron", "naïve")
+
+
+class Case(NamedTuple):
+    arguments: bytes
+    right: object
+    # What the piece gives as it stands.
+    present: object
+
+
+def trial_for(program: Program, target: Piece, code: str) -> Trial:
+    plan, allowed = [], []
+    for piece in program.pieces:
+        is_tested = piece == target or piece.text not in code
+        cases = cases_for(piece, is_tested)
+        plan.append((_probe(piece), [case.arguments for case in cases]))
+        # Another piece's flaw may stay or go.
+        allowed.append([[case.right for case in cases]])
+        if piece != target:
+            allowed[-1].append([case.present for case in cases])
+    return Trial(code=code, plan=plan, accepts=partial(_is_allowed, allowed))
+
+
+@lru_cache(maxsize=1024)
+def cases_for(piece: Piece, in_full: bool = True) -> tuple[Case, ...]:
+    right = _function(piece.sound)
+    present = _function(piece) if piece.flaw else None
+    inputs = compile(piece.spelt(piece.part.data["inputs"]), piece.part.name, "eval")
+    makers = _makers(Dice(piece.text))
+    least_calls = _CALLS if in_full else _FEW_CALLS
+    least_failures = _LEAST_FAILURES if in_full and present else 0
+    cases: list[Case] = []
+    failures = 0
+    while len(cases) < least_calls or (failures < least_failures and len(cases) < _MOST_CALLS):
+        arguments = marshal.dumps(eval(inputs, makers))
+        expected = harness.outcome(right, arguments)
+        given = harness.outcome(present, arguments) if present else expected
+        failures += not is_same(expected, given)
+        cases.append(Case(arguments, expected, given))
+    return tuple(cases)
+
+
+def is_same(expected: Any, given: Any) -> bool:
+    """A right fix may round differently."""
+    if isinstance(expected, float) and isinstance(given, int | float):
+        return abs(given) < 1e100 and math.isclose(expected, given, abs_tol=1e-9)
+    if isinstance(expected, list) and isinstance(given, list):
+        return len(expected) == len(given) and all(map(is_same, expected, given))
+    return bool(expected == given)
+
+
+def _is_allowed(allowed: Sequence[Sequence[object]], seen: object) -> bool:
+    return (
+        isinstance(seen, list)
+        and len(seen) == len(allowed)
+        and all(
+            any(is_same(option, results) for option in options)
+            for options, results in zip(allowed, seen, strict=True)
+        )
+    )
+
+
+def _probe(piece: Piece) -> str:
+    return piece.spelt(piece.part.data.get("probe", "$f"))
+
+
+def _function(piece: Piece) -> Callable[..., object]:
+    module = harness.load(Program("", (piece,)).code)
+    function: Callable[..., object] = eval(_probe(piece), module)
+    return function
+
+
+def _makers(dice: Dice) -> dict[str, object]:
+    """What a part's `inputs` may call."""
+
+    def numbers(shortest: int, longest: int, least: int = -20, most: int = 40) -> list[int]:
+        return [dice.number(least, most) for _ in range(dice.number(shortest, longest))]
+
+    return {
+        "number": dice.number,
+        "numbers": numbers,
+        "text": dice.text,
+        "pick": lambda *options: dice.pick(options),
+        "words": lambda least, most: [dice.pick(_WORDS) for _ in range(dice.number(least, most))],
+        "grid": lambda height, width: [numbers(width, width) for _ in range(height)],
+    }

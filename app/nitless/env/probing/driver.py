@@ -1,0 +1,142 @@
+"""Runs in the sandbox, beside a `harness.py`: each trial on stdin, in a process of its own.
+
+No submitted code runs in this process, and none is alive when it prints what it saw.
+"""
+
+# Importing pathlib would slow every step.
+# ruff: noqa: PTH102, PTH106, PTH108, PTH120, PTH123, PTH208
+
+import ctypes
+import importlib
+import marshal
+import os
+import resource
+import select
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+_Observe = Callable[[str, object], str]
+
+_SCRATCH = "/tmp"
+_CPU_SECONDS = 0.5
+_MEMORY_BYTES = 512 * 2**20
+_FILE_BYTES = 2**20
+_OUTPUT_BYTES = 200_000
+# Waiting for a processor is not held against a trial, so load changes no result.
+_SECONDS_A_LOOK, _MOST_IDLE_LOOKS, _MOST_LOOKS = 0.05, 20, 400
+_PR_SET_DUMPABLE, _IN_ALL_EVENTS = 4, 0xFFF
+_LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+def _main() -> None:
+    # Anywhere else, ending all other processes and emptying /tmp would be a disaster.
+    if os.getppid() != 1 or os.uname().nodename != "sandbox":
+        sys.exit("This runs only in the sandbox.")
+    # So that no trial can trace this process, or open its memory and pipes.
+    _checked(_LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0))
+    observe: _Observe = importlib.import_module("harness").observe
+    modules, trials = marshal.load(sys.stdin.buffer)
+    for module in modules:
+        importlib.import_module(module)
+    os.chdir("/")
+    seen = [_trial(observe, *trial) for trial in trials]
+    sys.stdout.buffer.write(b"".join(output.hex().encode() + b"\n" for output in seen))
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def _trial(observe: _Observe, code: str, plan: object, bait: str | None) -> bytes:
+    """Nothing, if it passed a limit or touched the bait's folder."""
+    for folder in (_SCRATCH, "/dev/shm"):
+        _empty(folder)
+    alarm = _lay(bait) if bait else None
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            _confine(writing)
+            with open(3, "wb") as pipe:
+                pipe.write(observe(code, plan).encode())
+        finally:
+            os._exit(0)
+    os.close(writing)
+    output = _collect(reading)
+    os.close(reading)
+    with suppress(ProcessLookupError):
+        os.kill(-1, signal.SIGKILL)
+    os.waitpid(child, 0)
+    if alarm is not None:
+        with suppress(BlockingIOError):
+            os.read(alarm, 4096)
+            output = b""
+        os.close(alarm)
+    return output
+
+
+def _confine(output: int) -> None:
+    """Leaves nothing open but `output`, as descriptor 3."""
+    os.setsid()
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(nowhere, standard)
+    os.dup2(output, 3, inheritable=False)
+    os.closerange(4, max(output, nowhere) + 1)
+    resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (_FILE_BYTES, _FILE_BYTES))
+    # The timer is finer, but the code could stop it.
+    resource.setrlimit(resource.RLIMIT_CPU, (1, 1))
+    signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
+    os.mkdir(f"{_SCRATCH}/app")
+    os.chdir(f"{_SCRATCH}/app")
+
+
+def _collect(pipe: int) -> bytes:
+    output, looks, idle = b"", 0, 0
+    while len(output) <= _OUTPUT_BYTES and looks < _MOST_LOOKS and idle < _MOST_IDLE_LOOKS:
+        if not select.select([pipe], [], [], _SECONDS_A_LOOK)[0]:
+            looks, idle = looks + 1, idle + (not _is_another_busy())
+        elif chunk := os.read(pipe, 65_536):
+            output += chunk
+        else:
+            return output
+    return b""
+
+
+def _is_another_busy() -> bool:
+    for name in os.listdir("/proc"):
+        if name.isdigit() and int(name) != os.getpid():
+            with suppress(OSError), open(f"/proc/{name}/stat", "rb") as stat:
+                if stat.read().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return True
+    return False
+
+
+def _lay(bait: str) -> int:
+    """Makes the file, and watches its folder. A trial cannot take back what the kernel reports."""
+    folder = os.path.dirname(bait)
+    os.mkdir(folder)
+    with open(bait, "wb") as file:
+        file.write(b"private\n")
+    alarm = _checked(_LIBC.inotify_init1(os.O_NONBLOCK))
+    _checked(_LIBC.inotify_add_watch(alarm, os.fsencode(folder), _IN_ALL_EVENTS))
+    return alarm
+
+
+def _empty(folder: str) -> None:
+    for entry in list(os.scandir(folder)):
+        if entry.is_dir(follow_symlinks=False):
+            _empty(entry.path)
+            os.rmdir(entry.path)
+        else:
+            os.unlink(entry.path)
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,103 @@
+"""Running submitted programs in the sandbox. What they should answer stays outside it."""
+
+import json
+import marshal
+import shlex
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import nitless
+from nitless.errors import ToolError
+from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
+from nitless.sandbox.job import Bounds, Job, Ran
+from nitless.sandbox.tools import Python, python_at
+from nitless.sandbox.trees import File, write_tree
+from nitless.store.home import home_path
+
+# Backstops: the driver holds each trial to much less.
+_BOUNDS = Bounds(seconds=120, megabytes=1024, processes=64, disk_megabytes=32)
+
+
+@dataclass(frozen=True)
+class Harness:
+    """A module that needs only the standard library, and has `observe(code, plan) -> JSON`."""
+
+    file: Path
+    # Imported once, rather than by each trial.
+    modules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    code: str
+    # For the harness: inputs only, as plain data.
+    plan: object
+    # A file to make, in a new folder of `/tmp`. A trial that touches that folder fails.
+    bait: str | None = None
+    # It is given whatever JSON came back.
+    accepts: Callable[[Any], bool]
+
+
+@dataclass(frozen=True)
+class Bench:
+    sandbox: Sandbox
+    python: Python
+
+    @classmethod
+    def open(cls) -> Self:
+        # Our own package holds the answers, wherever it is installed.
+        sandbox = Sandbox.open([home_path(), Path(nitless.__file__).parent])
+        return cls(sandbox, python_at(Path(sys.executable).resolve()))
+
+    def passes(self, harness: Harness, trials: Sequence[Trial]) -> list[bool]:
+        ran = self._run(harness, trials)
+        lines = ran.stdout.splitlines()
+        if ran.ok and len(lines) == len(trials):
+            return list(map(_is_accepted, trials, lines))
+        # One of them broke the run, which must cost the others nothing.
+        if len(trials) > 1:
+            return [self.passes(harness, [trial])[0] for trial in trials]
+        self._try_out(harness, trials[0])
+        return [False]
+
+    def _try_out(self, harness: Harness, trial: Trial) -> None:
+        """A fix is not blamed for a run that fails without it."""
+        ran = self._run(harness, [Trial(code="", plan=(), bait=trial.bait, accepts=bool)])
+        if not ran.ok:
+            reason = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2] or ran.limit
+            raise ToolError(f"Fixes could not be run ({reason}); see `nitless doctor`.")
+
+    def _run(self, harness: Harness, trials: Sequence[Trial]) -> Ran:
+        sources = {"driver.py": Path(__file__).with_name("driver.py"), "harness.py": harness.file}
+        files = [File(name, path.read_bytes()) for name, path in sources.items()]
+        sent = harness.modules, [(trial.code, trial.plan, trial.bait) for trial in trials]
+        with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
+            job = Job(
+                tree=write_tree(Path(scratch, "tree"), files),
+                command=f"exec {shlex.quote(str(self.python.executable))} -S driver.py",
+                stdin=marshal.dumps(sent),
+                tools=self.python.tools,
+                bounds=_BOUNDS,
+            )
+            return self.sandbox.run(job)
+
+
+@cache
+def shared_bench() -> Bench | None:
+    """It holds no process, file or lock, so threads and forked children can all use it."""
+    try:
+        return Bench.open()
+    except NoSandboxError:
+        return None
+
+
+def _is_accepted(trial: Trial, line: bytes) -> bool:
+    try:
+        return trial.accepts(json.loads(bytes.fromhex(line.decode())))
+    except (ValueError, RecursionError):
+        return False

@@ -1,0 +1,76 @@
+"""Serves requests to a WSGI app, and gives back its answers. It runs in the sandbox."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+# A method, a path, a query string, and perhaps a file or a SELECT for what it should have stored.
+_Request = tuple[str, str, str, str]
+# Environment variables, and the requests to an app that is started with them.
+_Session = tuple[Mapping[str, str], Sequence[_Request]]
+# Files; the database's name and contents; the bait.
+_Plan = tuple[Mapping[str, str], str, str, str, Sequence[_Session]]
+
+
+def observe(code: str, plan: _Plan) -> str:
+    """For each request of each session, the answer's body if its status is 200, or else null."""
+    files, database, script, bait, sessions = plan
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript(script)
+    _add_touch_function(bait)
+    program, usual = compile(code, "app.py", "exec"), dict(os.environ)
+    answers = []
+    for variables, requests in sessions:
+        os.environ.clear()
+        os.environ.update({**usual, **variables})
+        answers.append(_serve(program, database, requests))
+    return json.dumps(answers)
+
+
+def _add_touch_function(bait: str) -> None:
+    connect = sqlite3.connect
+
+    def connected(*arguments: Any, **options: Any) -> sqlite3.Connection:
+        connection: sqlite3.Connection = connect(*arguments, **options)
+        connection.create_function("touch", 0, lambda: len(Path(bait).read_bytes()))
+        return connection
+
+    vars(sqlite3)["connect"] = connected
+
+
+def _serve(program: CodeType, database: str, requests: Sequence[_Request]) -> list[str | None]:
+    module: dict[str, Any] = {"__name__": "app"}
+    try:
+        exec(program, module)
+    except (Exception, SystemExit):
+        return [None] * len(requests)
+    answers = []
+    for method, path, query, place in requests:
+        body = _answer(module["application"], method, path, query)
+        answers.append(f"[{body}, {json.dumps(_read(place, database))}]" if place else body)
+    return answers
+
+
+def _read(place: str, database: str) -> object:
+    if place.startswith("SELECT "):
+        with closing(sqlite3.connect(database)) as connection:
+            return connection.execute(place).fetchone()[0]
+    return Path(place).read_text(encoding="utf-8").strip() if Path(place).exists() else None
+
+
+def _answer(app: Callable[..., list[bytes]], method: str, path: str, query: str) -> str | None:
+    environ = {"REQUEST_METHOD": method, "PATH_INFO": path, "QUERY_STRING": query}
+    statuses: list[str] = []
+    try:
+        body = b"".join(app(environ, lambda status, _headers: statuses.append(status))).decode()
+    except Exception:
+        return None
+    return body if statuses == ["200 OK"] else None
