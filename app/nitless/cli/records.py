@@ -25,6 +25,7 @@ from nitless.github.records import recent_scores, recorded_scores
 from nitless.github.repo_api import RepoApi
 from nitless.github.rescoring import score_pull
 from nitless.graders.examiner import Progress
+from nitless.outcomes.learning import Override
 from nitless.outcomes.ledger import Ledger, shadow_of
 from nitless.outcomes.score import Score
 from nitless.store.score_tables import ProjectKind
@@ -45,6 +46,8 @@ class Records:
     problems: Sequence[str] = ()
     # Whether any was scored without knowing who is a collaborator.
     is_standing_hidden: bool = False
+    # Those that an administrator set in the dashboard.
+    overrides: Sequence[Override] = ()
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ class Query:
             ledger.lessons() if is_real else [],
             ledger.settings,
             ledger.tokens(since),
+            overrides=ledger.overrides(),
         )
 
     def _from_github(self, client: Client, name: str, with_code: bool) -> Records:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nitless.agents.endpoint import Endpoint
+from nitless.change.git import Repository
 from nitless.change.local import commit_named, open_repository
 from nitless.cli.options import EnvFile, Repo
 from nitless.cli.output import emit, showing_progress, tell
@@ -62,7 +63,8 @@ def replay(
     if not (changes := timeline.changes(most)):
         raise InputError(f"{head} has no past changes; if the clone is shallow, deepen it.")
     name = printable(_name_of(repository.directory))
-    ledger = Ledger.open(open_store(), replay_scope(repository), name, ProjectKind.REPLAY)
+    scope, url = replay_scope(repository), _page_of(repository)
+    ledger = Ledger.open(open_store(), scope, name, ProjectKind.REPLAY, url=url)
     job = Replay(timeline, load_settings(repository, timeline.tip, head), ledger, endpoint)
     if endpoint:
         _agree_on_cost(job, changes, yes)
@@ -82,6 +84,18 @@ def _is_writable(output: Path) -> bool:
 
 def _name_of(directory: Path) -> str:
     return directory.name.removesuffix(".git") or directory.parent.name
+
+
+def _page_of(repository: Repository) -> str | None:
+    """On GitHub. It is made from the name alone, as a remote's address can hold a token."""
+    from nitless.github.host import Host
+
+    remote = repository.text("config", "remote.origin.url", ok=(0, 1))
+    with suppress(InputError):
+        host = Host.from_environment(os.environ)
+        # Without a colon, it is a folder.
+        return f"{host.server_url}/{host.repository_at(remote)}" if ":" in remote else None
+    return None
 
 
 def _agree_on_cost(job: "Replay", changes: Sequence["Past"], is_agreed: bool) -> None:

@@ -1,7 +1,6 @@
 """`nitless stats`."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from enum import StrEnum
@@ -17,8 +16,7 @@ from rich.text import Text
 
 from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
 from nitless.cli.output import emit, emit_styled
-from nitless.outcomes.learning import RETRIAL_EVERY, Learned, Record, protection
-from nitless.outcomes.score import Outcome
+from nitless.outcomes.mutes import Mute, mutes_of
 from nitless.outcomes.statistics import GROUPINGS, Rate, Tally, duration, tallies_by
 from nitless.review.escaping import prose
 from nitless.review.json_report import dump
@@ -36,12 +34,6 @@ _KEY = (
     " out removed, abandoned and open comments; edited ones count, but not as addressed. Changed is"
     " the share of commented lines that changed, and Background that of the other added lines."
 )
-_PROTECTIONS = {
-    "security": "learning never hides a high-severity security finding",
-    "learn": "`learn` is off",
-    "enable": "`enable` names the rule",
-    "fail_on": "they reach `fail_on`",
-}
 
 
 class _Format(StrEnum):
@@ -59,15 +51,7 @@ class _Rates(NamedTuple):
     tallies: dict[str, Tally]
 
 
-class _Mute(NamedTuple):
-    rule: str
-    # For the model's findings, the message that they resemble.
-    like: str | None
-    record: Record
-    kept_by: str | None
-
-
-_Part = str | _Facts | _Rates | _Mute
+_Part = str | _Facts | _Rates | Mute
 
 
 def stats(
@@ -107,16 +91,11 @@ def _document(records: "Records") -> dict[str, object]:
     }
 
 
-def _mutes(records: "Records") -> Iterator[_Mute]:
-    learned = Learned(records.lessons)
-    rules = [(family, None, record) for family, record in learned.mutes().items()]
-    kinds = [(score.family, score.message, record) for score, record in learned.model_mutes()]
-    for rule, like, record in (*rules, *kinds):
-        kept_by = [protection(score, records.settings) for score in record.scores]
-        yield _Mute(rule, like, record, kept_by[0] if all(kept_by) else None)
+def _mutes(records: "Records") -> Iterator[Mute]:
+    return mutes_of(records.lessons, records.settings, records.overrides)
 
 
-def _mute_data(mute: _Mute) -> dict[str, object]:
+def _mute_data(mute: Mute) -> dict[str, object]:
     return {
         "rule": mute.rule,
         "like": mute.like,
@@ -126,28 +105,9 @@ def _mute_data(mute: _Mute) -> dict[str, object]:
         "kept_by": mute.kept_by,
         "evidence": [
             {"url": url, "lesson": lesson, "reason": reason}
-            for url, lesson, reason in _evidence(mute)
+            for _, url, lesson, reason in mute.evidence
         ],
     }
-
-
-def _evidence(mute: _Mute) -> list[tuple[str, str, str]]:
-    """A reason that did not come from a collaborator is no evidence."""
-    return [
-        (score.url, "rejected", score.evidence.reason)
-        if score.lesson == Outcome.REJECTED
-        else (score.url, "endorsed" if score.endorsed else str(score.lesson), "")
-        for score in mute.record.scores
-    ]
-
-
-def _headline(mute: _Mute) -> str:
-    subject = f'Model findings like "{mute.like}"' if mute.like else f"Findings of `{mute.rule}`"
-    state = f"are withheld, except on one pull request in {RETRIAL_EVERY}"
-    if mute.kept_by:
-        state = f"would be withheld, but {_PROTECTIONS[mute.kept_by]}"
-    lessons = Counter(lesson for _, lesson, _ in _evidence(mute))
-    return f"{subject} {state}: {_listed(lessons)}."
 
 
 def _parts(records: "Records") -> Iterator[_Part]:
@@ -208,9 +168,10 @@ def _as_markdown(part: _Part) -> str:
             for name, t in part.tallies.items()
         ]
         return _markdown_table((part.grouping.title(), *_COLUMNS), rows)
-    if isinstance(part, _Mute):
-        table = _markdown_table(("Comment", "Outcome", "Reason"), _evidence(part))
-        return f"{prose(_headline(part))}\n\n{table}"
+    if isinstance(part, Mute):
+        evidence = [(each.url, each.lesson, each.reason) for each in part.evidence]
+        table = _markdown_table(("Comment", "Outcome", "Reason"), evidence)
+        return f"{prose(part.headline)}\n\n{table}" if evidence else prose(part.headline)
     return prose(part)
 
 
@@ -234,7 +195,7 @@ def _print(parts: Sequence[_Part], console: Console) -> None:
             console.print(grid)
         elif isinstance(part, _Rates):
             console.print(_rate_table(part))
-        elif isinstance(part, _Mute):
+        elif isinstance(part, Mute):
             _print_mute(part, console)
         else:
             console.print(printable(part), style=None if position else "bold")
@@ -254,9 +215,9 @@ def _rate_table(part: _Rates) -> Table:
     return table
 
 
-def _print_mute(mute: _Mute, console: Console) -> None:
-    console.print(printable(_headline(mute)), style="bold")
-    for url, lesson, reason in _evidence(mute):
+def _print_mute(mute: Mute, console: Console) -> None:
+    console.print(printable(mute.headline), style="bold")
+    for _, url, lesson, reason in mute.evidence:
         # A link that is wrapped cannot be followed.
         console.print(printable(f"  {lesson:<8}  {url}"), soft_wrap=True)
         if reason:

@@ -69,4 +69,5 @@ class Operator:
 
     def learned(self, api: PullApi, pull: Pull) -> Learned:
         lessons = self.ledger.lessons() if self.ledger else recent_scores(api)
-        return Learned(lessons, pull.updated_at, api.ref.number)
+        overrides = self.ledger.overrides() if self.ledger else ()
+        return Learned(lessons, pull.updated_at, api.ref.number, overrides)

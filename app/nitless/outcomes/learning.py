@@ -57,13 +57,29 @@ class Record:
         return cls(round(in_favour, 2), round(sum(against.values()), 2), latest)
 
 
+@dataclass(frozen=True)
+class Override:
+    """An administrator's word that a rule, or the model's findings `like` a message, stay on."""
+
+    rule: str
+    like: str | None
+    by: str
+
+    def covers(self, family: str, message: str) -> bool:
+        return family == self.rule and (self.like is None or _resemble(self.like, message))
+
+
 class Learned:
     """`pull` is the number of the pull request in hand; some give a muted rule a retrial."""
 
     def __init__(
-        self, scores: Iterable[Score] = (), now: datetime | None = None, pull: int | None = None
+        self,
+        scores: Iterable[Score] = (),
+        now: datetime | None = None,
+        pull: int | None = None,
+        overrides: Sequence[Override] = (),
     ) -> None:
-        self._now, self._pull = now or datetime.now(UTC), pull
+        self._now, self._pull, self._overrides = now or datetime.now(UTC), pull, overrides
         telling = (score for score in scores if score.lesson or score.endorsed)
         self._by_family = defaultdict(list)
         for score in _newest_first(telling):
@@ -86,7 +102,7 @@ class Learned:
     def withholds(self, finding: Finding, settings: Settings) -> bool:
         if protection(finding, settings) or self._is_retrial(finding.family):
             return False
-        return self._mute(self._about(finding)) is not None
+        return not self._is_overridden(finding) and self._mute(self._about(finding)) is not None
 
     def confidence(self, finding: Finding) -> float:
         record = Record.of(self._about(finding), self._now)
@@ -95,8 +111,12 @@ class Learned:
 
     def reasons(self) -> list[tuple[str, str]]:
         """The model's latest rejected findings, each with the reason that a collaborator gave."""
-        explained = [score for score in self._rejected_of_the_model() if score.evidence.reason]
+        rejected = self._rejected_of_the_model()
+        explained = [s for s in rejected if s.evidence.reason and not self._is_overridden(s)]
         return [(s.message, s.evidence.reason) for s in reversed(explained[:_MOST_REASONS])]
+
+    def _is_overridden(self, finding: Finding | Score) -> bool:
+        return any(each.covers(finding.family, finding.message) for each in self._overrides)
 
     def _rejected_of_the_model(self) -> list[Score]:
         own = (score for scores in self._by_family.values() for score in scores if score.is_models)

@@ -1,5 +1,8 @@
 """What is kept of a review, for showing. The store holds these, so fields are only added."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from nitless.finding import Category, Place, Proof, Reason, Severity, Skipped, Suggestion
@@ -41,3 +44,11 @@ class Coverage(BaseModel):
     complete: bool = True
     skipped: tuple[Skipped, ...] = ()
     failures: tuple[Skipped, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    coverage: Coverage
+    # Each with the address of its thread, which is empty if it has none.
+    findings: Sequence[tuple[KeptFinding, str]]
+    settings_origin: str | None = None

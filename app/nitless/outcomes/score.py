@@ -115,6 +115,11 @@ class Score(Comment):
         return self.model_dump(mode="json")
 
     @property
+    def final_churn(self) -> Churn | None:
+        """While a pull request is open, its window is too."""
+        return self.churn if self.is_final else None
+
+    @property
     def seconds_to_fix(self) -> float | None:
         """A fix can be committed before the comment appears."""
         if not self.addressed_at:

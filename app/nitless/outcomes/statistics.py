@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 from typing import Self
 
@@ -56,6 +56,33 @@ class Rate:
         return f"{share} ({self.count:,.10g} of {self.of:,}; {self.interval})"
 
 
+@dataclass
+class Sums:
+    """All that the rates are made from, whether Python or SQL adds it up."""
+
+    outcomes: Counter[str] = field(default_factory=Counter)
+    endorsed: int = 0
+    # How many comments have a final churn, and its two shares summed.
+    churns: int = 0
+    commented: float = 0
+    background: float = 0
+
+    def add(
+        self,
+        outcome: str,
+        comments: int,
+        endorsed: int,
+        churns: int = 0,
+        commented: float = 0,
+        background: float = 0,
+    ) -> None:
+        self.outcomes[outcome] += comments
+        self.endorsed += endorsed
+        self.churns += churns
+        self.commented += commented
+        self.background += background
+
+
 @dataclass(frozen=True)
 class Tally:
     comments: int
@@ -74,22 +101,30 @@ class Tally:
     @classmethod
     def of(cls, scores: Collection[Score], tokens: int | None = None) -> Self:
         """`tokens` is what all reviews spent, if that is known, also those that said nothing."""
-        outcomes = Counter(score.outcome for score in scores)
-        judged, addressed = (sum(outcomes[o] for o in kinds) for kinds in (_JUDGED, ADDRESSED))
-        # While a pull request is open, its window is too.
-        churns = [score.churn for score in scores if score.churn and score.is_final]
+        sums = Sums()
+        for score in scores:
+            churn = (1, c.commented, c.background) if (c := score.final_churn) else (0, 0, 0)
+            sums.add(score.outcome, 1, score.endorsed, *churn)
         seconds = [s.seconds_to_fix for s in scores if s.seconds_to_fix is not None]
         tokens = sum(score.tokens for score in scores) if tokens is None else tokens
+        return cls.from_sums(sums, median(seconds) if seconds else None, tokens)
+
+    @classmethod
+    def from_sums(cls, sums: Sums, seconds_to_fix: float | None = None, tokens: int = 0) -> Self:
+        outcomes = sums.outcomes
+        judged, addressed = (sum(outcomes[o] for o in kinds) for kinds in (_JUDGED, ADDRESSED))
+        # Rounded, so that the order in which they were added makes no difference.
+        commented, background = round(sums.commented, 6), round(sums.background, 6)
         return cls(
-            comments=len(scores),
+            comments=outcomes.total(),
             outcomes={outcome: outcomes[outcome] for outcome in Outcome},
-            endorsed=sum(score.endorsed for score in scores),
+            endorsed=sums.endorsed,
             addressed=Rate.from_counts(addressed, judged),
             applied=Rate.from_counts(outcomes[Outcome.APPLIED], judged),
             rejected=Rate.from_counts(outcomes[Outcome.REJECTED], judged),
-            commented_lines_changed=Rate.from_counts(sum(c.commented for c in churns), len(churns)),
-            background=Rate.from_counts(sum(c.background for c in churns), len(churns)),
-            median_seconds_to_fix=median(seconds) if seconds else None,
+            commented_lines_changed=Rate.from_counts(commented, sums.churns),
+            background=Rate.from_counts(background, sums.churns),
+            median_seconds_to_fix=seconds_to_fix,
             tokens=tokens,
             tokens_per_addressed=round(tokens / addressed) if addressed and tokens else None,
         )

@@ -23,11 +23,13 @@ from nitless.errors import InputError, ToolError, explained
 from nitless.finding import Skipped
 from nitless.graders.registry import GRADERS
 from nitless.outcomes.ledger import Ledger
+from nitless.outcomes.reviewed import Reviewed
 from nitless.outcomes.score import Comment, Score
 from nitless.replay.hindsight import Hindsight
 from nitless.replay.history import Past, Timeline
 from nitless.review import pipeline
 from nitless.review.json_report import to_json
+from nitless.review.keeping import reviewed
 from nitless.review.settings import LoadedSettings
 from nitless.store.score_tables import Review
 
@@ -84,9 +86,7 @@ class Replay:
 
     def _drop_scores_outside(self, changes: Sequence[Past]) -> None:
         """Or `stats` would count a merge beside its commits, and history that was rewritten."""
-        scored = {score.commit for score in self.ledger.scores()}
-        for commit in scored - {past.commit for past in changes}:
-            self.ledger.record(commit, [], self.loaded.settings)
+        self.ledger.drop(self._titles.keys() - {past.commit for past in changes})
 
     def _go_on(self, _activity: str) -> None:
         if self._stopping.is_set():
@@ -120,7 +120,9 @@ class Replay:
             scores = hindsight.scores()
             failures += hindsight.failures
             review.judged_at = "" if hindsight.failures else self._viewpoint
-            self.ledger.record(past.commit, scores, self.loaded.settings, review)
+            self._record(past, scores, review)
+        elif stored and not self._titles.get(past.commit):
+            self._record(past, scores, review)
         problem = next((f"{each.what} {each.reason}" for each in failures), None)
         return Replayed(past, scores, review.tokens, findings, problem, bool(failures))
 
@@ -147,8 +149,18 @@ class Replay:
             # So that the next run tries an incomplete one again.
             reviewer=self._reviewer if report.complete else "",
         )
-        self.ledger.record(past.commit, [], self.loaded.settings, review)
+        self._record(past, [], review, reviewed(report))
         return review, list(report.failures)
+
+    def _record(
+        self, past: Past, scores: Sequence[Score], review: Review, found: Reviewed | None = None
+    ) -> None:
+        self.ledger.record(past.commit, scores, self.loaded.settings, review, found, past.title)
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        """Of the changes that counted before this run."""
+        return self.ledger.titles()
 
     @property
     def _viewpoint(self) -> str:

@@ -1,14 +1,14 @@
 """From a report to what is kept of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 
 from nitless.change.model import FileChange
 from nitless.change.secrets import MASK, is_secret_file, masked
 from nitless.finding import Finding, Reason, Skipped
 from nitless.graders.catalog import names_a_secret
-from nitless.outcomes.reviewed import Coverage, KeptFinding
+from nitless.outcomes.reviewed import Coverage, KeptFinding, Reviewed
 from nitless.review.report import Report
 from nitless.review.wording import count
 from nitless.store.text import storable, storable_data
@@ -17,6 +17,14 @@ _AROUND = 5
 _MOST_LINES = 40
 _LONGEST_LINE = 300
 _MOST_PARTS = 100
+
+
+def reviewed(report: Report, threads: Mapping[Finding, str] | None = None) -> Reviewed:
+    every = (*report.findings, *(held.finding for held in report.withheld))
+    urls = [storable((threads or {}).get(finding, "")) for finding in every]
+    findings = list(zip(kept_findings(report), urls, strict=True))
+    origin = report.settings_origin and storable(report.settings_origin)
+    return Reviewed(coverage_of(report), findings, origin)
 
 
 def kept_findings(report: Report) -> list[KeptFinding]:

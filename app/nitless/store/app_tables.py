@@ -35,11 +35,19 @@ class JobState(StrEnum):
 
 class Delivery(Base):
     __tablename__ = "deliveries"
+    __table_args__ = (
+        Index("ix_deliveries_time", "received_at", "guid"),
+        Index("ix_deliveries_pull", "repository_id", "received_at", "guid", "number"),
+    )
 
     guid: Mapped[str] = mapped_column(String(100), primary_key=True)
     event: Mapped[str] = mapped_column(String(100))
     action: Mapped[str] = mapped_column(String(100))
-    received_at: Mapped[float] = mapped_column(Double, index=True)
+    received_at: Mapped[float] = mapped_column(Double)
+    # What it is about, as far as it says.
+    installation_id: Mapped[int | None] = mapped_column(BigInteger)
+    repository_id: Mapped[int | None] = mapped_column(BigInteger)
+    number: Mapped[int | None]
 
 
 class MissingDelivery(Base):
@@ -110,6 +118,8 @@ class Job(Base):
     run_at: Mapped[float] = mapped_column(Double)
     lease: Mapped[str | None] = mapped_column(String(32))
     seconds: Mapped[float | None] = mapped_column(Double)
+    # Whether it stored a review. None for one that is older than this column.
+    has_reviewed: Mapped[bool | None] = mapped_column(default=False)
 
 
 class Check(Base):

@@ -12,6 +12,7 @@ from nitless.store.app_tables import Check, Delivery, Installation, JobKind, Rep
 from nitless.store.database import insert_new
 from nitless_webhook.heads import Heads
 from nitless_webhook.jobs import enqueue
+from nitless_webhook.projects import enrol
 from nitless_webhook.receiver.payloads import Incoming, Named, Payload
 
 
@@ -19,7 +20,9 @@ def record(session: Session, batch: Sequence[Incoming]) -> list[int | None]:
     """For each, how many jobs it queued; None if the delivery was stored before."""
     now = time.time()
     rows = (
-        {"guid": i.guid, "event": i.event, "action": i.action, "received_at": now} for i in batch
+        {"guid": i.guid, "event": i.event, "action": i.action, "received_at": now}
+        | i.envelope.about
+        for i in batch
     )
     new = insert_new(session, Delivery, *rows)
     # While the session holds these rows, it need not read them for each delivery.
@@ -50,6 +53,8 @@ def _act_on(session: Session, incoming: Incoming) -> int:
     intake = _Intake(session, incoming, payload, installation)
     if not installation.is_deleted:
         HANDLED[incoming.event, incoming.action](intake)
+    if intake.named:
+        enrol(session, installation.id, intake.named)
     return intake.queued
 
 
@@ -60,6 +65,8 @@ class _Intake:
         self._session, self._incoming, self._payload = session, incoming, payload
         self._installation = installation
         self.queued = 0
+        # The repositories that are new, renamed or back, by id.
+        self.named: dict[int, str] = {}
 
     def review(self, kind: JobKind = JobKind.REVIEW) -> None:
         if pull := self._payload.pull_request:
@@ -153,6 +160,7 @@ class _Intake:
         known = self._session.get(Repository, key)
         if known and known.full_name == repository.full_name and not known.is_removed:
             return
+        self.named[repository.id] = repository.full_name
         changed = update(Repository).filter_by(**key).values(facts).returning(Repository.id)
         # In this order, as the sweep may be deleting the row.
         if not self._session.scalar(changed):

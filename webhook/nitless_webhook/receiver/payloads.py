@@ -1,10 +1,10 @@
 """The few fields of a delivery that we use. githubkit's own models reject real ones."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from nitless.github.events import Comment
 from nitless.github.models import Commit, Sha
@@ -51,8 +51,30 @@ class _Group(BaseModel):
     head_sha: Sha
 
 
+def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
 class Envelope(BaseModel):
+    """What is noted of any delivery, even of one that we otherwise could not read."""
+
     action: object = ""
+    installation: Annotated[_Identified | None, WrapValidator(_or_none)] = None
+    repository: Annotated[_Identified | None, WrapValidator(_or_none)] = None
+    pull_request: Annotated[_Numbered | None, WrapValidator(_or_none)] = None
+    issue: Annotated[_Issue | None, WrapValidator(_or_none)] = None
+
+    @property
+    def about(self) -> dict[str, int | None]:
+        pull = self.issue if self.issue and self.issue.pull_request else self.pull_request
+        return {
+            "installation_id": self.installation.id if self.installation else None,
+            "repository_id": self.repository.id if self.repository else None,
+            "number": pull.number if pull else None,
+        }
 
 
 class Payload(BaseModel):
@@ -78,3 +100,4 @@ class Incoming:
     action: str
     # None if we do nothing about this event and action.
     payload: Payload | None
+    envelope: Envelope = field(default_factory=Envelope)

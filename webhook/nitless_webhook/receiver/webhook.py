@@ -79,9 +79,10 @@ def _parsed(guid: str, event: str, body: bytes) -> Incoming:
     if not (re.fullmatch(NAME, guid) and re.fullmatch(NAME, event)):
         raise HTTPException(400, "X-GitHub-Delivery or X-GitHub-Event is missing or malformed.")
     try:
-        action = str(Envelope.model_validate_json(body).action)
+        envelope = Envelope.model_validate_json(body)
+        action = str(envelope.action)
         payload = Payload.model_validate_json(body) if (event, action) in HANDLED else None
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"])) or "body"
         raise HTTPException(400, f"The {field} is not the JSON that GitHub sends.") from error
-    return Incoming(guid, event, action if re.fullmatch(NAME, action) else "", payload)
+    return Incoming(guid, event, action if re.fullmatch(NAME, action) else "", payload, envelope)

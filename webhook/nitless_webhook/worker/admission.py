@@ -4,6 +4,7 @@ from sqlalchemy import update
 
 from nitless.store.app_tables import Installation, Repository
 from nitless_webhook.database import Database
+from nitless_webhook.projects import enrol
 from nitless_webhook.worker.access import NOT_INSTALLED, NoAccessError, Token, Tokens
 
 
@@ -37,6 +38,7 @@ class Admission:
             installation.is_suspended = False
             facts = {"full_name": name, "is_removed": False}
             session.merge(Repository(installation_id=installation_id, id=repository_id, **facts))
+            enrol(session, installation_id, {repository_id: name})
         return token, name
 
     def note_refusal(self, installation_id: int, repository_id: int, error: NoAccessError) -> None:

@@ -23,6 +23,7 @@ from nitless_webhook.database import Database
 from nitless_webhook.heads import Heads
 from nitless_webhook.jobs import Queue, pull_key
 from nitless_webhook.logs import about, log, without_secrets
+from nitless_webhook.projects import scope_of
 from nitless_webhook.settings import ServerSettings
 from nitless_webhook.worker.access import InstallationClient, NoAccessError, Tokens
 from nitless_webhook.worker.admission import Admission
@@ -31,10 +32,6 @@ from nitless_webhook.worker.lease import Lease, LeaseLostError
 from nitless_webhook.worker.mirrors import Mirrors
 from nitless_webhook.worker.privileges import Privileges
 from nitless_webhook.worker.scorekeeping import ScoreKeeper
-
-
-def scope_of(installation: int, repository: int) -> str:
-    return f"installation {installation} repository {repository}"
 
 
 @dataclass(frozen=True)

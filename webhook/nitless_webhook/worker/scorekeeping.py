@@ -12,7 +12,9 @@ from nitless.github.pull_api import PullApi
 from nitless.github.rescoring import PullScores, score_pull
 from nitless.github.reviewing import NotReviewed, PullReview
 from nitless.outcomes.ledger import Ledger, shadow_of
+from nitless.outcomes.reviewed import Reviewed
 from nitless.review.json_report import to_json
+from nitless.review.keeping import reviewed
 from nitless.review.wording import count
 from nitless.store.app_tables import Job, JobKind, Watch
 from nitless.store.score_tables import ProjectKind, Review
@@ -29,7 +31,8 @@ _UNSEEN = "unseen"
 class ScoreKeeper:
     def __init__(self, database: Database, scope: str, name: str, job: Job) -> None:
         self._database, self._scope, self._name, self._job = database, scope, name, job
-        self.ledger = Ledger.open(database.engine, scope, name, ProjectKind.APP)
+        self._ids = {"installation_id": job.installation_id, "repository_id": job.repository_id}
+        self.ledger = Ledger.open(database.engine, scope, name, ProjectKind.APP, **self._ids)
         self._started = time.monotonic()
         self._key = pull_key(job)
 
@@ -49,7 +52,11 @@ class ScoreKeeper:
             )
             scores = result.publication.scores if result.publication else result.shadowed or ()
             is_shadow = result.shadowed is not None
-            self._record(PullScores(scores, report.settings, is_shadow=is_shadow), review)
+            scored = PullScores(scores, report.settings, is_shadow=is_shadow)
+            found = reviewed(report, result.publication.links if result.publication else None)
+            self._record(scored, review, found, result.pull.title)
+            with self._database.transaction() as session:
+                session.execute(update(Job).filter_by(id=self._job.id).values(has_reviewed=True))
 
     def score(self, api: PullApi, operator: Operator) -> str:
         """Returns what happened, for the log."""
@@ -59,22 +66,32 @@ class ScoreKeeper:
         if watch and watch.digest == digest:
             return "No reaction or reply is new."
         try:
-            scored = score_pull(api, api.pull(), operator, record=True)
+            pull = api.pull()
+            scored = score_pull(api, pull, operator, record=True)
         except UnreviewableError as error:
             return str(error)
-        self._record(scored)
+        self._record(scored, title=pull.title)
         if digest is not None:
             with self._database.transaction() as session:
                 session.execute(update(Watch).filter_by(**self._key).values(digest=digest))
         return f"Scored {count(len(scored.scores), 'comment')}."
 
-    def _record(self, scored: PullScores, review: Review | None = None) -> None:
+    def _record(
+        self,
+        scored: PullScores,
+        review: Review | None = None,
+        found: Reviewed | None = None,
+        title: str | None = None,
+    ) -> None:
         ledger = self.ledger
         if scored.is_shadow:
             scope, name = shadow_of(self._scope), shadow_of(self._name)
-            ledger = Ledger.open(self._database.engine, scope, name, ProjectKind.SHADOW)
+            ledger = Ledger.open(
+                self._database.engine, scope, name, ProjectKind.SHADOW, **self._ids
+            )
         if scored.settings:
-            ledger.record(str(self._job.number), scored.scores, scored.settings, review)
+            subject = str(self._job.number)
+            ledger.record(subject, scored.scores, scored.settings, review, found, title)
         if scored.scores and not scored.is_shadow and self._job.kind != JobKind.POLL:
             now = time.time()
             # Feedback that was just scored may be taken back before a poll has seen it.

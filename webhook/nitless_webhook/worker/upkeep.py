@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from sqlalchemy import Executable, delete, exists, select, tuple_
+from sqlalchemy import Executable, delete, exists, select, tuple_, update
 
 from nitless.outcomes.ledger import forget
 from nitless.store.account_tables import Allowance, SignIn
@@ -21,15 +21,15 @@ from nitless.store.app_tables import (
     Watch,
 )
 from nitless.store.cache import expire, scope_key
-from nitless.store.score_tables import Project, ProjectKind, Review, ScoreRow
+from nitless.store.score_tables import FindingRow, Project, ProjectKind, Review, ScoreRow, Subject
 from nitless.store.spending import Spending
 from nitless.store.tables import CacheEntry
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue, enqueue
 from nitless_webhook.logs import log
+from nitless_webhook.projects import scope_of
 from nitless_webhook.settings import Variables
 from nitless_webhook.worker.mirrors import Mirrors
-from nitless_webhook.worker.running import scope_of
 from nitless_webhook.worker.scorekeeping import queue_polls
 
 _AT_ONCE = 200
@@ -101,6 +101,9 @@ def forget_removed(database: Database, mirrors: Mirrors) -> None:
             key = {"installation_id": each.installation_id, "repository_id": each.id}
             for table in (Job, Check, Watch):
                 session.execute(delete(table).filter_by(**key))
+            # Its deliveries' ids stay, so that one that is sent again starts nothing.
+            unnamed = update(Delivery).filter_by(**key).values(repository_id=None, number=None)
+            session.execute(unnamed)
             scope = scope_of(each.installation_id, each.id)
             session.execute(delete(CacheEntry).filter_by(scope=scope_key(scope)))
             session.execute(delete(Spending).filter_by(scope=scope_key(scope)))
@@ -135,15 +138,22 @@ def _expire_scores(database: Database, days: int) -> None:
         time.time() - days * 86_400,
     )
     with database.transaction() as session:
+        expired = Review.project_id.in_(ours) & (Review.created_at < oldest)
         session.execute(
-            delete(Review).where(Review.project_id.in_(ours), Review.created_at < oldest)
+            delete(FindingRow).where(FindingRow.review_id.in_(select(Review.id).where(expired)))
         )
+        session.execute(delete(Review).where(expired))
         # A pull request's scores last as long as its latest review.
         is_reviewed = exists().where(
             Review.project_id == ScoreRow.project_id, Review.subject == ScoreRow.subject
         )
         is_old = ScoreRow.project_id.in_(ours) & (ScoreRow.created_at < oldest)
         session.execute(delete(ScoreRow).where(is_old, ~is_reviewed))
+        is_scored = exists().where(
+            ScoreRow.project_id == Subject.project_id, ScoreRow.subject == Subject.subject
+        )
+        is_old = Subject.project_id.in_(ours) & (Subject.reviewed_at < oldest)
+        session.execute(delete(Subject).where(is_old, ~is_scored))
 
 
 def apply_retention(database: Database, days: int) -> None:

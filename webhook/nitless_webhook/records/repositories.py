@@ -1,0 +1,81 @@
+"""Repositories, and the settings in force in each."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import case, func, select
+from sqlalchemy.orm import Session
+
+from nitless.config import Settings
+from nitless.store.score_tables import Project, ProjectKind, Subject
+from nitless_webhook.access.caller import Caller
+from nitless_webhook.api.shapes import Page, Window
+from nitless_webhook.records.listing import link_to, moment, page, page_of_rows
+from nitless_webhook.records.scope import Scope, visible
+from nitless_webhook.records.views import RepositoryDetail, RepositoryView, SettingView
+from nitless_webhook.site import Site
+
+_ORDER = (
+    case({kind.value: rank for rank, kind in enumerate(ProjectKind)}, value=Project.kind),
+    func.lower(Project.name),
+    Project.id,
+)
+
+
+def repositories(
+    site: Site, caller: Caller, window: Window, kind: ProjectKind | None = None
+) -> Page[RepositoryView]:
+    with site.database.reading() as session:
+        where = [Scope.of(session, caller, kind=kind).is_included]
+        projects, total = page_of_rows(session, Project, where, _ORDER, window)
+        return page(_views(site, session, projects), total, window)
+
+
+def repository(site: Site, caller: Caller, repository_id: int) -> RepositoryDetail:
+    with site.database.reading() as session:
+        project = visible(session, caller, repository_id)
+        [view] = _views(site, session, [project])
+        # In shadow mode, it is the twin that holds the settings of the latest review.
+        if view.twin_id and project.kind == ProjectKind.APP:
+            twin = session.get_one(Project, view.twin_id)
+            [shadow] = _views(site, session, [twin])
+            if shadow.reviewed_at and shadow.reviewed_at > (view.reviewed_at or moment(0)):
+                project = twin
+    locked = () if project.kind == ProjectKind.REPLAY else site.settings.own.locked
+    settings = Settings.model_validate_json(project.settings)
+    values = settings.model_dump(mode="json")
+    values |= settings.model_dump(mode="json", include={"paths"}, exclude_unset=True)
+    listed = [
+        SettingView(
+            name=name,
+            value=values[name],
+            description=field.description or "",
+            source="default"
+            if name not in settings.model_fields_set
+            else ("locked" if name in locked else "set"),
+        )
+        for name, field in Settings.model_fields.items()
+    ]
+    return RepositoryDetail(**dict(view), settings=listed, settings_origin=project.settings_origin)
+
+
+def _views(site: Site, session: Session, projects: Sequence[Project]) -> Iterator[RepositoryView]:
+    latest = select(func.max(Subject.reviewed_at)).filter_by(project_id=Project.id)
+    related = select(Project, latest.scalar_subquery()).where(
+        Project.id.in_([each.id for each in projects])
+        | Project.repository_id.in_([each.repository_id for each in projects])
+    )
+    times, twins = {}, {}
+    for each, seconds in session.execute(related):
+        times[each.id] = seconds
+        twins[each.installation_id, each.repository_id, each.kind] = each.id
+    for project in projects:
+        other = ProjectKind.SHADOW if project.kind == ProjectKind.APP else ProjectKind.APP
+        twin = twins.get((project.installation_id, project.repository_id, other))
+        yield RepositoryView(
+            id=project.id,
+            name=project.name,
+            kind=ProjectKind(project.kind),
+            url=link_to(site, project),
+            twin_id=twin if project.repository_id else None,
+            reviewed_at=None if (at := times.get(project.id)) is None else moment(at),
+        )
