@@ -13,6 +13,7 @@ from nitless.outcomes.learning import Override
 from nitless.outcomes.reviewed import Reviewed
 from nitless.outcomes.rows import finding_columns, link, score_columns, score_from
 from nitless.outcomes.score import Score
+from nitless.store.account_tables import Grant
 from nitless.store.cache import scope_key
 from nitless.store.database import for_reading, insert_new
 from nitless.store.score_tables import (
@@ -172,7 +173,7 @@ def shadow_of(scope_or_name: str) -> str:
 def forget(session: Session, scope: str) -> None:
     keys = [scope_key(scope), scope_key(shadow_of(scope))]
     for project in session.scalars(select(Project).where(Project.scope.in_(keys))):
-        for table in PROJECT_TABLES:
+        for table in (*PROJECT_TABLES, Grant):
             session.execute(delete(table).filter_by(project_id=project.id))
         session.delete(project)
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 
-from nitless_webhook.api import auth
+from nitless_webhook.api import auth, operations, repositories, results
 from nitless_webhook.api.shapes import Problem
 from nitless_webhook.site import Site
 
@@ -22,6 +22,9 @@ def routes(site: Site) -> APIRouter:
     router.include_router(auth.routes(site))
     guarded: list[APIRouter] = [
         # In the order of the description.
+        repositories.routes(site),
+        results.routes(site),
+        operations.routes(site),
     ]
     for each in guarded:
         router.include_router(each, dependencies=[Depends(_BEARER)])

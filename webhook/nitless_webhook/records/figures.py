@@ -13,13 +13,13 @@ from nitless.store.score_tables import DAY, ProjectKind, Review, ScoreRow, Subje
 from nitless_webhook.access.caller import Caller
 from nitless_webhook.api.shapes import Page, Window
 from nitless_webhook.records.buckets import over_time
-from nitless_webhook.records.listing import page
+from nitless_webhook.records.listing import page_of_list
 from nitless_webhook.records.scope import Scope, leading_kind
 from nitless_webhook.records.views import Figures, RuleView, Statistics
 from nitless_webhook.site import Site
 
 # The arguments of `Sums.add`.
-_SUMS = (
+_SUMS: tuple[SQLColumnExpression[Any], ...] = (
     ScoreRow.outcome,
     func.count(),
     func.sum(ScoreRow.endorsed),
@@ -49,7 +49,9 @@ def statistics(
         review_seconds = _median(session, Review.seconds, is_reviewed, reviews)
         pulls, comments, silent = session.execute(
             select(
-                func.count(), func.sum(Subject.comments), func.count(case((Subject.comments == 0, 1)))
+                func.count(),
+                func.sum(Subject.comments),
+                func.count(case((Subject.comments == 0, 1))),
             ).where(scope.holds(Subject.project_id, Subject.reviewed_at))
         ).one()
     tally = Tally.from_sums(sums, to_fix, tokens or 0)
@@ -79,11 +81,11 @@ def rules(
     with site.database.reading() as session:
         scope = Scope.of(session, caller, repository_id, days=days)
         query = select(ScoreRow.family, *_SUMS).group_by(ScoreRow.family, ScoreRow.outcome)
-        for family, *sums in session.execute(query.where(_without_index_on_time(scope))):
-            groups[family].add(*sums)
+        for row in session.execute(query.where(_without_index_on_time(scope))):
+            groups[row.family].add(*row[1:])
     views = [RuleView(rule=name, **_figures(Tally.from_sums(s))) for name, s in groups.items()]
     views.sort(key=lambda v: (not v.addressed.of, -v.addressed.low, -v.addressed.high, v.rule))
-    return page(views[window.offset :][: window.limit], len(views), window)
+    return page_of_list(views, window)
 
 
 def _without_index_on_time(scope: Scope) -> ColumnElement[bool]:
@@ -95,8 +97,9 @@ def _sums_by_day(session: Session, scope: Scope) -> tuple[Sums, dict[int, Counte
     query = select(ScoreRow.day, *_SUMS).group_by(ScoreRow.day, ScoreRow.outcome)
     query = query.where(_without_index_on_time(scope), ScoreRow.day >= int(scope.since // DAY))
     total, by_day = Sums(), defaultdict[int, Counter[str]](Counter)
-    for day, outcome, comments, *sums in session.execute(query):
-        total.add(outcome, comments, *sums)
+    for row in session.execute(query):
+        day, outcome, comments = row[:3]
+        total.add(*row[1:])
         by_day[day][outcome] = comments
     return total, by_day
 

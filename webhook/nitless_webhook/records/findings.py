@@ -61,7 +61,9 @@ def of_pull(
     """Each once. One that became a comment counts as shown, even if it was withheld later."""
     with site.database.reading() as session:
         own = {"project_id": visible(session, caller, repository_id).id, "subject": pull}
-        query = select(FindingRow.id, FindingRow.position, FindingRow.withheld, FindingRow.is_latest)
+        query = select(
+            FindingRow.id, FindingRow.position, FindingRow.withheld, FindingRow.is_latest
+        )
         sightings = session.execute(query.filter_by(**own).order_by(FindingRow.id)).all()
         latest = [each for each in sightings if each.is_latest]
         # Comments first.

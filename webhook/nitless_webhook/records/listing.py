@@ -61,6 +61,10 @@ def page(items: Iterable[_Item], total: int, window: Window) -> Page[_Item]:
     return Page(items=list(items), total=total, limit=window.limit, offset=window.offset)
 
 
+def page_of_list(every: Sequence[_Item], window: Window) -> Page[_Item]:
+    return page(every[window.offset :][: window.limit], len(every), window)
+
+
 def projects_by_id(session: Session, ids: Iterable[int]) -> dict[int, Project]:
     return {row.id: row for row in session.scalars(select(Project).where(Project.id.in_(set(ids))))}
 

@@ -3,10 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
 from fastapi import HTTPException
-from kombu.exceptions import OperationalError
 from sqlalchemy import ColumnElement, func, or_, select
 from sqlalchemy.orm import Session, defer
 
@@ -15,6 +13,7 @@ from nitless.store.score_tables import Project, ProjectKind
 from nitless_webhook.access.caller import Caller
 from nitless_webhook.api.shapes import Page, Window
 from nitless_webhook.jobs import Queue
+from nitless_webhook.logs import log
 from nitless_webhook.receiver.intake import HANDLED
 from nitless_webhook.records.listing import matching, moment, page, page_of_rows
 from nitless_webhook.records.scope import require_admin, visible
@@ -80,9 +79,11 @@ def retry(site: Site, caller: Caller, job_id: int) -> JobView:
         [view] = _job_views(session, [job])
     if not is_queued:
         raise HTTPException(409, f"Job {job_id} is {view.status}; only a failed one is retried.")
-    # With the broker away, a worker's sweep finds the job.
-    with suppress(OperationalError):
+    try:
         site.wake(1)
+    # The job is queued, whatever is wrong with the broker.
+    except Exception as error:
+        log.warning("No worker could be woken, so the sweep will find the job: %s", error)
     return view
 
 
@@ -134,7 +135,8 @@ def _about(
 
 def _has_status(status: JobStatus | None) -> list[ColumnElement[bool]]:
     if status in (JobStatus.DONE, JobStatus.SKIPPED):
-        return [Job.state == JobState.DONE, _HAS_SKIPPED if status == "skipped" else ~_HAS_SKIPPED]
+        is_skip = status == JobStatus.SKIPPED
+        return [Job.state == JobState.DONE, _HAS_SKIPPED if is_skip else ~_HAS_SKIPPED]
     return matching(Job, state=status)
 
 

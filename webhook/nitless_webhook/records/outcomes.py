@@ -60,7 +60,9 @@ def export(
 ) -> Iterator[str]:
     """Whole lines, a batch at a time. Any refusal comes before the first of them."""
     with site.database.reading() as session:
-        scope = Scope.of(session, caller, repository_id, kind or leading_kind(session, caller), days)
+        scope = Scope.of(
+            session, caller, repository_id, kind or leading_kind(session, caller), days
+        )
         query = select(Project).where(scope.is_included).order_by(Project.id)
         projects = session.scalars(query).all()
 

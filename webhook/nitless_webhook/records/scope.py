@@ -8,7 +8,15 @@ from fastapi import HTTPException
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, exists, select, true
 from sqlalchemy.orm import Session, aliased
 
-from nitless.store.score_tables import DAY, FindingRow, Project, ProjectKind, Review, ScoreRow, Subject
+from nitless.store.score_tables import (
+    DAY,
+    FindingRow,
+    Project,
+    ProjectKind,
+    Review,
+    ScoreRow,
+    Subject,
+)
 from nitless_webhook.access.caller import Caller
 
 
@@ -27,7 +35,9 @@ def may_see(caller: Caller) -> ColumnElement[bool]:
 
 def visible(session: Session, caller: Caller, repository_id: int) -> Project:
     """What is hidden looks just like what does not exist."""
-    if project := session.scalar(select(Project).filter_by(id=repository_id).where(may_see(caller))):
+    if project := session.scalar(
+        select(Project).filter_by(id=repository_id).where(may_see(caller))
+    ):
         return project
     raise HTTPException(404, f"There is no repository {repository_id} that you may see.")
 
@@ -86,5 +96,7 @@ class Scope:
 def leading_kind(session: Session, caller: Caller) -> ProjectKind:
     """Whose figures to give when none is named: real ones, unless there are only others."""
     has_reviews = exists().where(Subject.project_id == Project.id)
-    kinds = set(session.scalars(select(Project.kind).where(may_see(caller), has_reviews).distinct()))
+    kinds = set(
+        session.scalars(select(Project.kind).where(may_see(caller), has_reviews).distinct())
+    )
     return next((kind for kind in ProjectKind if kind in kinds), ProjectKind.APP)

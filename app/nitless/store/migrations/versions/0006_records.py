@@ -127,8 +127,8 @@ def _insert(table: str, rows: Sequence[dict[str, Any]]) -> None:
 
 def _carry_projects() -> None:
     own = "UPDATE projects SET installation_id = :installation_id, repository_id = :repository_id"
-    listed = _run("SELECT installation_id, id, full_name FROM repositories").all()
-    for installation, repository, name in listed:
+    for each in _run("SELECT installation_id, id, full_name FROM repositories").all():
+        installation, repository, name = each.installation_id, each.id, each.full_name
         scope = f"installation {installation} repository {repository}"
         ids = {"installation_id": installation, "repository_id": repository}
         _run(f"{own} WHERE scope = :scope", ids | {"scope": scope_key(f"{scope} (shadow)")})
@@ -154,12 +154,16 @@ def _carry_subjects() -> None:
             columns = _score_columns(score, row.created_at)
             changes = ", ".join(f"{name} = :{name}" for name in columns)
             where = key | {"position": row.position}
-            _run(f"UPDATE scores SET {changes} WHERE {own} AND position = :position", columns | where)
+            _run(
+                f"UPDATE scores SET {changes} WHERE {own} AND position = :position", columns | where
+            )
         query = f"SELECT id, head, created_at, report FROM reviews WHERE {own} ORDER BY id"
         rows = [row for review in _run(query, key).all() for row in _findings(review, scores)]
         latest = {(row["path"], row["fingerprint"]): row["review_id"] for row in rows}
         for each in rows:
-            each |= key | {"is_latest": latest[each["path"], each["fingerprint"]] == each["review_id"]}
+            each |= key | {
+                "is_latest": latest[each["path"], each["fingerprint"]] == each["review_id"]
+            }
         _insert("findings", rows)
 
 
