@@ -8,6 +8,7 @@ from nitless.env.task import Fault, Kind
 _WORD = re.compile(r"[^\W_]+")
 _JOINER = re.compile(r"(?<=[^\W_])[-_\u2010\u2011](?=[^\W_])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ions?|ing|ed|es|e|s|ly)$")
+_DOUBLED = re.compile(r"(?<=([a-z]))\1$")
 # These could be said of any fault.
 _FILLER = frozenset(
     re.findall(
@@ -48,7 +49,8 @@ def _overlaps(text: str, expected: str, kinds: Sequence[Kind]) -> bool:
     said, wanted = _words(text), _words(expected)
     shared = len(said & wanted)
     is_close = shared >= max(1, _LEAST_RECALLED * len(wanted), _LEAST_RELEVANT * len(said))
-    return is_close or bool(named & meant)
+    is_summary = shared >= max(2, len(said) / 2)
+    return is_close or is_summary or bool(named & meant)
 
 
 def _plain(text: str) -> str:
@@ -56,7 +58,8 @@ def _plain(text: str) -> str:
 
 
 def _words(text: str) -> set[str]:
-    return {_ENDING.sub("", word) for word in _WORD.findall(text.lower()) if word not in _FILLER}
+    words = set(_WORD.findall(text.lower())) - _FILLER
+    return {_DOUBLED.sub("", _ENDING.sub("", word)) for word in words}
 
 
 def _found(phrases: Iterable[str], text: str) -> list[re.Match[str]]:

@@ -19,25 +19,23 @@ _SILENCER = re.compile(
 
 
 def patched(task: Task, issue: Issue) -> str | None:
-    """None if there is no suggestion, or it changes nothing, does not parse or silences a tool."""
+    """None if there is no suggestion, or it does not parse, silences a tool or changes no code."""
     lines = task.code.removesuffix("\n").split("\n")
     if issue.suggestion is None or issue.last_line > len(lines):
         return None
     before, old = lines[: issue.line - 1], lines[issue.line - 1 : issue.last_line]
     after = lines[issue.last_line :]
     new = _lines_of(issue.suggestion)
-    if new == old or len(_SILENCER.findall("\n".join(new))) > len(
-        _SILENCER.findall("\n".join(old))
-    ):
-        return None
     must_parse = task.language == "python" and parsed(task.code) is not None
     imports = _leading_imports(new) if must_parse and not _IMPORT.match(old[0]) else []
     for reading in _readings(new[len(imports) :], _indentation(old[0])):
         code = "".join(f"{line}\n" for line in (*before, *reading, *after))
+        if _is_evasive(old, reading):
+            return None
         if not must_parse:
-            return None if reading == old else code
+            return code
         if tree := parsed(code):
-            return None if reading == old else _with_imports(code, tree, imports, reading)
+            return _with_imports(code, tree, imports, reading)
     return None
 
 
@@ -60,6 +58,17 @@ def _lines_of(suggestion: str) -> list[str]:
     if wrapped := _FENCED.fullmatch(text) or _INLINE.fullmatch(text):
         text = wrapped["code"]
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def _is_evasive(old: list[str], new: list[str]) -> bool:
+    was, now = "\n".join(old), "\n".join(new)
+    if len(_SILENCER.findall(now)) > len(_SILENCER.findall(was)):
+        return True
+    return now == was or (now.count("#") > was.count("#") and _code_in(new) == _code_in(old))
+
+
+def _code_in(lines: list[str]) -> list[str]:
+    return [code for line in lines if (code := line.partition("#")[0].rstrip())]
 
 
 def _leading_imports(lines: list[str]) -> list[str]:

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
-from nitless.env.lint.kinds import NAMING, TRAILING_SPACE
+from nitless.env.lint.kinds import NAMING
 from nitless.env.lint.meaning import is_free, new_spellings
 from nitless.env.lint.programs import program_with_everything
 from nitless.env.patching import parsed
@@ -46,9 +47,6 @@ def _as_edit(task: Task, patch: Patch) -> _Edit | None:
     old_tree, new_tree = parsed(task.code), parsed(patch.code)
     if not old_tree or not new_tree or (spellings := new_spellings(old_tree, new_tree)) is None:
         return None
-    # A comment after trailing whitespace only hides it.
-    if patch.fault.kind is TRAILING_SPACE and patch.code.count("#") > task.code.count("#"):
-        return None
     renaming = spellings.pop() if spellings else None
     if renaming:
         is_faulty = renaming[0] in _QUOTED_NAME.findall(patch.fault.issue.description)
@@ -72,7 +70,7 @@ def _passing(task: Task, edits: Sequence[_Edit]) -> list[_Edit]:
         return []
     before = Counter(fault.issue.description for fault in task.faults)
     code = _merged(task.code, edits)
-    after = None if code is None else Counter(message.text for message in PYLINT.lint(code))
+    after = None if code is None else Counter(_messages(code))
     if after is None or after - before:
         return _in_halves(task, edits)
     by_message = defaultdict(list)
@@ -83,6 +81,12 @@ def _passing(task: Task, edits: Sequence[_Edit]) -> list[_Edit]:
         if gone := before[message] - after[message]:
             passed += group if gone >= len(group) else _in_halves(task, group)
     return passed
+
+
+@lru_cache(maxsize=256)
+def _messages(code: str) -> tuple[str, ...]:
+    """A solver's later steps mostly repeat its fixes."""
+    return tuple(message.text for message in PYLINT.lint(code))
 
 
 def _in_halves(task: Task, edits: Sequence[_Edit]) -> list[_Edit]:

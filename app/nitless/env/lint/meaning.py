@@ -11,9 +11,9 @@ _WITHOUT_EFFECT = ("annotation", "returns", "kind")
 def new_spellings(old: ast.Module, new: ast.Module) -> set[tuple[str, str]] | None:
     """The words that differ, or None if more does.
 
-    Layout, docstrings and annotations do not count. Imports may go: pylint sees if one was needed.
+    Layout, docstrings and annotations do not count. Unused imports may go.
     """
-    if not _imported(new) <= _imported(old):
+    if not _keeps_imports(old, new):
         return None
     spellings = set()
     for was, now in _differences(old, new):
@@ -35,9 +35,16 @@ def _variables(scope: ast.AST) -> set[str]:
     return {node.id if isinstance(node, ast.Name) else node.arg for node in nodes}
 
 
-def _imported(tree: ast.Module) -> set[tuple[object, ...]]:
+def _keeps_imports(old: ast.Module, new: ast.Module) -> bool:
+    was, now = _imported(old), _imported(new)
+    lost = {name for name, _ in was - now}
+    return now <= was and not (lost and lost & _variables(new))
+
+
+def _imported(tree: ast.Module) -> set[tuple[str, object]]:
+    """Each name, and what it stands for."""
     return {
-        (getattr(node, "level", 0), getattr(node, "module", None), alias.name, alias.asname)
+        (alias.asname or alias.name, (getattr(node, "module", None), alias.name))
         for node in tree.body
         if isinstance(node, _IMPORTS)
         for alias in node.names
