@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 
 from nitless_webhook.access.forgery import check_origin, check_token
-from nitless_webhook.dashboard import login, reference
+from nitless_webhook.dashboard import login, operations, overview, pull, reference, repositories
 from nitless_webhook.site import Site
 
 
@@ -13,6 +13,10 @@ def routes(site: Site) -> APIRouter:
     router.include_router(reference.routes())
     guarded = [
         login.logout_route(site),
+        overview.routes(site),
+        repositories.routes(site),
+        pull.routes(site),
+        operations.routes(site),
     ]
     for each in guarded:
         router.include_router(each, dependencies=[Depends(check_token)])

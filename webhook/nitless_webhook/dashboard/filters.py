@@ -1,7 +1,9 @@
 """What templates may call."""
 
+import json
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 
 from nitless.outcomes.score import Outcome
 from nitless.outcomes.statistics import duration
@@ -30,7 +32,7 @@ def _short_time(seconds: float) -> str:
     return f"{seconds:.1f} seconds" if seconds < 10 else duration(seconds)
 
 
-def _outcome_name(outcome: Outcome, kind: ProjectKind) -> str:
+def outcome_name(outcome: Outcome, kind: ProjectKind) -> str:
     """Nobody saw a shadow finding either."""
     return outcome if kind == ProjectKind.APP else OUTCOME_NAMES.get(outcome, outcome)
 
@@ -48,6 +50,7 @@ def _lines_of(text: str, start: int, stop: int) -> str:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
+    "as_written": partial(json.dumps, ensure_ascii=False),
     "by_outcome": _by_outcome,
     "change_rows": change_rows,
     "code_rows": code_rows,
@@ -57,7 +60,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "lines_of": _lines_of,
     "moment": _moment,
     "number": _number,
-    "outcome_name": _outcome_name,
+    "outcome_name": outcome_name,
     "outcomes_chart": outcomes_chart,
     "patch_rows": patch_rows,
     "percent": _percent,

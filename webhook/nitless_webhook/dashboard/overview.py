@@ -1,0 +1,70 @@
+"""The overview: is Nitless helping?"""
+
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Request, Response
+
+from nitless.store.score_tables import ProjectKind
+from nitless_webhook.access.caller import SignedIn
+from nitless_webhook.api.shapes import Id, Window
+from nitless_webhook.dashboard.choices import Days, Period, menu
+from nitless_webhook.dashboard.rendering import render
+from nitless_webhook.records import figures, findings
+from nitless_webhook.records.scope import leading_kind
+from nitless_webhook.records.views import RepositoryView
+from nitless_webhook.site import Site
+
+_LATEST = Window(limit=5)
+_EVERY = {
+    ProjectKind.APP: "All repositories",
+    ProjectKind.SHADOW: "All in shadow mode",
+    ProjectKind.REPLAY: "All replays",
+}
+
+
+def routes(site: Site) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/")
+    def overview(
+        request: Request,
+        caller: SignedIn,
+        repository: Id | ProjectKind | None = None,
+        days: Days = None,
+    ) -> Response:
+        asked = repository if isinstance(repository, int) else None
+        if not (listed := menu(site, caller, asked)):
+            return render(request, "overview.html", figures=None)
+        if isinstance(repository, int):
+            kind = next(each.kind for each in listed if each.id == repository)
+        else:
+            with site.database.reading() as session:
+                kind = repository or leading_kind(session, caller)
+        shown = [each for each in listed if each.kind == kind and asked in (None, each.id)]
+        only = shown[0] if len(shown) == 1 else None
+        period = Period(days, kind)
+        return render(
+            request,
+            "overview.html",
+            figures=figures.statistics(site, caller, asked, kind, period.days),
+            latest=findings.findings(
+                site, caller, _LATEST, asked, kind, days=period.days, withheld=False
+            ).items,
+            options=_options(listed, kind),
+            chosen=only.id if only else kind,
+            only=only,
+            period=period,
+        )
+
+    return router
+
+
+def _options(listed: Sequence[RepositoryView], shown: ProjectKind) -> list[tuple[object, str]]:
+    """Kinds are never added together, so each has an entry of its own for all of its kind."""
+    options: list[tuple[object, str]] = []
+    for kind, every in _EVERY.items():
+        note = " (replay)" if kind == ProjectKind.REPLAY else ""
+        own = [(each.id, each.name + note) for each in listed if each.kind == kind]
+        has_entry = len(own) > 1 or (kind == shown and not own)
+        options += [(kind, every), *own] if has_entry else own
+    return options
