@@ -8,7 +8,7 @@ from markupsafe import Markup
 class Shown:
     def __init__(self, html):
         self.html = html
-        self.text = Markup(html).striptags()
+        self.text = Markup(re.sub("</t[dh]>", " ", html)).striptags()
         self.links = [Markup(each).unescape() for each in re.findall(r'<a [^>]*href="(.*?)"', html)]
 
     def __contains__(self, words):

@@ -53,7 +53,7 @@ def test_the_overview_gives_the_rates_of_real_comments_alone(database, admin):
 
     assert page.selected == ["All repositories", "Last 90 days"]
     assert "75% of judged comments were addressed" in page
-    assert "Addressed 75% 53 to 89%" in page
+    assert "Addressed 75% (53 to 89%)" in page
     assert "Comments per pull request 10.00 1 of 2 had none" in page
     assert "Median review time 4.2 seconds" in page
     assert "Tokens 6,000 400 per addressed comment" in page
@@ -132,7 +132,8 @@ def test_a_lookup_tells_why_there_was_no_review(admin, ids):
     assert "No delivery about it has arrived" in look_up(999)
     target = admin.get(f"/repositories/{ids.shop}/pulls?number={SKIPPED}").headers["location"]
     assert "There is no review of it. It is a draft." in read(admin, target)
-    assert "reviewed in shadow mode" in read(admin, f"/repositories/{ids.shop}/pulls/1")
+    only_shadowed = admin.get(f"/repositories/{ids.shop}/pulls/1").headers["location"]
+    assert "These are shadow-mode results" in read(admin, only_shadowed)
 
 
 def test_paging_reaches_every_finding_once(database, admin):

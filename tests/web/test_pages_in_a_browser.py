@@ -20,8 +20,11 @@ def planted(place):
 
 PATH = f"{planted('path')}.py"
 PAID = f'import os\n\n\ndef is_paid(status):\n    return status is "</pre>{planted("code")}"\n'
-# The message of this finding quotes the name.
-EXPORTS = f'__all__ = ["{planted("message")[:45]}"]\n'
+# When `RATE` goes, the finding's message names the file that uses it.
+TAXES = {
+    "tax.py": "RATE = 2\n",
+    f"{planted('message')[:60]}.py": "from tax import RATE\nprint(RATE)\n",
+}
 # The least ratio of any visible text to what is behind it.
 CONTRAST = """() => {
   const parse = (colour) => [...colour.match(/[\\d.]+/g).map(Number), 1].slice(0, 4);
@@ -49,10 +52,10 @@ def shop(live):  # noqa: F811
         live.app.send(*event)
         live.site.wait_until_idle()
 
-    repo = live.hub.create_repo("acme/shop", {"cart.py": CLEAN})
+    repo = live.hub.create_repo("acme/shop", {"cart.py": CLEAN, **TAXES})
     repo.grant("maya", "write")
     live.app.install(repo)
-    files = {PATH: PAID, "cart.py": BROKEN, "names.py": EXPORTS}
+    files = {PATH: PAID, "cart.py": BROKEN, "tax.py": "FEE = 1\n"}
     pull = propose(repo, files, title=planted("title"))
     send("pull_request", pull.event("opened"))
     thread = next(each for each in pull.review_comments if each.path == "cart.py")

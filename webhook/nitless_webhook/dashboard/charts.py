@@ -40,14 +40,13 @@ def _stacked_bars(labels: Sequence[str], series: Sequence[Sequence[int]]) -> Mar
 
     padding = max(0, _FEWEST_SLOTS - len(labels))
     every = math.ceil((len(labels) + padding) / _MOST_LABELS)
-    # The last bar's label would run off the edge.
-    named = range((len(labels) - 1) if len(labels) <= every else every // 2, len(labels), every)
+    named = range(len(labels) - 1, -1, -every)
     ticks = _ticks(max(map(sum, zip(*series, strict=True))))
     chart = StackedBar(
         width=540,
         height=270,
         margin=4,
-        margin_right=16,
+        margin_right=28,
         margin_top=12,
         css=(),
         js=(),
@@ -59,7 +58,7 @@ def _stacked_bars(labels: Sequence[str], series: Sequence[Sequence[int]]) -> Mar
         x_labels=[label * (n in named) for n, label in enumerate(labels)] + [""] * padding,
     )
     for counts in series:
-        chart.add("", [count or None for count in counts] + [None] * padding)
+        chart.add("", [*counts] + [0] * padding)
     drawing = chart.render_tree()
     _strip(drawing)
     drawing.attrib = {"viewBox": drawing.attrib["viewBox"], "aria-hidden": "true"}
@@ -74,10 +73,12 @@ def _ticks(most: int) -> range:
 
 
 def _strip(node: Element) -> None:
-    """Of pygal's script, styles and tooltips, which the content security policy would refuse."""
+    """Of what the content security policy would refuse, and of what draws nothing."""
     for child in list(node):
+        classes = child.get("class", "")
+        is_empty = classes == "bar" and not float(child[0].get("height", 0))
         is_comment = not isinstance(child.tag, str)
-        if is_comment or child.tag in _UNWANTED or "overlay" in child.get("class", ""):
+        if is_empty or is_comment or child.tag in _UNWANTED or "overlay" in classes:
             node.remove(child)
         else:
             _strip(child)

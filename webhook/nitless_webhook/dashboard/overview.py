@@ -1,12 +1,13 @@
 """The overview: is Nitless helping?"""
 
 from collections.abc import Sequence
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from nitless.store.score_tables import ProjectKind
 from nitless_webhook.access.caller import SignedIn
-from nitless_webhook.api.shapes import Id, Window
+from nitless_webhook.api.shapes import Window
 from nitless_webhook.dashboard.choices import Days, Period, menu
 from nitless_webhook.dashboard.rendering import render
 from nitless_webhook.records import figures, findings
@@ -14,7 +15,8 @@ from nitless_webhook.records.scope import leading_kind
 from nitless_webhook.records.views import RepositoryView
 from nitless_webhook.site import Site
 
-_LATEST = Window(limit=5)
+_KindOrId = Annotated[str, Query(pattern=f"^({'|'.join(ProjectKind)}|[1-9][0-9]{{0,8}})?$")]
+_LATEST = Window(limit=6)
 _EVERY = {
     ProjectKind.APP: "All repositories",
     ProjectKind.SHADOW: "All in shadow mode",
@@ -27,19 +29,16 @@ def routes(site: Site) -> APIRouter:
 
     @router.get("/")
     def overview(
-        request: Request,
-        caller: SignedIn,
-        repository: Id | ProjectKind | None = None,
-        days: Days = None,
+        request: Request, caller: SignedIn, repository: _KindOrId = "", days: Days = None
     ) -> Response:
-        asked = repository if isinstance(repository, int) else None
+        asked = int(repository) if repository.isdigit() else None
         if not (listed := menu(site, caller, asked)):
             return render(request, "overview.html", figures=None)
-        if isinstance(repository, int):
-            kind = next(each.kind for each in listed if each.id == repository)
+        if asked:
+            kind = next(each.kind for each in listed if each.id == asked)
         else:
             with site.database.reading() as session:
-                kind = repository or leading_kind(session, caller)
+                kind = ProjectKind(repository or leading_kind(session, caller))
         shown = [each for each in listed if each.kind == kind and asked in (None, each.id)]
         only = shown[0] if len(shown) == 1 else None
         period = Period(days, kind)
@@ -53,6 +52,7 @@ def routes(site: Site) -> APIRouter:
             options=_options(listed, kind),
             chosen=only.id if only else kind,
             only=only,
+            names={each.id: each.name for each in shown},
             period=period,
         )
 

@@ -1,6 +1,7 @@
 """One pull request, or one change of a replay."""
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
 
 from nitless.store.score_tables import ProjectKind
 from nitless_webhook.access.caller import SignedIn
@@ -32,6 +33,10 @@ def routes(site: Site) -> APIRouter:
         repository = repositories.repository(site, caller, repository_id)
         subject = site, caller, repository_id, pull
         shadow_id = repository.twin_id if repository.kind == ProjectKind.APP else None
+        is_shadowed = shadow_id and reviews_of(site, caller, Window(1), shadow_id, pull).total
+        own = reviews_of(site, caller, Window(_ROWS, reviews), repository_id, pull)
+        if is_shadowed and not own.total:
+            return RedirectResponse(f"/repositories/{shadow_id}/pulls/{pull}", 303)
         return render(
             request,
             "pull.html",
@@ -39,8 +44,8 @@ def routes(site: Site) -> APIRouter:
             pull=pulls.pull(*subject),
             shown=findings.of_pull(*subject, Window(_FINDINGS, offset), withheld=False),
             withheld=findings.of_pull(*subject, Window(_ROWS, withheld), withheld=True),
-            reviews=reviews_of(site, caller, Window(_ROWS, reviews), repository_id, pull),
-            is_shadowed=shadow_id and reviews_of(site, caller, Window(1), shadow_id, pull).total,
+            reviews=own,
+            is_shadowed=is_shadowed,
             jobs=operations.of_pull(*subject),
         )
 
