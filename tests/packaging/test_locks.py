@@ -12,6 +12,7 @@ RUNTIME = PROJECT["project"]["dependencies"] + PROJECT["build-system"]["requires
 DECLARED = {
     "runtime": RUNTIME,
     "server": [*RUNTIME, "nitless[server]"],
+    "env": [*RUNTIME, "nitless[env]"],
     "dev": [*RUNTIME, "nitless[all]", *PROJECT["dependency-groups"]["dev"]],
 }
 each_lock = pytest.mark.parametrize("lock", DECLARED)
@@ -67,8 +68,9 @@ def test_no_address_or_path_is_named(lock):
 
 def test_users_get_the_versions_that_are_tested():
     assert pins("runtime") <= pins("server") <= pins("dev")
+    assert pins("runtime") <= pins("env") <= pins("dev")
 
 
-@pytest.mark.parametrize("lock", ["runtime", "server"])
+@pytest.mark.parametrize("lock", ["runtime", "server", "env"])
 def test_a_users_lock_holds_no_test_tools(lock):
     assert {"pytest", "mypy", "pygithub"}.isdisjoint(name for name, _ in pins(lock))
