@@ -2,6 +2,11 @@
 # docker run --rm --volume "$PWD:/repo:ro" nitless review
 #
 # docker build --target server --tag nitless-server .
+# docker build --target env --tag nitless-env .
+
+# The stage that a build with no --target gives. A Hugging Face Space cannot pass --target, but it
+# passes its variables as build arguments.
+ARG NITLESS_IMAGE=command
 
 FROM python:3.14-slim AS build-command
 WORKDIR /src
@@ -20,6 +25,15 @@ COPY action/nitless_action/locks/zizmor.txt requirements/
 RUN python -m venv /opt/nitless \
     && /opt/nitless/bin/pip install --no-cache-dir --no-deps --only-binary :all: \
         --require-hashes --requirement requirements/server.txt --requirement requirements/zizmor.txt
+COPY . .
+RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation --no-index .
+
+FROM python:3.14-slim AS build-env
+WORKDIR /src
+COPY requirements/env.txt requirements/
+RUN python -m venv /opt/nitless \
+    && /opt/nitless/bin/pip install --no-cache-dir --no-deps --only-binary :all: \
+        --require-hashes --requirement requirements/env.txt
 COPY . .
 RUN /opt/nitless/bin/pip install --no-cache-dir --no-deps --no-build-isolation --no-index .
 
@@ -52,7 +66,19 @@ HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-I", 
 ENTRYPOINT ["nitless-server"]
 CMD ["serve", "--host", "0.0.0.0"]
 
-# Last, so that a build with no --target gives the command.
+FROM base AS env
+# A Space runs its container as this user, and expects it on this port.
+RUN useradd --create-home --uid 1000 user
+COPY --from=build-env /opt/nitless /opt/nitless
+ENV HOME=/home/user NITLESS_HOME=/tmp/nitless
+USER 1000
+WORKDIR /home/user
+EXPOSE 7860
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-I", "-c", \
+    "import http.client as h; c = h.HTTPConnection('127.0.0.1', 7860); c.request('GET', '/health'); raise SystemExit(c.getresponse().status != 200)"]
+ENTRYPOINT ["nitless"]
+CMD ["env", "serve", "--host", "0.0.0.0"]
+
 FROM base AS command
 # A mounted repository belongs to another user, and git refuses those unless told otherwise.
 # Nitless drops git's configuration variables, so the exception goes in the system file.
@@ -64,3 +90,5 @@ USER 10001
 WORKDIR /repo
 ENTRYPOINT ["nitless"]
 CMD ["--help"]
+
+FROM ${NITLESS_IMAGE} AS chosen

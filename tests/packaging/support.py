@@ -58,8 +58,8 @@ def write(path: Path, text: str, executable: bool = False) -> Path:
 slow_install = pytest.mark.skipif(not os.environ.get("CI"), reason="slow; runs with CI=1")
 
 
-def linter(name: str) -> str:
-    if found := shutil.which(name) or shutil.which(name, path=ROOT / ".tools/linters/bin"):
+def linter(name: str, folder: str = "linters") -> str:
+    if found := shutil.which(name) or shutil.which(name, path=ROOT / f".tools/{folder}/bin"):
         return found
     reason = f"{name} is not installed; .ci/run installs it"
     if os.environ.get("CI"):

@@ -11,15 +11,17 @@ from pathlib import Path
 import httpx
 import pytest
 
+from nitless.env.catalog import CATALOG, generate
 from tests.app.deployment import Process
 
 from .support import BASE_PYTHON, ROOT, copy_checkout, outside_variables, run, slow_install, write
 
 PREFIX = "/opt/nitless"
+TEXT = (ROOT / "Dockerfile").read_text(encoding="utf-8")
 
 
 def read_stages() -> dict[str, list[tuple[str, str]]]:
-    text = re.sub(r"(?m)^#.*\n", "", (ROOT / "Dockerfile").read_text(encoding="utf-8"))
+    text = re.sub(r"(?m)^#.*\n", "", TEXT[TEXT.index("\nFROM ") :])
     stages = {}
     for word, rest in re.findall(r"(?m)^(\w+) (.*)", text.replace("\\\n", "")):
         if word == "FROM":
@@ -73,10 +75,19 @@ def folder(tmp_path):
 
 
 def test_a_build_with_no_target_gives_the_command():
-    assert dict([*STAGES.values()][-1])["ENTRYPOINT"] == '["nitless"]'
+    assert re.search(r"(?m)^ARG NITLESS_IMAGE=command\n\nFROM ", TEXT)
+    assert [*STAGES.values()][-1] == [("FROM", "${NITLESS_IMAGE} AS chosen")]
+    assert dict(STAGES["command"])["ENTRYPOINT"] == '["nitless"]'
 
 
-@pytest.mark.parametrize("target", ["command", "server"])
+def test_the_environments_image_suits_a_space():
+    image = dict(STAGES["env"])
+
+    assert (image["USER"], image["EXPOSE"]) == ("1000", "7860")
+    assert "--uid 1000 " in image["RUN"]
+
+
+@pytest.mark.parametrize("target", ["command", "server", "env"])
 def test_an_image_does_not_run_as_root(target):
     assert int(dict(STAGES[target])["USER"]) != 0
 
@@ -113,5 +124,32 @@ def test_the_servers_image_starts_and_its_health_check_tells(folder):
         run(programs / python, *check)
         assert server.stop() == 0
         assert run(programs / python, *check, check=False).returncode == 1
+    finally:
+        server.kill()
+
+
+@slow_install
+def test_the_environments_image_plays_and_its_health_check_tells(folder):
+    programs, image = build("env", folder), dict(STAGES["env"])
+    [program] = json.loads(image["ENTRYPOINT"])
+    arguments = [*json.loads(image["CMD"]), "--host", "127.0.0.1", "--port", "0"]
+    variables = {"PATH": outside_variables()["PATH"], "NITLESS_HOME": str(folder / "data")}
+    server = Process(arguments, variables, folder / "server.log")
+    python, *check = json.loads(image["HEALTHCHECK"].partition(" CMD ")[2])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tests.app.deployment.PROGRAM", programs / program)
+        server.start()
+    try:
+        url, port = server.wait_for(r"(http://127\.0\.0\.1:(\d+))").groups()
+        check[-1] = check[-1].replace(image["EXPOSE"], port)
+        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            for name in CATALOG:
+                client.post("/reset", params={"task": name, "seed": 1})
+                answer = {"issues": [issue.model_dump() for issue in generate(name, 1).answer]}
+
+                assert client.post("/step", json=answer).json()["reward"]["score"] == 1
+        run(programs / python, *check)
+        assert server.stop() == 0
     finally:
         server.kill()

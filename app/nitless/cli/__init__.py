@@ -15,7 +15,7 @@ from nitless.cli.running import new_app, run
 
 # Each is a module here, with a function of its name or else a group of commands called `app`.
 _COMMANDS = (
-    *("review", "score", "stats", "export", "replay", "debug"),
+    *("review", "score", "stats", "export", "replay", "debug", "env"),
     *("demo", "rules", "init", "doctor", "config"),
 )
 # Modules and syntax trees are many objects and no garbage, so collecting often is wasted time.

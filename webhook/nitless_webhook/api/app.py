@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 
-from nitless_webhook.api import auth, operations, repositories, results
+from nitless_webhook.api import auth, operations, repositories, results, tasks
 from nitless_webhook.api.shapes import Problem
 from nitless_webhook.site import Site
 
@@ -24,6 +24,7 @@ def routes(site: Site) -> APIRouter:
         # In the order of the description.
         repositories.routes(site),
         results.routes(site),
+        tasks.routes(site),
         operations.routes(site),
     ]
     for each in guarded:

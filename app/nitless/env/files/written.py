@@ -1,0 +1,107 @@
+"""A task as a user writes it."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+
+from nitless.env.free_text import TextTask, as_text_task
+from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
+from nitless.env.task import MAX_DESCRIPTION, MAX_SUGGESTION, Difficulty, Issue, Task
+from nitless.errors import InputError
+
+MAX_NAME = 200
+MAX_PROBLEM = 10_000
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A task in both forms. One that was written in free text has no lines."""
+
+    text: TextTask
+    by_line: Task | None = None
+
+
+def _tidy(text: str) -> str:
+    if not text.strip():
+        raise ValueError("Input should not be blank")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+_Tidy = AfterValidator(_tidy)
+_Said = Annotated[str, Field(max_length=MAX_DESCRIPTION), _Tidy]
+_Fix = Annotated[str, Field(max_length=MAX_SUGGESTION), _Tidy]
+
+
+class _Written(BaseModel):
+    """Other fields are the user's own. The aliases are the names in an HTTP observation."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    task_id: Annotated[str, Field(max_length=MAX_NAME), _Tidy]
+    repository_id: str = Field("", max_length=MAX_NAME)
+    problem_description: str = Field(
+        "Review this code, and fix the faults that you find.",
+        max_length=MAX_PROBLEM,
+        validation_alias=AliasChoices("problem_description", "task_description"),
+    )
+    code_input: Annotated[str, Field(max_length=MAX_CODE), _Tidy] = Field(
+        validation_alias=AliasChoices("code_input", "code")
+    )
+    difficulty_level: Annotated[Difficulty, BeforeValidator(_lowered)] = "medium"
+
+
+class _InFreeText(_Written):
+    expected_issues: Annotated[
+        list[_Said], Field(min_length=1, max_length=MAX_FAULTS), BeforeValidator(_listed)
+    ]
+    expected_fixes: Annotated[list[_Fix], Field(max_length=MAX_FAULTS), BeforeValidator(_listed)]
+
+
+class _ByLine(_Written):
+    language: str = Field("python", max_length=MAX_NAME)
+    expected_issues: list[Issue] = Field(max_length=MAX_FAULTS)
+
+
+def written_exercise(record: Any) -> Exercise:
+    """It raises `ValidationError` or `InputError`."""
+    issues = record.get("expected_issues") if isinstance(record, dict) else None
+    if isinstance(issues, list) and issues and isinstance(issues[0], dict):
+        if record.get("expected_fixes"):
+            raise InputError("expected_fixes: give each issue its own `suggestion` instead.")
+        return _by_line(_ByLine.model_validate(record))
+    given = _InFreeText.model_validate(record)
+    return Exercise(
+        TextTask(
+            task_id=given.task_id,
+            repository_id=given.repository_id,
+            problem_description=given.problem_description,
+            code_input=given.code_input,
+            difficulty_level=given.difficulty_level,
+            expected_issues=tuple(given.expected_issues),
+            expected_fixes=tuple(given.expected_fixes),
+        )
+    )
+
+
+def _by_line(given: _ByLine) -> Exercise:
+    try:
+        task = own_task(
+            task_id=given.task_id,
+            code=given.code_input,
+            issues=given.expected_issues,
+            language=given.language.lower(),
+            difficulty=given.difficulty_level,
+            description=given.problem_description,
+        )
+    except InputError as error:
+        raise InputError(f"expected_issues: {error}") from None
+    return Exercise(as_text_task(task, given.repository_id), task)

@@ -1,0 +1,124 @@
+"""Tasks that are answered in prose, without line numbers, and what such an answer is worth."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypedDict
+
+from nitless.env.likeness import Expected, terms
+from nitless.env.matching import best_pairs
+from nitless.env.reward import PENALTY, Breakdown
+from nitless.env.task import MAX_ISSUES, Issue, Task
+from nitless.errors import InputError
+
+# Of each of an action's two parts.
+MAX_ANSWER = 100_000
+PARTS = ("identified_issues", "suggested_fixes")
+
+
+class TextTask(TypedDict):
+    """A replaced `compute_reward` is given this, so its keys are those of a task file."""
+
+    task_id: str
+    repository_id: str
+    problem_description: str
+    code_input: str
+    difficulty_level: str
+    expected_issues: tuple[str, ...]
+    expected_fixes: tuple[str, ...]
+
+
+class _Half(NamedTuple):
+    credit: float = 0.0
+    answers: int = 0
+    matched: int = 0
+    surplus: int = 0
+
+
+def as_text_task(task: Task, repository: str = "") -> TextTask:
+    fixed = [issue for issue in task.answer if issue.suggestion is not None]
+    return TextTask(
+        task_id=task.id,
+        repository_id=repository,
+        problem_description=task.description,
+        code_input=task.code,
+        difficulty_level=task.difficulty,
+        expected_issues=tuple(issue.description for issue in task.answer),
+        expected_fixes=tuple(fix_as_text(issue, task.code) for issue in fixed),
+    )
+
+
+def fix_as_text(issue: Issue, code: str) -> str:
+    """An empty suggestion deletes its lines, which prose has to say."""
+    if issue.suggestion is None:
+        return ""
+    deleted = " ".join(map(str.strip, code.split("\n")[issue.line - 1 : issue.last_line]))
+    return issue.suggestion.strip() or f"Remove {deleted or 'the blank line'}"
+
+
+def checked_action(action: object) -> dict[str, str | tuple[str, ...]]:
+    """With both parts, each a string or a tuple of strings."""
+    if not isinstance(action, Mapping) or not set(action) <= set(PARTS):
+        raise InputError(f"An action is a dict with the keys {' and '.join(PARTS)}.")
+    parts = {name: action.get(name, "") for name in PARTS}
+    for name, part in parts.items():
+        texts = [part] if isinstance(part, str) else part
+        if not isinstance(texts, list | tuple) or not all(isinstance(t, str) for t in texts):
+            raise InputError(f"{name} is a string or a list of strings.")
+        if len(texts) > MAX_ISSUES or sum(map(len, texts)) > MAX_ANSWER:
+            raise InputError(
+                f"{name} has at most {MAX_ISSUES:,} items and {MAX_ANSWER:,} characters."
+            )
+    return {name: part if isinstance(part, str) else tuple(part) for name, part in parts.items()}
+
+
+def grade_text(task: TextTask, action: Mapping[str, Any]) -> Breakdown:
+    """Half for issues, under `type`, and half for fixes. A task may expect no fixes."""
+    action, shown = checked_action(action), f"{task['problem_description']}\n{task['code_input']}"
+    wanted, wanted_fixes = tuple(task["expected_issues"]), tuple(task["expected_fixes"])
+    issues = _best_reading(action["identified_issues"], wanted, shown)
+    fixes = _best_reading(action["suggested_fixes"], wanted_fixes, shown)
+    share = 0.5 if wanted_fixes else 1.0
+    named, mended = share * issues.credit, (1 - share) * fixes.credit
+    penalty = PENALTY * (share * issues.surplus + (1 - share) * fixes.surplus)
+    return Breakdown(
+        total=round(max(0.0, named + mended - penalty), 6),
+        type=round(named, 6),
+        fix=round(mended, 6),
+        penalty=round(penalty, 6),
+        precision=round(issues.matched / max(issues.answers, 1), 6),
+        recall=round(issues.matched / len(wanted), 6),
+        f1=round(2 * issues.matched / (issues.answers + len(wanted)), 6),
+        matched=issues.matched,
+        described=issues.matched,
+        fixed=min(fixes.matched, issues.matched),
+        false_issues=issues.answers - issues.matched,
+    )
+
+
+def _best_reading(part: str | Sequence[str], wanted: tuple[str, ...], shown: str) -> _Half:
+    """A string has an answer on each line or, as a fix may have several, in each paragraph."""
+    if not wanted:
+        return _Half()
+    readings = [part.splitlines(), re.split(r"\n\s*\n", part)] if isinstance(part, str) else [part]
+    halves = (_half([a for a in each if a.strip()], _expected(wanted, shown)) for each in readings)
+    return max(halves, key=lambda half: half.credit - PENALTY * half.surplus)
+
+
+_expected = lru_cache(maxsize=64)(Expected.among)
+
+
+def _half(answers: Sequence[str], expected: Sequence[Expected]) -> _Half:
+    surplus = max(0, len(answers) - len(expected))
+    # Past this the other half cannot make up for it, so there is no need to compare.
+    if PENALTY * surplus >= 2:
+        return _Half(answers=len(answers), surplus=surplus)
+    worth = {
+        (a, e): credit
+        for a, (answer, given) in enumerate(zip(answers, map(terms, answers), strict=True))
+        for e, each in enumerate(expected)
+        if (credit := each.credit(answer, given))
+    }
+    pairs = best_pairs(worth)
+    credit = sum(worth[pair] for pair in pairs) / (len(expected) + surplus)
+    return _Half(credit, len(answers), len(pairs), surplus)

@@ -1,0 +1,1 @@
+"""Playing episodes with a model or the graders, and reporting on them."""
