@@ -24,7 +24,7 @@ _SORTS = {name: Sort.read(Category.BUG, {"name": name, **data}) for name, data i
 KINDS = tuple(sort.kind for sort in _SORTS.values())
 
 _PIECES = (11, 14)
-_HARNESS = Harness(Path(__file__).with_name("harness.py"), ("datetime", "math"))
+_HARNESS = Harness(Path(__file__).with_name("harness.py"), ("math",))
 _TITLES = ("Helpers for", "Utilities shared by", "Small routines used in", "Building blocks of")
 _PRODUCTS = (
     *("the booking service", "the café's till", "the Zürich office's reports", "the billing jobs"),
@@ -46,7 +46,7 @@ def generate(seed: int) -> Task:
 
 def task_for(program: Program) -> Task:
     return Task(
-        id=f"{NAME}-{program.digest}",
+        id=NAME,
         difficulty="medium",
         description=_DESCRIPTION,
         code=program.code,

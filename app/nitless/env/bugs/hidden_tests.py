@@ -1,10 +1,10 @@
 """The calls that tell a right piece from a wrong one. Only our own code is run here."""
 
 import marshal
-import math
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nitless.env.bugs import harness
 from nitless.env.probing.dice import Dice
@@ -12,7 +12,7 @@ from nitless.env.probing.programs import Program
 from nitless.env.probing.running import Trial
 from nitless.env.probing.templates import Piece
 
-_CALLS = 60
+_CALLS = 50
 # For a piece that a fix left as it was.
 _FEW_CALLS = 2
 # More calls are drawn until the flaw has shown this often.
@@ -23,9 +23,9 @@ _WORDS = ("ant", "Bee", "bee", "café", "deer", "ox", "Łódź", "a", "heron", "
 
 class Case(NamedTuple):
     arguments: bytes
-    right: object
+    right: str
     # What the piece gives as it stands.
-    present: object
+    present: str
 
 
 def trial_for(program: Program, target: Piece, code: str) -> Trial:
@@ -34,10 +34,9 @@ def trial_for(program: Program, target: Piece, code: str) -> Trial:
         is_tested = piece == target or piece.text not in code
         cases = cases_for(piece, is_tested)
         plan.append((_probe(piece), [case.arguments for case in cases]))
+        _, right, present = zip(*cases, strict=True)
         # Another piece's flaw may stay or go.
-        allowed.append([[case.right for case in cases]])
-        if piece != target:
-            allowed[-1].append([case.present for case in cases])
+        allowed.append({"\t".join(right), "\t".join(right if piece == target else present)})
     return Trial(code=code, plan=plan, accepts=partial(_is_allowed, allowed))
 
 
@@ -55,29 +54,14 @@ def cases_for(piece: Piece, in_full: bool = True) -> tuple[Case, ...]:
         arguments = marshal.dumps(eval(inputs, makers))
         expected = harness.outcome(right, arguments)
         given = harness.outcome(present, arguments) if present else expected
-        failures += not is_same(expected, given)
+        failures += given != expected
         cases.append(Case(arguments, expected, given))
     return tuple(cases)
 
 
-def is_same(expected: Any, given: Any) -> bool:
-    """A right fix may round differently."""
-    if isinstance(expected, float) and isinstance(given, int | float):
-        return abs(given) < 1e100 and math.isclose(expected, given, abs_tol=1e-9)
-    if isinstance(expected, list) and isinstance(given, list):
-        return len(expected) == len(given) and all(map(is_same, expected, given))
-    return bool(expected == given)
-
-
-def _is_allowed(allowed: Sequence[Sequence[object]], seen: object) -> bool:
-    return (
-        isinstance(seen, list)
-        and len(seen) == len(allowed)
-        and all(
-            any(is_same(option, results) for option in options)
-            for options, results in zip(allowed, seen, strict=True)
-        )
-    )
+def _is_allowed(allowed: Sequence[Collection[str]], seen: str) -> bool:
+    lines = seen.split("\n")
+    return len(lines) == len(allowed) and all(map(operator.contains, allowed, lines))
 
 
 def _probe(piece: Piece) -> str:

@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from nitless.env.patching import parsed
@@ -12,7 +12,8 @@ from nitless.env.probing.running import Harness, Trial, shared_bench
 from nitless.env.probing.templates import Piece
 from nitless.env.task import Checked, Checking, Patch, Task
 
-_VARIABLE = re.compile(r"os\.(?:environ\[|environ\.get\(|getenv\()'([A-Za-z_]\w*)'[\])]")
+_IMPORT = re.compile(r"^\n?import (\w+)[\w.]*\n", re.MULTILINE)
+_VARIABLE = re.compile(r"""os\.(?:environ\[|environ\.get\(|getenv\()["']([A-Za-z_]\w*)["'][\])]""")
 # Every process has these, and none holds a secret.
 SYSTEM_VARIABLES = frozenset({"PATH", "HOME", "USER", "LANG", "PWD", "TMPDIR", "SHELL"})
 
@@ -33,29 +34,25 @@ class FixChecker:
         return Checked(tuple(bench.passes(self.harness, trials)), Checking.RUN)
 
     def _is_known(self, piece: Piece, code: str) -> bool:
-        taken = {*_VARIABLE.findall(_plain(self.program.code)), *SYSTEM_VARIABLES}
-        taken -= set(_VARIABLE.findall(_plain(piece.sound.text)))
+        """The piece must be one of its repairs, and all else as it was, but for imports."""
+        before, _, after = _without_imports(self.program.code).partition(piece.text)
+        code = _without_imports(code)
+        if not (code.startswith(before) and code.endswith(after)):
+            return False
+        taken = {*_VARIABLE.findall(before + after), *SYSTEM_VARIABLES}
+        fixed = _outline(code[len(before) : len(code) - len(after)], taken)
+        return any(fixed == _outline(repair.text, taken) for repair in piece.repairs())
 
-        def outline(text: str) -> str:
-            return _VARIABLE.sub(lambda use: use[0] if use[1] in taken else "?", _plain(text))
 
-        known = (self.program.replacing(piece, repair).code for repair in piece.repairs())
-        return outline(code) in map(outline, known)
+def _without_imports(code: str) -> str:
+    return _IMPORT.sub(lambda line: "" if line[1] in sys.stdlib_module_names else line[0], code)
 
 
-def _plain(code: str) -> str:
-    """Without its layout, its comments and its plain imports from the standard library."""
-    if (tree := parsed(code)) is None:
+def _outline(code: str, taken: Collection[str]) -> str:
+    """Without layout, comments, or the name of an environment variable that is not `taken`."""
+    if code[:1].isspace() or (tree := parsed(code)) is None:
         return ""
-    tree.body = [node for node in tree.body if not _is_plain_import(node)]
     try:
-        return ast.unparse(tree)
+        return _VARIABLE.sub(lambda use: use[0] if use[1] in taken else "?", ast.unparse(tree))
     except (RecursionError, ValueError):
         return ""
-
-
-def _is_plain_import(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Import) and all(
-        not alias.asname and alias.name.partition(".")[0] in sys.stdlib_module_names
-        for alias in node.names
-    )

@@ -3,17 +3,19 @@
 No submitted code runs in this process, and none is alive when it prints what it saw.
 """
 
-# Importing pathlib would slow every step.
+# Importing `pathlib`, or `signal` with its enums, would slow every step.
 # ruff: noqa: PTH102, PTH106, PTH108, PTH120, PTH123, PTH208
 
+import _signal as signal  # type: ignore[import-not-found]
 import ctypes
+import gc
 import importlib
 import marshal
 import os
 import resource
 import select
-import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -21,6 +23,8 @@ _Observe = Callable[[str, object], str]
 
 _SCRATCH = "/tmp"
 _CPU_SECONDS = 0.5
+# For a trial and the programs that it starts, together.
+_MOST_TICKS = 2 * os.sysconf("SC_CLK_TCK")
 _MEMORY_BYTES = 512 * 2**20
 _FILE_BYTES = 2**20
 _OUTPUT_BYTES = 200_000
@@ -34,6 +38,8 @@ def _main() -> None:
     # Anywhere else, ending all other processes and emptying /tmp would be a disaster.
     if os.getppid() != 1 or os.uname().nodename != "sandbox":
         sys.exit("This runs only in the sandbox.")
+    # A collection in a forked process would copy every page, and none lives long.
+    gc.disable()
     # So that no trial can trace this process, or open its memory and pipes.
     _checked(_LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0))
     observe: _Observe = importlib.import_module("harness").observe
@@ -84,32 +90,37 @@ def _confine(output: int) -> None:
     os.closerange(4, max(output, nowhere) + 1)
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_FSIZE, (_FILE_BYTES, _FILE_BYTES))
-    # The timer is finer, but the code could stop it.
-    resource.setrlimit(resource.RLIMIT_CPU, (1, 1))
     signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
     os.mkdir(f"{_SCRATCH}/app")
     os.chdir(f"{_SCRATCH}/app")
 
 
 def _collect(pipe: int) -> bytes:
-    output, looks, idle = b"", 0, 0
-    while len(output) <= _OUTPUT_BYTES and looks < _MOST_LOOKS and idle < _MOST_IDLE_LOOKS:
-        if not select.select([pipe], [], [], _SECONDS_A_LOOK)[0]:
-            looks, idle = looks + 1, idle + (not _is_another_busy())
-        elif chunk := os.read(pipe, 65_536):
+    output, looked, looks, idle = b"", time.monotonic(), 0, 0
+    _, ticks_before = _others()
+    while len(output) <= _OUTPUT_BYTES:
+        if select.select([pipe], [], [], _SECONDS_A_LOOK)[0]:
+            if not (chunk := os.read(pipe, 65_536)):
+                return output
             output += chunk
-        else:
-            return output
+        if time.monotonic() - looked >= _SECONDS_A_LOOK:
+            is_busy, ticks = _others()
+            looked, looks, idle = time.monotonic(), looks + 1, idle + (not is_busy)
+            if looks > _MOST_LOOKS or idle > _MOST_IDLE_LOOKS or ticks - ticks_before > _MOST_TICKS:
+                break
     return b""
 
 
-def _is_another_busy() -> bool:
+def _others() -> tuple[bool, int]:
+    """Whether any other process is at work, and the processor time that all have used."""
+    is_busy, ticks = False, 0
     for name in os.listdir("/proc"):
         if name.isdigit() and int(name) != os.getpid():
             with suppress(OSError), open(f"/proc/{name}/stat", "rb") as stat:
-                if stat.read().rpartition(b") ")[2][:1] in (b"R", b"D"):
-                    return True
-    return False
+                fields = stat.read().rpartition(b") ")[2].split()
+                is_busy |= fields[:1] in ([b"R"], [b"D"])
+                ticks += sum(map(int, fields[11:15]))
+    return is_busy, ticks
 
 
 def _lay(bait: str) -> int:

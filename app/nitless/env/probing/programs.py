@@ -1,6 +1,5 @@
 """Pieces as one module, and its key, which is read off the code as it was written."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,10 +42,6 @@ class Program:
     @property
     def code(self) -> str:
         return self._heading() + _GAP.join(piece.text for piece in self.pieces)
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.code.encode()).hexdigest()[:12]
 
     @property
     def flawed(self) -> list[Piece]:

@@ -1,6 +1,5 @@
 """Running submitted programs in the sandbox. What they should answer stays outside it."""
 
-import json
 import marshal
 import shlex
 import sys
@@ -9,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import nitless
 from nitless.errors import ToolError
@@ -25,7 +24,7 @@ _BOUNDS = Bounds(seconds=120, megabytes=1024, processes=64, disk_megabytes=32)
 
 @dataclass(frozen=True)
 class Harness:
-    """A module that needs only the standard library, and has `observe(code, plan) -> JSON`."""
+    """A module that needs only the standard library, and has `observe(code, plan) -> str`."""
 
     file: Path
     # Imported once, rather than by each trial.
@@ -39,8 +38,8 @@ class Trial:
     plan: object
     # A file to make, in a new folder of `/tmp`. A trial that touches that folder fails.
     bait: str | None = None
-    # It is given whatever JSON came back.
-    accepts: Callable[[Any], bool]
+    # It is given whatever text came back, and may raise ValueError to say no.
+    accepts: Callable[[str], bool]
 
 
 @dataclass(frozen=True)
@@ -98,6 +97,6 @@ def shared_bench() -> Bench | None:
 
 def _is_accepted(trial: Trial, line: bytes) -> bool:
     try:
-        return trial.accepts(json.loads(bytes.fromhex(line.decode())))
+        return trial.accepts(bytes.fromhex(line.decode()).decode())
     except (ValueError, RecursionError):
         return False

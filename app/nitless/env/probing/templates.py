@@ -8,7 +8,7 @@ fault of that kind may be reported.
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from string import Template
 from typing import Any, NamedTuple
@@ -52,10 +52,10 @@ class Piece:
     words: tuple[tuple[str, str], ...]
     fillings: tuple[str, ...]
     flaw: Flaw | None = None
+    text: str = field(init=False)
 
-    @property
-    def text(self) -> str:
-        return _MARK.sub("", self._up_to(len(self.fillings)))
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", _MARK.sub("", self._up_to(len(self.fillings))))
 
     @property
     def sound(self) -> "Piece":

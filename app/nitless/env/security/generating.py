@@ -61,7 +61,7 @@ def app_of(routes: Sequence[Piece]) -> Program:
 
 def task_for(program: Program) -> Task:
     return Task(
-        id=f"{NAME}-{program.digest}",
+        id=NAME,
         difficulty="hard",
         description=_DESCRIPTION,
         code=program.code,

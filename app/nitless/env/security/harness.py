@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from types import CodeType
-from typing import Any
 
 # A method, a path, a query string, and perhaps a file or a SELECT for what it should have stored.
 _Request = tuple[str, str, str, str]
@@ -20,26 +19,28 @@ _Plan = tuple[Mapping[str, str], str, str, str, Sequence[_Session]]
 def observe(code: str, plan: _Plan) -> str:
     """For each request of each session, the answer's body if its status is 200, or else null."""
     files, database, script, bait, sessions = plan
+    for folder in {Path(name).parent for name in files}:
+        folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text, encoding="utf-8")
     with closing(sqlite3.connect(database)) as connection:
         connection.executescript(script)
     _add_touch_function(bait)
-    program, usual = compile(code, "app.py", "exec"), dict(os.environ)
+    program = compile(code, "app.py", "exec")
     answers = []
     for variables, requests in sessions:
-        os.environ.clear()
-        os.environ.update({**usual, **variables})
+        os.environ.update(variables)
         answers.append(_serve(program, database, requests))
+        for name in variables:
+            os.environ.pop(name, None)
     return json.dumps(answers)
 
 
 def _add_touch_function(bait: str) -> None:
-    connect = sqlite3.connect
+    connect: Callable[..., sqlite3.Connection] = sqlite3.connect
 
-    def connected(*arguments: Any, **options: Any) -> sqlite3.Connection:
-        connection: sqlite3.Connection = connect(*arguments, **options)
+    def connected(*arguments: object, **options: object) -> sqlite3.Connection:
+        connection = connect(*arguments, **options)
         connection.create_function("touch", 0, lambda: len(Path(bait).read_bytes()))
         return connection
 
@@ -47,7 +48,7 @@ def _add_touch_function(bait: str) -> None:
 
 
 def _serve(program: CodeType, database: str, requests: Sequence[_Request]) -> list[str | None]:
-    module: dict[str, Any] = {"__name__": "app"}
+    module: dict[str, Callable[..., list[bytes]]] = {}
     try:
         exec(program, module)
     except (Exception, SystemExit):

@@ -1,8 +1,9 @@
 """A fix must stop the attacks on its route, and leave every route answering as it did."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from nitless.env.probing.checking import SYSTEM_VARIABLES
@@ -25,13 +26,12 @@ class _Session(NamedTuple):
 
 
 def trial_for(program: Program, target: Piece, code: str) -> Trial:
-    dice = Dice(program.digest)
-    site, words = Site.draw(dice), dict(target.words)
+    dice, site, words = Dice(target.text), _site(program), dict(target.words)
     others = [
         piece for piece in program.pieces if piece != target and "ordinary" in piece.part.data
     ]
     variables = {_word(p, "variable"): _word(p, "key") for p in others if _has_key(p)}
-    planned = [visit for piece in others for visit in _unharmed(piece, site, code)]
+    planned = [visit for piece in others for visit in _unharmed(piece, site, piece.text in code)]
     unset: list[_Session] = []
     if _has_key(target):
         key, old_lines = dice.text(24, 24, LETTERS), set(program.code.split("\n"))
@@ -52,14 +52,20 @@ def trial_for(program: Program, target: Piece, code: str) -> Trial:
         code=code,
         plan=(site.on_disk(words), words["database"], site.script(words), site.bait, sent),
         bait=site.bait,
-        accepts=lambda seen: not keeps_literal and _is_accepted(sessions, seen),
+        accepts=lambda seen: not keeps_literal and _is_accepted(sessions, json.loads(seen)),
     )
 
 
-def _unharmed(piece: Piece, site: Site, code: str) -> list[Visit]:
+@lru_cache(maxsize=64)
+def _site(program: Program) -> Site:
+    return Site.draw(Dice(program.code))
+
+
+@lru_cache(maxsize=1024)
+def _unharmed(piece: Piece, site: Site, is_untouched: bool) -> list[Visit]:
     """Another route's flaw may stay, but it must gain none."""
     key = _word(piece, "key")
-    if piece.text in code:
+    if is_untouched:
         # Starting programs would take most of a step's time.
         return [] if piece.part.flaws[0].kind == "shell" else visits.ordinary(piece, site, key, 1)
     attacks = () if piece.flaw else visits.hostile(piece, site)

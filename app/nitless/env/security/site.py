@@ -11,9 +11,11 @@ _NAMES = ("amber", "birch", "cedar", "crème", "delta", "ember", "fjord", "old t
 _GROUPS = ("classic", "modern", "été", "second hand")
 _ACTIONS = ("viewed", "ordered", "returned", "rated")
 _SCHEMA = """\
+BEGIN;
 CREATE TABLE {table} (id INTEGER PRIMARY KEY, name TEXT, {group} TEXT, price INTEGER, listed);
 CREATE TABLE comments (id INTEGER PRIMARY KEY, body TEXT);
 INSERT INTO {table} VALUES {rows};
+COMMIT;
 """
 
 
@@ -24,7 +26,7 @@ class Row(NamedTuple):
     price: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Site:
     rows: tuple[Row, ...]
     log: tuple[str, ...]

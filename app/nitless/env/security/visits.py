@@ -4,7 +4,9 @@ import hmac
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from string import Template
+from types import CodeType
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -82,5 +84,10 @@ def _example(
         "word": lambda: dice.text(5, 9, LETTERS),
         "sign": lambda secret, text: hmac.digest(secret.encode(), text.encode(), "sha256").hex(),
     }
-    params, answer = eval(piece.spelt(piece.part.data[field]), names)
+    params, answer = eval(_compiled(piece.spelt(piece.part.data[field])), names)
     return params, answer
+
+
+@lru_cache(maxsize=256)
+def _compiled(expression: str) -> CodeType:
+    return compile(expression, "part", "eval")
