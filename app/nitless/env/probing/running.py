@@ -1,9 +1,11 @@
 """Running submitted programs in the sandbox. What they should answer stays outside it."""
 
 import marshal
+import os
 import shlex
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +22,7 @@ from nitless.store.home import home_path
 
 # Backstops: the driver holds each trial to much less.
 _BOUNDS = Bounds(seconds=120, megabytes=1024, processes=64, disk_megabytes=32)
+_OPENING: dict[int, threading.Lock] = {}
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,16 @@ class Bench:
             return self.sandbox.run(job)
 
 
-@cache
 def shared_bench() -> Bench | None:
-    """It holds no process, file or lock, so threads and forked children can all use it."""
+    """It holds no process or file, so threads and forked children can all use it."""
+    # Many trying out the sandbox at once could make one of them think that there is none.
+    # A lock for each process, as a child may inherit one that is held.
+    with _OPENING.setdefault(os.getpid(), threading.Lock()):
+        return _opened()
+
+
+@cache
+def _opened() -> Bench | None:
     try:
         return Bench.open()
     except NoSandboxError:
