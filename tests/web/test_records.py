@@ -1,12 +1,10 @@
 """The read routes: what they give, and to whom."""
 
 import json
-from types import SimpleNamespace
 
 import pytest
 
 from nitless.outcomes.exporting import as_csv, as_jsonl
-from nitless_webhook.access.caller import Caller
 from nitless_webhook.api.shapes import Window
 from nitless_webhook.records import findings, outcomes, pulls
 from tests.app.service import on_both_databases
@@ -14,8 +12,8 @@ from tests.cli.support import nitless
 from tests.learning.support import NOW
 from tests.web import filling
 from tests.web.filling import SHOWCASE, a_finding, add_review, fill, ledger_of, score_of
+from tests.web.reader import ADMIN, Reader
 
-ADMIN = Caller(1, "ada", True)
 LISTS = ("reviews", "findings", "outcomes")
 
 
@@ -24,17 +22,9 @@ def filled(database):
     return fill(database)
 
 
-def reader(client):
-    def get(path, **query):
-        return client.get(f"/api/{path}", params=query).raise_for_status().json()
-
-    return get
-
-
 @pytest.fixture
 def admin(web):
-    client = web.client_for("ada", admin=True)
-    return SimpleNamespace(client=client, get=reader(client))
+    return Reader(web, "ada", admin=True)
 
 
 @on_both_databases
@@ -80,8 +70,8 @@ def test_kinds_are_never_summed_and_silent_pull_requests_count(database, filled,
 
 @on_both_databases
 def test_a_viewer_sees_only_what_is_granted_and_its_shadow(web, filled, admin):
-    client = web.client_for("vic", grants=[filled.shop])
-    get, own = reader(client), {filled.shop, filled.shadow}
+    viewer = Reader(web, "vic", grants=[filled.shop])
+    client, get, own = viewer.client, viewer.get, {filled.shop, filled.shadow}
     assert {each["id"] for each in get("repositories")["items"]} == own
     for name in LISTS:
         assert {each["repository_id"] for each in get(name, limit=200)["items"]} == own
@@ -97,8 +87,8 @@ def test_a_viewer_sees_only_what_is_granted_and_its_shadow(web, filled, admin):
         statuses = [each.get(f"/api/{path}").status_code for each in (admin.client, client)]
         assert statuses == [200, 404], path
 
-    assert reader(web.client_for("rae", grants=[filled.replay]))("statistics")["kind"] == "replay"
-    assert reader(web.client_for("nobody"))("findings")["total"] == 0
+    assert Reader(web, "rae", grants=[filled.replay]).get("statistics")["kind"] == "replay"
+    assert Reader(web, "nobody").get("findings")["total"] == 0
 
 
 @on_both_databases

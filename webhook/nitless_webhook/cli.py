@@ -21,10 +21,12 @@ from nitless_webhook.access import cli as user
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue
 from nitless_webhook.logs import log, start_logging
+from nitless_webhook.replays import load_replay
 from nitless_webhook.settings import ServerSettings
 
 app = new_app()
 app.add_typer(user.app, name="user", help="Manage the users of the dashboard and the API.")
+app.command()(load_replay)
 _DRAIN_SECONDS = 10
 
 

@@ -2,11 +2,12 @@
 
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Self
 
 from nitless.config import Settings
@@ -93,10 +94,11 @@ class Learned:
     def model_mutes(self) -> list[tuple[Score, Record]]:
         """For each kind of model finding that is withheld, a rejected one that stands for it."""
         mutes: list[tuple[Score, Record]] = []
+        told: set[int] = set()
         for score in self._rejected_of_the_model()[:_MOST_EXAMPLES]:
-            is_told = any(score in mute.scores for _, mute in mutes)
-            if not is_told and (mute := self._mute(self._about(score))):
+            if id(score) not in told and (mute := self._mute(self._about(score))):
                 mutes.append((score, mute))
+                told.update(map(id, mute.scores))
         return mutes
 
     def withholds(self, finding: Finding, settings: Settings) -> bool:
@@ -126,9 +128,23 @@ class Learned:
         scores = self._by_family.get(finding.family, [])
         if finding.source != MODEL:
             return scores
-        # Merging says too little here, as resemblance is only a guess.
-        telling = (s for s in scores if s.lesson == Outcome.REJECTED or _is_in_favour(s))
-        return [s for s in telling if _resemble(s.message, finding.message)]
+        words, holders = _words(finding.message), self._holders_of_words
+        shared = Counter(chain.from_iterable(holders.get((finding.family, w), ()) for w in words))
+        least = _LEAST_RESEMBLANCE * len(words)
+        likely = (scores[at] for at in sorted(at for at, n in shared.items() if n >= least))
+        return [score for score in likely if _resemble(score.message, finding.message)]
+
+    @cached_property
+    def _holders_of_words(self) -> dict[tuple[str, str], list[int]]:
+        """For a family and a word, the positions of the telling comments that have it."""
+        holders = defaultdict(list)
+        for family, scores in self._by_family.items():
+            for position, score in enumerate(scores):
+                # Merging says too little here, as resemblance is only a guess.
+                if score.lesson == Outcome.REJECTED or _is_in_favour(score):
+                    for word in _words(score.message):
+                        holders[family, word].append(position)
+        return holders
 
     def _mute(self, scores: Sequence[Score]) -> Record | None:
         """Weighed as of the newest comment, or a new mute would fade away within days."""

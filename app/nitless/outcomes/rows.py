@@ -31,8 +31,10 @@ def score_columns(score: Score) -> dict[str, Any]:
 
 
 def score_from(detail: str) -> Score:
-    # pydantic's own parser refuses the lone surrogates in which a path keeps its odd bytes.
-    return Score.model_validate(json.loads(detail))
+    # pydantic's own parser is faster, but refuses the surrogates that stand for a path's odd bytes.
+    if "\\ud" in detail:
+        return Score.model_validate(json.loads(detail))
+    return Score.model_validate_json(detail)
 
 
 def finding_columns(finding: KeptFinding) -> dict[str, Any]:

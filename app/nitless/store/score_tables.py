@@ -63,6 +63,7 @@ class Review(Base):
         Index("ix_reviews_subject", "project_id", "subject"),
         Index("ix_reviews_time", "project_id", "created_at", "id", "seconds", "tokens"),
         Index("ix_reviews_all", "created_at", "id", "project_id", "seconds", "tokens"),
+        Index("ix_reviews_seconds", "seconds", "project_id", "created_at"),
     )
 
     id: Mapped[int] = mapped_column(_Serial, primary_key=True)
@@ -118,6 +119,7 @@ class ScoreRow(Base):
     __table_args__ = (
         Index("ix_scores_time", "project_id", "created_at", "subject", "position", *_SCORE_FILTERS),
         Index("ix_scores_all", "created_at", "subject", "position", "project_id", *_SCORE_FILTERS),
+        Index("ix_scores_subject", "project_id", "subject", "created_at", "position", *_SCORE_FILTERS),
         Index("ix_scores_days", "project_id", "day", "outcome", *_SUMMED),
         Index("ix_scores_all_days", "day", "outcome", "project_id", *_SUMMED),
         Index("ix_scores_rules", "project_id", "family", "outcome", *_SUMMED),

@@ -39,14 +39,13 @@ def statistics(
     with site.database.reading() as session:
         kind = kind or (ProjectKind.APP if repository_id else leading_kind(session, caller))
         scope = Scope.of(session, caller, repository_id, kind, days)
-        is_scored = scope.holds(ScoreRow.project_id, ScoreRow.created_at)
         sums, by_day = _sums_by_day(session, scope)
-        to_fix = _median(session, ScoreRow.seconds_to_fix, is_scored)
+        to_fix = _median(session, scope, ScoreRow, ScoreRow.seconds_to_fix)
         is_reviewed = scope.holds(Review.project_id, Review.created_at)
         reviews, tokens = session.execute(
             select(func.count(), func.sum(Review.tokens)).where(is_reviewed)
         ).one()
-        review_seconds = _median(session, Review.seconds, is_reviewed, reviews)
+        review_seconds = _median(session, scope, Review, Review.seconds, reviews)
         pulls, comments, silent = session.execute(
             select(
                 func.count(),
@@ -106,11 +105,13 @@ def _sums_by_day(session: Session, scope: Scope) -> tuple[Sums, dict[int, Counte
 
 def _median(
     session: Session,
+    scope: Scope,
+    table: type[Review] | type[ScoreRow],
     column: SQLColumnExpression[Any],
-    where: ColumnElement[bool],
     count: int | None = None,
 ) -> float | None:
-    where &= column.is_not(None)
+    """It walks the index that is in the order of `column`, as sorting takes several times longer."""
+    where = scope.holds(table.project_id + 0, table.created_at + 0) & (column >= 0)
     count = session.scalar(select(func.count()).where(where)) if count is None else count
     if not count:
         return None

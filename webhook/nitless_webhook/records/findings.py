@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import select, true
 from sqlalchemy.orm import Session
 
 from nitless.finding import Severity
@@ -47,7 +47,9 @@ def findings(
             where += [scope.holds(FindingRow.project_id + 0, FindingRow.created_at + 0)]
             where += matching(FindingRow, subject=pull)
         else:
-            where += [scope.holds_rows_of(FindingRow, pull), *matching(FindingRow, is_latest=True)]
+            # Of the two spellings, only the second leads SQLite to the indexes on time.
+            is_latest = FindingRow.is_latest.is_not(False) if pull else FindingRow.is_latest == true()
+            where += [scope.holds_rows_of(FindingRow, pull), is_latest]
         if withheld is not None:
             where += [_IS_WITHHELD if withheld else ~_IS_WITHHELD]
         order = (FindingRow.id,) if pull or review_id else _NEWEST_FIRST

@@ -1,6 +1,6 @@
 """Repositories, and the settings in force in each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
@@ -41,21 +41,22 @@ def repository(site: Site, caller: Caller, repository_id: int) -> RepositoryDeta
             if shadow.reviewed_at and shadow.reviewed_at > (view.reviewed_at or moment(0)):
                 project = twin
     locked = () if project.kind == ProjectKind.REPLAY else site.settings.own.locked
-    settings = Settings.model_validate_json(project.settings)
-    values = settings.model_dump(mode="json")
-    values |= settings.model_dump(mode="json", include={"paths"}, exclude_unset=True)
-    listed = [
-        SettingView(
+    settings = list(_settings(Settings.model_validate_json(project.settings), locked))
+    return RepositoryDetail(**dict(view), settings=settings, settings_origin=project.settings_origin)
+
+
+def _settings(settings: Settings, locked: Collection[str]) -> Iterator[SettingView]:
+    given = settings.model_dump(mode="json", exclude_unset=True)
+    # Applying the operator's locks sets `paths`, whether or not a file has any.
+    if not settings.paths:
+        given.pop("paths", None)
+    for name, value in (settings.model_dump(mode="json") | given).items():
+        yield SettingView(
             name=name,
-            value=values[name],
-            description=field.description or "",
-            source="default"
-            if name not in settings.model_fields_set
-            else ("locked" if name in locked else "set"),
+            value=value,
+            description=Settings.model_fields[name].description or "",
+            source=("locked" if name in locked else "set") if name in given else "default",
         )
-        for name, field in Settings.model_fields.items()
-    ]
-    return RepositoryDetail(**dict(view), settings=listed, settings_origin=project.settings_origin)
 
 
 def _views(site: Site, session: Session, projects: Sequence[Project]) -> Iterator[RepositoryView]:

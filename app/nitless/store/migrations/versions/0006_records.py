@@ -26,6 +26,7 @@ _INDEXES = {
     "reviews": {
         "time": "project_id created_at id seconds tokens",
         "all": "created_at id project_id seconds tokens",
+        "seconds": "seconds project_id created_at",
     },
     "findings": {
         "review": "review_id withheld",
@@ -36,6 +37,7 @@ _INDEXES = {
     "scores": {
         "time": f"project_id created_at subject position {_FILTERS}",
         "all": f"created_at subject position project_id {_FILTERS}",
+        "subject": f"project_id subject created_at position {_FILTERS}",
         "days": f"project_id day outcome {_SUMMED}",
         "all_days": f"day outcome project_id {_SUMMED}",
         "rules": f"project_id family outcome {_SUMMED}",
