@@ -119,7 +119,9 @@ class ScoreRow(Base):
     __table_args__ = (
         Index("ix_scores_time", "project_id", "created_at", "subject", "position", *_SCORE_FILTERS),
         Index("ix_scores_all", "created_at", "subject", "position", "project_id", *_SCORE_FILTERS),
-        Index("ix_scores_subject", "project_id", "subject", "created_at", "position", *_SCORE_FILTERS),
+        Index(
+            "ix_scores_subject", "project_id", "subject", "created_at", "position", *_SCORE_FILTERS
+        ),
         Index("ix_scores_days", "project_id", "day", "outcome", *_SUMMED),
         Index("ix_scores_all_days", "day", "outcome", "project_id", *_SUMMED),
         Index("ix_scores_rules", "project_id", "family", "outcome", *_SUMMED),

@@ -110,7 +110,7 @@ def _median(
     column: SQLColumnExpression[Any],
     count: int | None = None,
 ) -> float | None:
-    """It walks the index that is in the order of `column`, as sorting takes several times longer."""
+    """It walks the index on `column`, as sorting takes several times longer."""
     where = scope.holds(table.project_id + 0, table.created_at + 0) & (column >= 0)
     count = session.scalar(select(func.count()).where(where)) if count is None else count
     if not count:

@@ -48,7 +48,9 @@ def findings(
             where += matching(FindingRow, subject=pull)
         else:
             # Of the two spellings, only the second leads SQLite to the indexes on time.
-            is_latest = FindingRow.is_latest.is_not(False) if pull else FindingRow.is_latest == true()
+            is_latest = (
+                FindingRow.is_latest.is_not(False) if pull else FindingRow.is_latest == true()
+            )
             where += [scope.holds_rows_of(FindingRow, pull), is_latest]
         if withheld is not None:
             where += [_IS_WITHHELD if withheld else ~_IS_WITHHELD]

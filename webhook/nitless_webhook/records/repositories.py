@@ -42,7 +42,9 @@ def repository(site: Site, caller: Caller, repository_id: int) -> RepositoryDeta
                 project = twin
     locked = () if project.kind == ProjectKind.REPLAY else site.settings.own.locked
     settings = list(_settings(Settings.model_validate_json(project.settings), locked))
-    return RepositoryDetail(**dict(view), settings=settings, settings_origin=project.settings_origin)
+    return RepositoryDetail(
+        **dict(view), settings=settings, settings_origin=project.settings_origin
+    )
 
 
 def _settings(settings: Settings, locked: Collection[str]) -> Iterator[SettingView]:
