@@ -2,8 +2,9 @@
 
     python -m bench.dashboard
 
-Each is asked for several times in a row, and the server caches no answer. A page's first answer
-includes loading its templates and libraries. It exits with 1 if any answer takes 300 ms.
+Each is asked for several times in a row. The server caches no answer, but a page's first includes
+loading its templates and libraries, and drawing its chart. CPU time, which a busy machine distorts
+less, is the server's and the database's. It exits with 1 if any answer takes 300 ms.
 """
 
 import argparse
@@ -12,13 +13,15 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from statistics import median
 
 import httpx
+import psutil
 
 from bench.dashboard_data import LAYOUTS, fill
+from bench.measuring import Timing
 from nitless_webhook.access.guard import COOKIE
 from nitless_webhook.access.users import Users
 from nitless_webhook.database import Database
@@ -66,10 +69,23 @@ def paths(client: httpx.Client, is_admin: bool) -> Iterator[str]:
         yield from (f"/api/operations/{name}" for name in ("queue", "jobs", "deliveries"))
 
 
-def milliseconds(client: httpx.Client, path: str) -> float:
-    started = time.perf_counter()
+def timed(client: httpx.Client, path: str, processes: Sequence[psutil.Process]) -> Timing:
+    def cpu_seconds() -> float:
+        total = 0.0
+        for each in processes:
+            with suppress(psutil.NoSuchProcess):
+                total += sum(each.cpu_times()[:4])
+        return total
+
+    before, started = cpu_seconds(), time.perf_counter()
     client.get(path).raise_for_status()
-    return (time.perf_counter() - started) * 1000
+    return Timing(time.perf_counter() - started, cpu_seconds() - before)
+
+
+def serving(deployment: Deployment) -> list[psutil.Process]:
+    """The web process, and any of PostgreSQL's."""
+    started = psutil.Process().children(recursive=True)
+    return [psutil.Process(deployment.server.pid), *(p for p in started if p.name() == "postgres")]
 
 
 @contextmanager
@@ -105,15 +121,24 @@ def measure(deployment: Deployment, runs: int) -> float:
     """Prints a line for each, and gives the slowest answer of all."""
     tables = ("findings", "scores", "subjects", "reviews", "jobs", "deliveries")
     sizes = (f"{deployment.sql(f'SELECT COUNT(*) FROM {t}')[0][0]:,} {t}" for t in tables)
-    print(", ".join(sizes), " first median  worst (ms)", sep="\n")
+    print(
+        ", ".join(sizes),
+        "    ms to answer        ms of CPU",
+        " first median  worst  first median",
+        sep="\n",
+    )
     slowest = 0.0
     for user in ("admin", "viewer"):
         with signed_in(deployment.url, user) as client:
             for path in paths(client, user == "admin"):
-                times = [milliseconds(client, path) for _ in range(runs)]
-                figures = "".join(f"{ms:6.0f} " for ms in (times[0], median(times), max(times)))
+                processes = serving(deployment)
+                times, cpu = zip(
+                    *(timed(client, path, processes) for _ in range(runs)), strict=True
+                )
+                row = times[0], median(times), max(times), cpu[0], median(cpu)
+                figures = "".join(f"{seconds * 1000:6.0f} " for seconds in row)
                 print(f"{figures} {user:<6} {path}", flush=True)
-                slowest = max(slowest, *times)
+                slowest = max(slowest, max(times) * 1000)
     return slowest
 
 
