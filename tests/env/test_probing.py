@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
@@ -25,6 +26,8 @@ from nitless.env.security import generating as security
 from nitless.env.task import Checking, Patch
 from nitless.errors import ToolError
 from nitless.sandbox.bubblewrap import Sandbox
+from nitless.sandbox.tools import Tools
+from nitless.sandbox.trees import File, write_tree
 from tests.env.generated import tasks_of
 from tests.env.pieces import every_flaw, named, suggesting, task_with
 
@@ -181,6 +184,16 @@ def test_a_run_that_fails_by_itself_is_not_blamed_on_the_fix(median):
     broken = replace(checker, harness=replace(checker.harness, modules=("absent",)))
     with pytest.raises(ToolError, match=r"could not be run .*absent"):
         broken(median, [suggesting(median, RIGHT)])
+
+
+@needs_sandbox
+def test_python_may_be_installed_under_tmp(median, monkeypatch):
+    bench = running.shared_bench()
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        library = write_tree(Path(folder, "lib"), [File("module.py", b"")]).directory
+        python = replace(bench.python, tools=bench.python.tools | Tools(shown=(library,)))
+        monkeypatch.setattr(running, "_opened", lambda: replace(bench, python=python))
+        assert median.check_fixes(median, [suggesting(median, RIGHT)] * 2).passed == (True, True)
 
 
 def _every_other_fixed(seed):

@@ -4,7 +4,7 @@ No submitted code runs in this process, and none is alive when it prints what it
 """
 
 # Importing `pathlib`, or `signal` with its enums, would slow every step.
-# ruff: noqa: PTH102, PTH106, PTH108, PTH120, PTH123, PTH208
+# ruff: noqa: PTH102, PTH103, PTH106, PTH108, PTH116, PTH120, PTH123, PTH208
 
 import _signal as signal  # type: ignore[import-not-found]
 import ctypes
@@ -57,6 +57,8 @@ def _trial(observe: _Observe, code: str, plan: object, bait: str | None) -> byte
     """Nothing, if it passed a limit or touched the bait's folder."""
     for folder in (_SCRATCH, "/dev/shm"):
         _empty(folder)
+    # Fails the run if an earlier trial moved it.
+    os.stat(sys.executable)
     alarm = _lay(bait) if bait else None
     reading, writing = os.pipe()
     if not (child := os.fork()):
@@ -91,7 +93,7 @@ def _confine(output: int) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_FSIZE, (_FILE_BYTES, _FILE_BYTES))
     signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
-    os.mkdir(f"{_SCRATCH}/app")
+    os.makedirs(f"{_SCRATCH}/app", exist_ok=True)
     os.chdir(f"{_SCRATCH}/app")
 
 
@@ -135,12 +137,16 @@ def _lay(bait: str) -> int:
 
 
 def _empty(folder: str) -> None:
+    """Of all but what is mounted in it, as Python is if it was installed under /tmp."""
     for entry in list(os.scandir(folder)):
-        if entry.is_dir(follow_symlinks=False):
-            _empty(entry.path)
-            os.rmdir(entry.path)
-        else:
+        if entry.stat(follow_symlinks=False).st_dev != os.stat(folder).st_dev:
+            continue
+        if not entry.is_dir(follow_symlinks=False):
             os.unlink(entry.path)
+            continue
+        _empty(entry.path)
+        if not os.listdir(entry.path):
+            os.rmdir(entry.path)
 
 
 def _checked(result: int) -> int:
