@@ -4,6 +4,7 @@ from argon2 import PasswordHasher
 from nitless_webhook.access import passwords
 from tests.app.conftest import *  # noqa: F403
 from tests.browser import chromium, tab  # noqa: F401
+from tests.web.analysing import jobs, scripted  # noqa: F401
 from tests.web.site import Web
 
 

@@ -37,6 +37,7 @@ class Variables(BaseModel):
     # GitHub Enterprise Server can redeliver for seven days, and what we forget counts as lost.
     retention_days: int = Field(default=30, ge=8)
     score_days: int = Field(default=365, ge=1)
+    playground_runs_code: bool = False
     token_minutes: int = Field(default=480, ge=1, le=43_200)
     # Of one user, in each web process.
     requests_per_minute: int = Field(default=600, ge=1)

@@ -36,12 +36,21 @@ def answer(
     model: Model, sources: Sources, path: str, line: int | None, thread: Sequence[tuple[str, str]]
 ) -> str:
     """`thread` is who said what, from our comment to the question. Raises `ModelError`."""
-    parts = []
-    if line and path in sources.change.by_path:
-        shown = context_of(sources.read(path), range(line, line + 1))
-        passages = [each for each in sources.passages(path) if not shown.isdisjoint(each.span)]
-        code = numbered(sources.read(path), shown, passages)
-        parts.append(section("code", code, path=path, commented_line=line))
+    return answer_from(model, code_around(sources, path, line), thread)
+
+
+def code_around(sources: Sources, path: str, line: int | None) -> str:
+    """The part of the prompt that shows what a question is about."""
+    if not line or path not in sources.change.by_path:
+        return ""
+    shown = context_of(sources.read(path), range(line, line + 1))
+    passages = [each for each in sources.passages(path) if not shown.isdisjoint(each.span)]
+    code = numbered(sources.read(path), shown, passages)
+    return section("code", code, path=path, commented_line=line)
+
+
+def answer_from(model: Model, code: str, thread: Sequence[tuple[str, str]]) -> str:
+    parts = [code]
     for speaker, text in (thread[0], *thread[1:][-_MOST_TURNS:]):
         parts.append(section("comment", quoted(text, _LONGEST_TURN), by=speaker))
     (reply,) = model.ask([Prompt(instructions("answer"), "".join(parts))], Answer)

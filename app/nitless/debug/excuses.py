@@ -22,6 +22,10 @@ _READS_VARIABLES = re.compile(r"\benviron\b|[gG]etenv|process\.env|env::var|Look
 _PATH = re.compile(r"""[^\s"'`:,()]{1,200}""")
 
 
+def lacking(need: str, remedy: str, invocation: Invocation) -> str:
+    return f"{need}; {remedy}." if invocation.is_own else f"{need}, which it cannot have here."
+
+
 def excuse_for(
     error: str, printed: str, source: Source, project: Project, invocation: Invocation
 ) -> str | None:
@@ -31,9 +35,11 @@ def excuse_for(
     is_usage = not numbers and _USAGE.search(f"{printed}\n{error}")
     lacks_one = _ARGUMENTS.search(failing) and _OUT_OF_RANGE.search(error)
     if not invocation.arguments and (is_usage or lacks_one):
-        return "It needs arguments; give them after `--`."
+        return lacking("It needs arguments", "give them after `--`", invocation)
     if _NO_NETWORK.search(error):
-        return "It needs the network; if you trust it, add --no-sandbox."
+        return lacking("It needs the network", "if you trust it, add --no-sandbox", invocation)
+    if not invocation.is_own:
+        return None
     code, named = "\n".join(source.lines), _PATH.findall(f"{error} {failing}")
     for name in named if _NO_FILE.search(error) else ():
         if name in code and project.leaves_out(name):

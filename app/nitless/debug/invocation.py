@@ -17,6 +17,8 @@ class Invocation:
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     test: str | None = None
     seconds: float = Bounds.seconds
+    # False for someone else's program, who has no options and may learn nothing of this machine.
+    is_own: bool = True
 
     def __post_init__(self) -> None:
         if not 0 < self.seconds <= _MOST_SECONDS:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nitless.agents.repair import Tests
 from nitless.change.secrets import MASK, secrets_in
 from nitless.change.source import Source
-from nitless.debug.excuses import excuse_for
+from nitless.debug.excuses import excuse_for, lacking
 from nitless.debug.failure import Failure, Stage, ending, steady
 from nitless.debug.invocation import Invocation
 from nitless.debug.languages import OURS
@@ -149,7 +149,8 @@ class Runs:
         advice = excuse_for(error, steady(ran.stdout), source, self.project, self.invocation)
         is_unfed = not advice and self.invocation.stdin is None
         if is_unfed and self._reads_input(source, build, command, ran):
-            advice = "It waits for input; put that in a file, and give it with --input FILE."
+            remedy = "put that in a file, and give it with --input FILE"
+            advice = lacking("It waits for input", remedy, self.invocation)
         headline = f"The program {ending(ran, self._bounds)}."
         error = error or ("" if ran.limit else steady(ran.stdout))
         return Trial(source, Failure(Stage.RUN, headline, error, advice, ran.limit), ran.stdout)

@@ -9,11 +9,10 @@ from nitless.agents.analyzer import Brief
 from nitless.agents.memory import Memory
 from nitless.change.model import Revisions
 from nitless.errors import ExitCode, NitlessError, ToolError
-from nitless.finding import MODEL, Skipped
 from nitless.github.consent import why_not_run
 from nitless.github.fetching import WHILE_BROKEN, blaming_the_repository, fetch
 from nitless.github.history import Summary
-from nitless.github.metering import metered
+from nitless.github.metering import Allowance, metered
 from nitless.github.models import Pull
 from nitless.github.operator import Operator
 from nitless.github.publishing import HeadMovedError, Publication, Publisher
@@ -147,8 +146,4 @@ def _report(
             operator.provide_tools(revisions, loaded.settings)
             report = pipeline.review(revisions, loaded, operator.progress, consulting)
     cache_memory(model, subject, report)
-    if limit and not model:
-        return replace(report, skipped=(*report.skipped, Skipped(f"the {MODEL}", limit)))
-    if limit and any(failure.what == MODEL for failure in report.failures):
-        return replace(report, failures=(Skipped(MODEL, f"is limited: {limit}"), *report.failures))
-    return report
+    return Allowance(model, limit).noted_in(report)

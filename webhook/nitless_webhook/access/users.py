@@ -12,6 +12,7 @@ from nitless.store.account_tables import Grant, SignIn, User
 from nitless.store.database import insert_new
 from nitless.store.score_tables import Project, ProjectKind
 from nitless_webhook.access.passwords import hashed
+from nitless_webhook.analyses.queue import forget_user
 from nitless_webhook.database import Database
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,63}")
@@ -64,6 +65,7 @@ class Users:
             user = _locked(session, name)
             for table in (SignIn, Grant):
                 session.execute(delete(table).filter_by(user_id=user.id))
+            forget_user(session, user.id)
             session.delete(user)
 
     def set_password(self, name: str, password: str) -> None:

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 
-from nitless_webhook.api import auth, operations, repositories, results, tasks
+from nitless_webhook.api import auth, jobs, operations, repositories, results, tasks
 from nitless_webhook.api.shapes import Problem
 from nitless_webhook.site import Site
 
@@ -22,6 +22,7 @@ def routes(site: Site) -> APIRouter:
     router.include_router(auth.routes(site))
     guarded: list[APIRouter] = [
         # In the order of the description.
+        jobs.routes(site),
         repositories.routes(site),
         results.routes(site),
         tasks.routes(site),

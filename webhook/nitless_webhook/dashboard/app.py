@@ -3,7 +3,15 @@
 from fastapi import APIRouter, Depends
 
 from nitless_webhook.access.forgery import check_origin, check_token
-from nitless_webhook.dashboard import login, operations, overview, pull, reference, repositories
+from nitless_webhook.dashboard import (
+    login,
+    operations,
+    overview,
+    playground,
+    pull,
+    reference,
+    repositories,
+)
 from nitless_webhook.site import Site
 
 
@@ -17,6 +25,7 @@ def routes(site: Site) -> APIRouter:
         repositories.routes(site),
         pull.routes(site),
         operations.routes(site),
+        playground.routes(site),
     ]
     for each in guarded:
         router.include_router(each, dependencies=[Depends(check_token)])

@@ -2,13 +2,13 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from nitless.store.app_tables import Job
-from nitless_webhook.jobs import LEASE_SECONDS, Queue
+from nitless_webhook.jobs import LEASE_SECONDS
 
 _JOB_SECONDS = 900
 
@@ -18,8 +18,8 @@ class LeaseLostError(Exception):
 
 
 class Lease:
-    def __init__(self, queue: Queue, job: Job) -> None:
-        self._queue, self._job = queue, job
+    def __init__(self, renew: Callable[[], bool]) -> None:
+        self._renew = renew
         self._deadline = time.monotonic() + _JOB_SECONDS
         self._ended = threading.Event()
 
@@ -30,13 +30,17 @@ class Lease:
     def __exit__(self, *_: object) -> None:
         self._ended.set()
 
+    @property
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self._deadline
+
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
+        if self.is_overdue:
             raise LeaseLostError
 
     def hold(self) -> None:
         self.check_time()
-        if not self._queue.renew(self._job):
+        if not self._renew():
             raise LeaseLostError
 
     def _keep(self) -> None:

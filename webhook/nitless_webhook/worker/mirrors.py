@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from nitless.change.git import GitError
+from nitless.github.host import Host
 from nitless.github.mirror import Mirror
-from nitless.github.models import Pull
-from nitless.github.pull_api import PullApi
+from nitless.github.models import Repo
 from nitless_webhook.worker.locks import locked
 
 _SPOILT = "nitless-spoilt"
@@ -34,7 +34,7 @@ class Mirrors:
         root.mkdir(mode=0o700, exist_ok=True)
 
     @contextmanager
-    def open(self, key: tuple[int, int], api: PullApi, pull: Pull) -> Iterator[Mirror]:
+    def open(self, key: tuple[int, int], repo: Repo, host: Host) -> Iterator[Mirror]:
         folder = self._root / "{}-{}".format(*key)
         self._delete(folder, only_if_spoilt=True)
         with ExitStack() as in_use:
@@ -46,7 +46,7 @@ class Mirrors:
             try:
                 with locked(folder / "git", fcntl.LOCK_EX):
                     _clear_stale_locks(folder / "git")
-                    mirror = _SharedMirror(folder / "git", pull.base.repo, api.host)
+                    mirror = _SharedMirror(folder / "git", repo, host)
                 yield mirror
             except GitError:
                 (folder / _SPOILT).touch()

@@ -2,8 +2,11 @@
 
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from sqlalchemy import select
 
@@ -49,7 +52,8 @@ class Runner:
     def run(self, job: Job) -> None:
         queue, started = Queue(self.database), time.monotonic()
         facts = {"repository": job.repository_id, "pull": job.number}
-        with about(delivery=job.delivery, job=job.id, **facts), Lease(queue, job) as lease:
+        lease = Lease(partial(queue.renew, job))
+        with about(delivery=job.delivery, job=job.id, **facts), lease:
             try:
                 note = self._attempt(job, lease)
             except LeaseLostError:
@@ -63,24 +67,41 @@ class Runner:
                 queue.postpone(job, str(error), error.seconds)
             # This is the job's edge: whatever went wrong, the reason is kept and the worker lives.
             except Exception as error:
-                is_expected = isinstance(error, NitlessError)
-                reason = str(error) if is_expected else f"Internal error ({type(error).__name__})."
-                log.error("Attempt %s failed: %s", job.attempts, reason, exc_info=not is_expected)
                 self.tokens.forget(job.installation_id, job.repository_id)
-                queue.fail(job, printable(without_secrets(reason)))
+                queue.fail(job, logged_reason(error, job.attempts))
             else:
                 log.info("%s", note)
                 queue.finish(job, printable(note), time.monotonic() - started)
 
-    def _attempt(self, job: Job, lease: Lease) -> str:
-        key = job.installation_id, job.repository_id
+    @contextmanager
+    def admitted(
+        self, key: tuple[int, int], lease: Lease
+    ) -> Iterator[tuple[Client, str, Operator]]:
+        """A client for that repository alone, its name, and what the operator has decided."""
         token, name = self._admission.admit(*key)
-        owner, repo = name.split("/")
-        ref = PullRef(owner, repo, job.number)
-        host = replace(self.settings.host, token=token.token)
+        host, own = replace(self.settings.host, token=token.token), self.settings.own
+        privileges = Privileges(self.tokens, self.settings.host, *key, lease.hold)
+        operator = Operator(
+            override=own.lock,
+            defaults=own.defaults,
+            read_shared_settings=privileges.read_shared_settings,
+            resolve_threads=privileges.resolve_threads,
+            endpoint=self.settings.endpoint,
+            progress=lambda _: lease.check_time(),
+            open_mirror=lambda api, pull: self.mirrors.open(key, pull.base.repo, api.host),
+            cache=Cache(scope_of(*key), lambda: self.database.engine),
+            proof_env=self._proof_env(name),
+        )
         with InstallationClient(
             host, lambda: self.tokens.get(*key, fresh=True).token, lease.hold
         ) as client:
+            yield client, name, operator
+
+    def _attempt(self, job: Job, lease: Lease) -> str:
+        key = job.installation_id, job.repository_id
+        with self.admitted(key, lease) as (client, name, operator):
+            owner, repo = name.split("/")
+            ref = PullRef(owner, repo, job.number)
             checks = Checks(self.database, client, job, ref, self.credentials.app_id)
             api = PullApi(client, ref)
             if job.kind == JobKind.CONCLUDE:
@@ -88,22 +109,12 @@ class Runner:
             if job.kind == JobKind.MERGE_GROUP:
                 checks.pass_merge_group(Heads.model_validate_json(job.payload).named[0])
                 return "The merge queue's check was completed."
-            scope, own = scope_of(*key), self.settings.own
-            privileges = Privileges(self.tokens, self.settings.host, *key, lease.hold)
-            keeper = ScoreKeeper(self.database, scope, name, job)
-            operator = Operator(
-                override=own.lock,
-                defaults=own.defaults,
-                read_shared_settings=privileges.read_shared_settings,
-                resolve_threads=privileges.resolve_threads,
+            keeper = ScoreKeeper(self.database, scope_of(*key), name, job)
+            operator = replace(
+                operator,
                 shadow_ledger=keeper.shadow_ledger,
-                endpoint=self.settings.endpoint,
-                progress=lambda _: lease.check_time(),
-                open_mirror=partial(self.mirrors.open, key),
-                cache=Cache(scope, lambda: self.database.engine),
                 on_head=checks.start,
                 ledger=keeper.ledger,
-                proof_env=self._proof_env(name),
             )
             if job.kind in (JobKind.SCORE, JobKind.POLL):
                 return keeper.score(api, operator)
@@ -117,10 +128,9 @@ class Runner:
             return note
 
     def _proof_env(self, full_name: str) -> Environment | None:
-        named, key_file = self.settings.proof_env, self.settings.variables.private_key_file
+        named = self.settings.proof_env
         own = named and named.for_repository(full_name)
-        private = (*self.database.files, *([key_file.expanduser()] if key_file else []))
-        return own and replace(own, private=private)
+        return own and replace(own, private=private_files(self.settings, self.database))
 
     def _conclude(self, job: Job, api: PullApi, checks: Checks) -> str:
         outcome = could_not_run(self._last_failure(job))
@@ -137,6 +147,20 @@ class Runner:
             note = session.scalar(query.order_by(Job.id.desc()).limit(1))
         reason = (note or "It was interrupted").partition("; try again")[0].rstrip(".")
         return f"{reason}. Re-run this check to try again."
+
+
+def private_files(settings: ServerSettings, database: Database) -> tuple[Path, ...]:
+    """What the sandbox must hide, besides the home folders."""
+    key_file = settings.variables.private_key_file
+    return *database.files, *([key_file.expanduser()] if key_file else [])
+
+
+def logged_reason(error: Exception, attempt: int) -> str:
+    """Fit to be stored and shown."""
+    is_expected = isinstance(error, NitlessError)
+    reason = str(error) if is_expected else f"Internal error ({type(error).__name__})."
+    log.error("Attempt %s failed: %s", attempt, reason, exc_info=not is_expected)
+    return printable(without_secrets(reason))
 
 
 def _handle(

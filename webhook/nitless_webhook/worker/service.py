@@ -16,6 +16,8 @@ from nitless.errors import ToolError
 from nitless.store.app_tables import Chore
 from nitless.store.database import insert_new
 from nitless.store.home import home
+from nitless_webhook.analyses.queue import AnalysisQueue
+from nitless_webhook.analyses.running import AnalysisRunner
 from nitless_webhook.broker import WORK, open_broker, wake
 from nitless_webhook.credentials import Identity
 from nitless_webhook.database import Database
@@ -24,6 +26,7 @@ from nitless_webhook.logs import log
 from nitless_webhook.settings import ServerSettings
 from nitless_webhook.worker import upkeep
 from nitless_webhook.worker.access import AppClient, Tokens
+from nitless_webhook.worker.lanes import Lane
 from nitless_webhook.worker.mirrors import Mirrors
 from nitless_webhook.worker.redelivery import ask_for_missing, note_missing
 from nitless_webhook.worker.running import Runner
@@ -47,7 +50,12 @@ class Worker:
         self._celery = open_broker(variables.broker_url)
         self._runner: Runner | None = None
         self._stopping = threading.Event()
-        self._busy: set[int] = set()
+        self._analyses = AnalysisQueue(self._database)
+        self._analyst = AnalysisRunner(settings, self._database, self._ready)
+        self._lanes = [
+            Lane(variables.concurrency, self._queue.claimable, self._review_next),
+            Lane(variables.concurrency, self._analyses.claimable, self._analyse_next),
+        ]
 
     def run(self, is_embedded: bool) -> None:
         """Until SIGTERM or SIGINT, and then until the jobs in hand are done."""
@@ -75,7 +83,7 @@ class Worker:
         # Threads, as a job's time goes into subprocesses and waiting. Its lease is its time limit.
         worker = self._celery.Worker(
             pool_cls="threads",
-            concurrency=self._settings.variables.concurrency,
+            concurrency=self._settings.variables.concurrency * len(self._lanes),
             quiet=True,
             redirect_stdouts=False,
             without_mingle=True,
@@ -90,13 +98,19 @@ class Worker:
             raise ToolError("The worker stopped by itself; see the log, and start it again.")
 
     def _work(self) -> None:
-        self._busy.add(threading.get_ident())
-        try:
-            runner = self._ready()
-            while runner and not self._stopping.is_set() and (job := self._queue.claim()):
-                runner.run(job)
-        finally:
-            self._busy.discard(threading.get_ident())
+        for lane in self._lanes:
+            lane.work(self._stopping)
+
+    def _review_next(self) -> bool:
+        if (runner := self._ready()) and (job := self._queue.claim()):
+            runner.run(job)
+            return True
+        return False
+
+    def _analyse_next(self) -> bool:
+        if job := self._analyses.claim():
+            self._analyst.run(job)
+        return job is not None
 
     def _ready(self) -> Runner | None:
         if not self._runner and (credentials := self._identity.load()):
@@ -108,8 +122,7 @@ class Worker:
 
     def _wake_for_due_jobs(self) -> None:
         """Retries that have come due, and jobs whose message the broker lost."""
-        idle = self._settings.variables.concurrency - len(self._busy)
-        wake(self._celery, self._queue.claimable(idle) if idle else 0)
+        wake(self._celery, sum(lane.startable() for lane in self._lanes))
 
     def _redeliver(self) -> None:
         """Whichever worker finds it due does it for all."""

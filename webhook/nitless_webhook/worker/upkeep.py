@@ -8,6 +8,7 @@ from sqlalchemy import Executable, delete, exists, select, tuple_, update
 
 from nitless.outcomes.ledger import forget
 from nitless.store.account_tables import Allowance, SignIn
+from nitless.store.analysis_tables import Analysis
 from nitless.store.app_tables import (
     Check,
     Delivery,
@@ -24,6 +25,7 @@ from nitless.store.cache import expire, scope_key
 from nitless.store.score_tables import FindingRow, Project, ProjectKind, Review, ScoreRow, Subject
 from nitless.store.spending import Spending
 from nitless.store.tables import CacheEntry
+from nitless_webhook.analyses.queue import AnalysisQueue
 from nitless_webhook.database import Database
 from nitless_webhook.jobs import Queue, enqueue
 from nitless_webhook.logs import log
@@ -44,6 +46,8 @@ def duties(
         (3, partial(forget_removed, database, mirrors)),
         (3, partial(close_abandoned_checks, database)),
         (10, partial(delete_orphaned_mirrors, database, mirrors)),
+        (3, AnalysisQueue(database).requeue_lost),
+        (60, AnalysisQueue(database).expire),
         (60, mirrors.shrink),
         (60, partial(queue_polls, database)),
         (3600, partial(apply_retention, database, variables.retention_days)),
@@ -99,7 +103,7 @@ def forget_removed(database: Database, mirrors: Mirrors) -> None:
         removed = session.scalars(query.with_for_update(skip_locked=True)).all()
         for each in removed:
             key = {"installation_id": each.installation_id, "repository_id": each.id}
-            for table in (Job, Check, Watch):
+            for table in (Job, Check, Watch, Analysis):
                 session.execute(delete(table).filter_by(**key))
             # Its deliveries' ids stay, so that one that is sent again starts nothing.
             unnamed = update(Delivery).filter_by(**key).values(repository_id=None, number=None)

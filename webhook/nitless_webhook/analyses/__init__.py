@@ -1,0 +1,1 @@
+"""The jobs that users ask for, through the API or the playground."""
