@@ -39,7 +39,7 @@ def test_an_uploaded_diff_finds_its_original_by_the_bare_name(jobs):
     diff = diff_of(before, before.replace(CLEAN, BROKEN), "shop/cart.py")
     files = {"upload": ("change.patch", diff), "originals": ("cart.py", before.encode("utf-8-sig"))}
     page = page_after(jobs, jobs.post_form(files=files))
-    assert ("shop/cart.py:2" in page, "Not checked" in page) == (True, False)
+    assert ("shop/cart.py:2" in page, "Not fully checked" in page) == (True, False)
 
 
 def test_what_is_off_says_how_to_turn_it_on_and_is_refused(jobs):

@@ -31,6 +31,10 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def press_link(page, name):
+    page.get_by_role("link", name=name).click()
+
+
 def wait_for(page, words):
     expect(page.get_by_role("status")).to_contain_text(words, timeout=PATIENCE)
 
@@ -67,10 +71,6 @@ def test_pasted_code_is_reviewed_and_a_question_answered(visit, scripted):
     check_layout(visit)
 
 
-def press_link(page, name):
-    page.get_by_role("link", name=name).click()
-
-
 def test_an_uploaded_program_is_repaired_and_downloaded(visit, scripted):
     noisy = f"import sys\nprint({PLANTED!r}, file=sys.stderr)\n"
     changes = [RENAME, ("len(value)", "1"), ("len(value)", "len(")]
@@ -100,7 +100,7 @@ def test_the_example_diff_needs_one_click_and_no_script(visit, live, chromium):
         context.add_cookies(live.cookies)
         page = context.new_page()
         page.goto(f"{live.site.url}/playground")
-        press(page, "Try an example diff")
+        press(page, "Try a diff")
         wait_for(page, "1 finding")
         expect(page.locator(".finding figcaption").first).to_have_text("shop/orders.py:44")
         expect(page.locator(".notice")).to_contain_text("send the original file")

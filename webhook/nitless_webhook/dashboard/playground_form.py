@@ -56,7 +56,8 @@ class Draft:
     @classmethod
     def of(cls, submission: Submission) -> Self:
         if submission.diff:
-            return cls(submission.diff, DIFF)
+            is_plain = _STARTS_AS_A_DIFF.match(submission.diff)
+            return cls(submission.diff) if is_plain else cls(submission.diff, DIFF)
         return cls(
             submission.code or "", submission.language or "python", submission.filename or ""
         )
