@@ -47,9 +47,9 @@ def review(project, model, brief=None, graders=(ruff.GRADER,), **variables):
         return pipeline.review(comparison.revisions, loaded, consulting=consulting, graders=graders)
 
 
-def error(status, message):
+def error(status, message, code=None):
     """The header spares a test the client's pause between retries."""
-    return Response({"error": {"message": message}}, status, {"retry-after-ms": "1"})
+    return Response({"error": {"message": message, "code": code}}, status, {"retry-after-ms": "1"})
 
 
 def candidate(line, replaces, replacement):

@@ -5,12 +5,13 @@ import threading
 
 import pytest
 
-from nitless.agents import client, wire
+from nitless.agents import endpoint
 from nitless.agents.client import Model
 from nitless.agents.explanation import Answer
 from nitless.agents.failures import BudgetError, MisconfiguredError, OutageError
 from nitless.agents.prompt import Prompt
 from nitless.config import Settings
+from nitless.errors import InputError
 from tests.agents.support import endpoint_of, error
 from tests.standin.model import completion
 
@@ -71,23 +72,85 @@ def test_the_token_cap_takes_its_other_name_when_refused_and_the_schema_is_kept(
 
 
 def test_openai_is_sent_its_own_name_for_the_cap_at_once(model, monkeypatch):
-    monkeypatch.setattr(wire, "OPENAI", model.environment["OPENAI_BASE_URL"])
-    ask(connect(model), "Why?")
+    monkeypatch.setattr(endpoint, "OPENAI", model.environment["OPENAI_BASE_URL"])
+    ask(connect(model, OPENAI_API_KEY="key"), "Why?")
     assert caps(model) == ["max_completion_tokens"]
 
 
-def test_openai_is_sent_nothing_without_a_key(model, monkeypatch):
-    monkeypatch.setattr(client, "OPENAI", model.environment["OPENAI_BASE_URL"])
-    (failure,) = ask(connect(model), "Why?")
+@pytest.mark.parametrize("ending", ["", "/"])
+def test_openai_is_sent_nothing_without_a_key(model, monkeypatch, ending):
+    monkeypatch.setattr(endpoint, "OPENAI", address := model.environment["OPENAI_BASE_URL"])
+    (failure,) = ask(connect(model, OPENAI_BASE_URL=address + ending), "Why?")
     assert (type(failure), model.requests) == (MisconfiguredError, [])
 
 
+def test_a_query_in_the_address_stays_a_query(model):
+    address = model.environment["OPENAI_BASE_URL"] + "/?api-version=preview"
+    assert ask(connect(model, OPENAI_BASE_URL=address), "Why?") == [YES]
+    assert model.queries == [{"api-version": "preview"}]
+
+
 @pytest.mark.parametrize(
-    "wrapping", ["```json\n{}\n```", "\n```\n{}```\n", "<think>Hm.</think>\n```json\n{}\n```"]
+    ("name", "value"), [("ALL_PROXY", "socks://me:hunter2@127.0.0.1"), ("SSL_CERT_FILE", "no.pem")]
 )
-def test_fenced_json_is_accepted(model, wrapping):
-    model.replies["answer"] = completion(wrapping.format(TEXT))
-    assert ask(connect(model), "Why?") == [YES]
+def test_a_variable_that_the_library_cannot_use_is_named(model, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    (failure,) = ask(connect(model), "Why?")
+    assert type(failure) is MisconfiguredError
+    assert name in str(failure)
+    assert value not in str(failure)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "kind"),
+    [
+        (error(400, "No provider has it", "model_not_supported"), MisconfiguredError),
+        (error(402, "No credits are left"), OutageError),
+    ],
+)
+def test_what_no_other_request_could_mend_is_asked_once(model, refusal, kind):
+    model.intercept = lambda _: refusal
+    failures = ask(connect(model, NITLESS_MODEL_CONCURRENCY="1"), "Why?", "How?")
+    assert ([type(each) for each in failures], len(model.requests)) == ([kind, kind], 1)
+
+
+@pytest.mark.parametrize(
+    ("code", "said", "requests"), [("content_filter", "refused to answer", 1), (None, "400", 3)]
+)
+def test_one_refused_prompt_does_not_cost_the_next_its_schema(model, code, said, requests):
+    model.replies["answer"] = lambda text: error(400, "No", code) if "kill" in text else dict(YES)
+    asker = connect(model)
+    (failure,) = ask(asker, "kill -9")
+    assert (said in str(failure), len(model.requests)) == (True, requests)
+    assert ask(asker, "Why?") == [YES]
+    assert form_of(model.requests[-1][1]) == "json_schema"
+
+
+def test_a_model_that_thinks_at_length_can_be_given_the_room(model):
+    thought = completion("", finish_reason="length")
+    model.intercept = lambda body: thought if body["max_tokens"] < 25_000 else None
+    (failure,) = ask(connect(model), "Why?")
+    assert "NITLESS_REPLY_TOKENS" in str(failure)
+    with pytest.raises(InputError, match="NITLESS_CONTEXT_TOKENS"):
+        connect(model, NITLESS_REPLY_TOKENS="25000")
+    roomy = connect(model, NITLESS_REPLY_TOKENS="25000", NITLESS_CONTEXT_TOKENS="50000")
+    assert ask(roomy, "Why?") == [YES]
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        "{}",
+        "```json\n{}\n```",
+        "\n```\n{}```\n",
+        "<think>Hm.</think>\n```json\n{}\n```",
+        "Hm.\n</think>\n\n{}",
+    ],
+)
+def test_json_is_found_inside_a_fence_and_after_a_thought(model, wrapping):
+    answer = Answer(answer="Strip `</think>` first.")
+    model.replies["answer"] = completion(wrapping.format(answer.model_dump_json()))
+    assert ask(connect(model), "Why?") == [answer]
 
 
 def test_a_server_that_never_answers_is_waited_for_once(model):

@@ -45,6 +45,7 @@ class ModelStandIn:
         self.intercept = lambda body: None
         # As (agent, body).
         self.requests = []
+        self.queries = []
 
     def __enter__(self):
         self._server = Server(self._answer)
@@ -67,6 +68,9 @@ class ModelStandIn:
         return [b["messages"][-1]["content"] for a, b in self.requests if agent in (None, a)]
 
     def _answer(self, request):
+        if request.path != "/v1/chat/completions":
+            return Response({"error": {"message": "Invalid URL"}}, 404)
+        self.queries.append(request.query)
         body = request.body
         system, user = (message["content"] for message in body["messages"])
         agent = next(name for name in self.replies if f'{{"{name}":' in system)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from nitless.agents.endpoint import CHARACTERS_PER_TOKEN, OPENAI, Endpoint
+from nitless.agents.endpoint import CHARACTERS_PER_TOKEN, Endpoint
 from nitless.agents.failures import BudgetError, MisconfiguredError, ModelError, OutageError
 from nitless.agents.prompt import Prompt
 from nitless.change.secrets import masked
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 _Reply = TypeVar("_Reply", bound=BaseModel)
 
-# Servers with no JSON mode fence the answer, and some models think aloud before it.
-_WRAPPED = re.compile(r"(?:<think>.*?</think>\s*+)?(?:```\w*+)?(.*?)(?:```)?", re.DOTALL)
+# Servers with no JSON mode fence the answer, and some models think aloud before it. Their chat
+# template may have opened the thought for them.
+_WRAPPED = re.compile(r"(?:(?![{`]).*?</think>\s*+)?(?:```\w*+)?(.*?)(?:```)?", re.DOTALL)
 # Ollama drops the start of a prompt that is too long, and says so only in its count.
 _SMALLEST_WINDOW = 2000
 _MOST_CHARACTERS_PER_TOKEN = 8
@@ -35,7 +36,7 @@ class Model:
         self.endpoint, self.cache = endpoint, cache
         self.usage = Usage(model=endpoint.model)
         self._outage: OutageError | None = None
-        if not endpoint.key and endpoint.base_url == OPENAI:
+        if not endpoint.key and endpoint.is_openai:
             self._outage = MisconfiguredError("has no key; set OPENAI_API_KEY")
 
     @classmethod
@@ -107,8 +108,11 @@ class Model:
                     self._outage = error if isinstance(error, OutageError) else self._outage
                     return error
 
-        async with self._wire as wire:
-            return await asyncio.gather(*map(ask, prompts))
+        try:
+            async with self._wire as wire:
+                return await asyncio.gather(*map(ask, prompts))
+        except MisconfiguredError as error:
+            return [error] * len(prompts)
 
     def _accept(self, prompt: Prompt, completion: "Completion", shape: type[_Reply]) -> _Reply:
         read, written = completion.prompt_tokens, completion.completion_tokens

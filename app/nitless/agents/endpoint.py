@@ -11,7 +11,7 @@ from nitless.errors import InputError
 OPENAI = "https://api.openai.com/v1"
 # On the safe side for code, which averages about four.
 CHARACTERS_PER_TOKEN = 3
-_MOST_REPLY_TOKENS = 8000
+_USUAL_REPLY_TOKENS = 8000
 
 
 def _parsable(address: str) -> str:
@@ -35,6 +35,8 @@ class Endpoint(BaseModel):
     tokens_per_outsider: int | None = Field(None, ge=0, alias="NITLESS_TOKENS_PER_OUTSIDER")
     tokens_per_day: int | None = Field(None, ge=0, alias="NITLESS_TOKENS_PER_DAY")
     context_tokens: int = Field(32_000, ge=2048, alias="NITLESS_CONTEXT_TOKENS")
+    # A reasoning model's hidden thought counts against it.
+    most_reply_tokens: int | None = Field(None, gt=0, alias="NITLESS_REPLY_TOKENS")
     # For one call, with its retries.
     seconds: float = Field(180, gt=0, le=3600, alias="NITLESS_MODEL_TIMEOUT")
     concurrency: int = Field(4, ge=1, le=32, alias="NITLESS_MODEL_CONCURRENCY")
@@ -55,6 +57,11 @@ class Endpoint(BaseModel):
             raise InputError(
                 f"{problem['loc'][0]} is not valid ({expectation}); correct it or unset it."
             ) from None
+        if (endpoint.most_reply_tokens or 0) > endpoint.context_tokens // 2:
+            raise InputError(
+                "NITLESS_REPLY_TOKENS leaves too little room for the prompt; lower it, or set"
+                " NITLESS_CONTEXT_TOKENS to at least twice as much."
+            )
         if endpoint.retrieval == "vectors" and not find_spec("fastembed"):
             raise InputError(
                 "NITLESS_RETRIEVAL=vectors needs an extra; run `pip install 'nitless[embeddings]'`."
@@ -66,12 +73,17 @@ class Endpoint(BaseModel):
         return self.model_copy(update={"token_budget": budget})
 
     @property
+    def is_openai(self) -> bool:
+        return self.base_url.rstrip("/") == OPENAI
+
+    @property
     def secrets(self) -> tuple[str, ...]:
         return self.key, self.github_token
 
     @property
     def reply_tokens(self) -> int:
-        return min(_MOST_REPLY_TOKENS, self.context_tokens // 4, self.token_budget // 4)
+        usual = min(_USUAL_REPLY_TOKENS, self.context_tokens // 4)
+        return min(self.most_reply_tokens or usual, self.token_budget // 4)
 
     @property
     def prompt_characters(self) -> int:

@@ -3,11 +3,12 @@
 import asyncio
 import re
 from typing import Any, NamedTuple, Self
+from urllib.parse import parse_qsl
 
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
-from nitless.agents.endpoint import OPENAI, Endpoint
+from nitless.agents.endpoint import Endpoint
 from nitless.agents.failures import MisconfiguredError, ModelError, OutageError
 from nitless.agents.prompt import Prompt
 from nitless.change.secrets import masked
@@ -19,6 +20,11 @@ _TOO_LONG = re.compile(
 )
 _ABOUT_FORMAT = re.compile(r"response_format|json_schema|json_object|grammar|structured", re.I)
 _CAPS = ("max_tokens", "max_completion_tokens")
+# Codes of errors that come with status 400, as a refused parameter does. The Hugging Face router
+# sends the first kind, and Azure the second.
+_NO_SUCH_MODEL = ("model_not_found", "model_not_supported")
+_FILTERED = "content_filter"
+_REFUSED = "refused to answer"
 
 
 class Completion(NamedTuple):
@@ -57,19 +63,33 @@ class Wire:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        # What the server has not yet refused.
+        # The first is what the server last accepted.
         self._formats = ["json_schema", "json_object", None]
-        self._cap = _CAPS[endpoint.base_url == OPENAI]
+        self._cap = _CAPS[endpoint.is_openai]
 
     async def __aenter__(self) -> Self:
         endpoint = self._endpoint
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.base_url,
-            # The library refuses an empty key, which a local server does not need.
-            api_key=endpoint.key or "none",
-            max_retries=_RETRIES,
-            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
-        )
+        # The library would add its path to the end of a query, such as Azure's `api-version`.
+        address, _, query = endpoint.base_url.partition("?")
+        try:
+            self._client = openai.AsyncOpenAI(
+                base_url=address,
+                default_query=dict(parse_qsl(query)),
+                # It refuses an empty key, which a local server does not need.
+                api_key=endpoint.key or "none",
+                max_retries=_RETRIES,
+                timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            )
+        # It reads these variables by itself. Its own words could quote a proxy's password.
+        except (ImportError, ValueError) as error:
+            raise MisconfiguredError(
+                "cannot be reached through this proxy; name an http one in HTTPS_PROXY,"
+                " and unset ALL_PROXY"
+            ) from error
+        except OSError as error:
+            raise MisconfiguredError(
+                "cannot be reached with these certificates; check SSL_CERT_FILE"
+            ) from error
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -95,20 +115,22 @@ class Wire:
             raise failure from error
 
     async def _negotiate(self, prompt: Prompt, shape: type[BaseModel]) -> bytes:
-        has_swapped_cap = False
+        """Only what worked is remembered, as a server may have refused just this prompt."""
+        formats, cap, has_swapped_cap = self._formats, self._cap, False
         while True:
-            form, cap = self._formats[0], self._cap
             try:
-                return await self._request(prompt, _response_format(form, shape), cap)
+                body = await self._request(prompt, _response_format(formats[0], shape), cap)
             except openai.APIStatusError as error:
-                said = error.response.text
-                is_refused = error.status_code in (400, 422, 501) and not _TOO_LONG.search(said)
+                said, is_refused = error.response.text, _may_refuse_a_parameter(error)
                 if is_refused and cap in said and not has_swapped_cap:
-                    self._cap, has_swapped_cap = _CAPS[cap == _CAPS[0]], True
-                elif form and (is_refused or _ABOUT_FORMAT.search(said)):
-                    self._formats = [each for each in self._formats if each != form]
+                    cap, has_swapped_cap = _CAPS[cap == _CAPS[0]], True
+                elif formats[0] and (is_refused or _ABOUT_FORMAT.search(said)):
+                    formats = formats[1:]
                 else:
                     raise
+            else:
+                self._formats, self._cap = formats, cap
+                return body
 
     async def _request(self, prompt: Prompt, form: dict[str, Any], cap: str) -> bytes:
         response = await self._client.chat.completions.with_raw_response.create(
@@ -120,6 +142,12 @@ class Wire:
             extra_body={cap: self._endpoint.reply_tokens, **form},
         )
         return response.content
+
+
+def _may_refuse_a_parameter(error: openai.APIStatusError) -> bool:
+    is_explained = error.code in (*_NO_SUCH_MODEL, _FILTERED)
+    is_too_long = _TOO_LONG.search(error.response.text)
+    return error.status_code in (400, 422, 501) and not is_explained and not is_too_long
 
 
 def _response_format(form: str | None, shape: type[BaseModel]) -> dict[str, Any]:
@@ -139,10 +167,10 @@ def _completion(body: bytes) -> Completion:
         ) from error
     choice, usage = answer.choices[0], answer.usage or _Usage()
     flaw = None
-    if choice.message.refusal or choice.finish_reason == "content_filter":
-        flaw = "refused to answer"
+    if choice.message.refusal or choice.finish_reason == _FILTERED:
+        flaw = _REFUSED
     elif choice.finish_reason == "length":
-        flaw = "ran out of room for its answer"
+        flaw = "ran out of room for its answer; raise NITLESS_REPLY_TOKENS"
     text = choice.message.content or ""
     return Completion(text, flaw, usage.prompt_tokens or 0, usage.completion_tokens or 0)
 
@@ -152,11 +180,17 @@ def _failure(error: openai.APIStatusError) -> ModelError:
     status = error.status_code
     if status in (401, 403):
         return MisconfiguredError(f"refused the key ({status}); check OPENAI_API_KEY")
-    if status == 404:
-        return MisconfiguredError("was not found (404); check NITLESS_MODEL and OPENAI_BASE_URL")
-    if status == 413 or (status != 429 and _TOO_LONG.search(error.response.text)):
+    if status == 404 or error.code in _NO_SUCH_MODEL:
+        return MisconfiguredError(
+            f"was not found ({status}); check NITLESS_MODEL and OPENAI_BASE_URL"
+        )
+    if error.code == _FILTERED:
+        return ModelError(_REFUSED)
+    if status in (402, 429):
+        return OutageError(
+            f"is over its rate limit or quota ({status}); check the account, or wait"
+        )
+    if status == 413 or _TOO_LONG.search(error.response.text):
         return ModelError("has too small a context window; set NITLESS_CONTEXT_TOKENS to its size")
-    if status == 429:
-        return OutageError("is over its rate limit or quota (429); check the account, or wait")
     remedy = "try again later" if status >= 500 else "`nitless doctor` shows what it says"
     return ModelError(f"answered {status}; {remedy}")
