@@ -92,8 +92,8 @@ def test_json_says_why_each_thing_was_left_out(report):
 def test_sarif_holds_what_stands_and_marks_suppressed_security(report):
     results = sarif_run(report)["results"]
     assert [(each["ruleId"], each["level"], each.get("suppressions")) for each in results] == [
-        ("ruff/F821", "error", None),
-        ("ruff/F821", "warning", None),
+        ("ruff/F821", "error", []),
+        ("ruff/F821", "warning", []),
         ("bandit/B307", "error", [{"kind": "inSource"}]),
     ]
 
@@ -104,6 +104,22 @@ def test_sarif_describes_each_rule_once_as_code_scanning_needs(report):
     assert all(bug[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
     assert security["properties"] == {"tags": ["security"], "security-severity": "8.0"}
     assert bug["properties"] == {"tags": ["bug"]}
+
+
+def test_sarif_scores_another_tools_rule_by_its_gravest_result():
+    kind = {"rule": "sarif/vet/R1", "family": "sarif/vet/R1", "category": Category.SECURITY}
+    findings = (a_finding(**kind, severity=each) for each in (Severity.CRITICAL, Severity.LOW))
+    (rule,) = sarif_run(a_report(*findings))["tool"]["driver"]["rules"]
+    assert rule["properties"]["security-severity"] == "9.5"
+
+
+def test_sarif_has_what_github_needs_to_accept_and_track_a_result():
+    finding = a_finding(related=tuple(Place("b.py", line) for line in range(1, 1500)))
+    run = sarif_run(a_report(finding))
+    (result,) = run["results"]
+    assert result["partialFingerprints"]["primaryLocationLineHash"] == finding.fingerprint
+    assert len(result["locations"] + result["relatedLocations"]) == 100
+    assert run["columnKind"] == "unicodeCodePoints"
 
 
 def test_sarif_locations_are_relative_uris_with_distinct_ids(report):

@@ -10,7 +10,7 @@ from nitless import __version__
 from nitless.change.source import Source
 from nitless.finding import Category, Finding, Severity, Suggestion
 from nitless.fixes.applying import with_endings_of
-from nitless.graders.catalog import full_catalog
+from nitless.graders.catalog import full_catalog, imported_tool
 from nitless.review.json_report import dump
 from nitless.review.report import Report
 from nitless.review.wording import full_explanation
@@ -23,17 +23,22 @@ _LEVELS = {
     Severity.HIGH: ("error", "8.0"),
     Severity.CRITICAL: ("error", "9.5"),
 }
+# GitHub shows no more, and refuses the whole file for a result with over 1,000.
+_MOST_LOCATIONS = 100
 
 _Object = dict[str, Any]
 
 
 def to_sarif(report: Report) -> str:
-    results = [_result(finding, report) for finding in report.standing]
+    # If one result has this property, all must.
+    unsuppressed: _Object = {"suppressions": []} if report.suppressed_security else {}
+    results = [_result(finding, report) | unsuppressed for finding in report.standing]
     results += [
         _result(finding, report) | {"suppressions": [{"kind": "inSource"}]}
         for finding in report.suppressed_security
     ]
-    examples = {f.rule: f for f in (*report.suppressed_security, *report.standing)}
+    findings = (*report.suppressed_security, *report.standing)
+    examples = {f.rule: f for f in sorted(findings, key=lambda f: f.severity.rank)}
     notifications = [
         {"level": level, "message": {"text": _literal(f"{each.what}: {each.reason}")}}
         for level, group in (("error", report.failures), ("note", report.left_out))
@@ -50,6 +55,7 @@ def to_sarif(report: Report) -> str:
         "invocations": [
             {"executionSuccessful": report.complete, "toolExecutionNotifications": notifications}
         ],
+        "columnKind": "unicodeCodePoints",
         "results": results,
     }
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
@@ -57,7 +63,9 @@ def to_sarif(report: Report) -> str:
 
 def _rule(finding: Finding) -> _Object:
     family = full_catalog().find(finding.family)
-    level, score = _LEVELS[family.severity if family else finding.severity]
+    # GitHub takes the score from the rule alone, and another tool's has none but its results'.
+    is_own = not imported_tool(finding.family)
+    level, score = _LEVELS[family.severity if family and is_own else finding.severity]
     why = {"text": family.why if family else finding.family}
     properties: _Object = {"tags": [finding.category]}
     if finding.category == Category.SECURITY:
@@ -81,9 +89,12 @@ def _result(finding: Finding, report: Report) -> _Object:
         "locations": [_location(finding.path, finding.start_line, finding.line)],
         "relatedLocations": [
             {"id": number, **_location(place.path, place.line, place.line)}
-            for number, place in enumerate(finding.related, 1)
+            for number, place in enumerate(finding.related[: _MOST_LOCATIONS - 1], 1)
         ],
-        "partialFingerprints": {"nitless/v1": finding.fingerprint},
+        # GitHub reads only the second, which its upload cannot work out without a checkout.
+        "partialFingerprints": dict.fromkeys(
+            ("nitless/v1", "primaryLocationLineHash"), finding.fingerprint
+        ),
     }
     if finding.proof:
         result["properties"] = {"proof": asdict(finding.proof)}

@@ -63,7 +63,13 @@ def _run(run: schema.Run) -> Run:
         if result.kind == "fail"
     )
     has_succeeded = all(each.execution_successful for each in run.invocations)
-    return Run(run.tool.driver.name, tuple(results), has_succeeded and run.results is not None)
+    has_errors = any(
+        note.level == "error"
+        for each in run.invocations
+        for note in (*each.tool_execution_notifications, *each.tool_configuration_notifications)
+    )
+    is_complete = has_succeeded and run.results is not None
+    return Run(run.tool.driver.name, tuple(results), is_complete, has_errors)
 
 
 def _at(items: Sequence[_Item], index: int) -> _Item | None:

@@ -34,3 +34,5 @@ class Run:
     tool: str
     results: tuple[Result, ...]
     is_complete: bool
+    # Whether it met errors, and so may not have applied every rule to every file.
+    has_errors: bool = False

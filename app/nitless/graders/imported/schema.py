@@ -101,8 +101,14 @@ class _Artifact(_Object):
     location: ArtifactLocation = ArtifactLocation()
 
 
+class _Notification(_Object):
+    level: str = "warning"
+
+
 class _Invocation(_Object):
     execution_successful: bool = True
+    tool_execution_notifications: tuple[_Notification, ...] = ()
+    tool_configuration_notifications: tuple[_Notification, ...] = ()
 
 
 class Run(_Object):
