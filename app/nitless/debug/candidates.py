@@ -14,9 +14,8 @@ from nitless.debug.running import Trial
 from nitless.finding import Suggestion
 from nitless.fixes.applying import apply_suggestions
 from nitless.fixes.drafts import span_of
+from nitless.fixes.scoring import points_for
 
-_POINTS = {"parses": 10, "small": 20, "runs": 30, "tests": 40}
-_SMALL_LINES = 8
 _NOT_THE_FILES_OWN = (MASK, "\N{REPLACEMENT CHARACTER}", "\0")
 
 
@@ -50,13 +49,8 @@ class Candidate:
         trial = self.trial
         if not trial or (trial.problem and trial.problem.stage == Stage.BUILD):
             return {}
-        met = {
-            "parses": True,
-            "small": self.size <= _SMALL_LINES,
-            "runs": not trial.problem,
-            "tests": bool(trial.tested and trial.tested.passed and not trial.tested.failure),
-        }
-        return {name: points for name, points in _POINTS.items() if met[name]}
+        passes = bool(trial.tested and trial.tested.passed and not trial.tested.failure)
+        return points_for(lines=self.size, runs=not trial.problem, passes_tests=passes)
 
     @property
     def score(self) -> int:

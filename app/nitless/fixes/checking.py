@@ -11,6 +11,7 @@ from nitless.change.reading import compared
 from nitless.change.source import Source, is_python
 from nitless.finding import Check, Finding, Suggestion
 from nitless.fixes.applying import apply_suggestions
+from nitless.fixes.scoring import is_small, points_for
 from nitless.graders.callers import users_of
 from nitless.graders.catalog import PARSE_ERRORS, SYNTAX_ERROR
 from nitless.graders.examiner import Examination, Examiner, Plan
@@ -21,9 +22,6 @@ from nitless.graders.touched import Touched
 
 _PARSERS = {rule.partition("/")[0] for rule in PARSE_ERRORS}
 _STATIC_CHECKS = (Check.PARSES.value, Check.REGRADED.value)
-# Out of 100. Where no code may run, the graders' silence stands in for running.
-_POINTS = {"parses": 10, "small": 20, "runs": 30, "tests": 40}
-_SMALL_LINES = 8
 _MOST_LINES = 20
 _MOST_CANDIDATES = 50
 _MOST_BYTES_A_FILE = 1_000_000
@@ -37,6 +35,11 @@ class Candidate:
     # The faults that it must remove.
     targets: Sequence[Fault]
     finding: Finding | None = None
+
+    @property
+    def size(self) -> int:
+        fix = self.suggestion
+        return max(fix.line - fix.start_line + 1, fix.replacement.count("\n"))
 
     def is_rival_of(self, other: "Candidate") -> bool:
         is_alternative = self.finding is not None and self.finding == other.finding
@@ -75,7 +78,8 @@ class FixChecker:
         owners = dict.fromkeys(each.finding or each for each in shapely)
         turns = {owner: turn for turn, owner in enumerate(owners)}
         apart = dict(beside)
-        for candidate in sorted(shapely, key=lambda c: (turns[c.finding or c], not _is_small(c))):
+        in_order = sorted(shapely, key=lambda c: (turns[c.finding or c], not is_small(c.size)))
+        for candidate in in_order:
             is_wanted = candidate in sound and not any(map(candidate.is_rival_of, apart))
             if is_wanted and (fix := _scored(candidate, trial)):
                 apart[candidate] = fix
@@ -176,25 +180,16 @@ def _scored(candidate: Candidate, trial: Trial | None) -> Suggestion | None:
     trial = trial if is_python(candidate.path, candidate.source.content) else None
     if (passed := trial(candidate) if trial else ()) is None:
         return None
-    earned = {
-        "parses": True,
-        "small": _is_small(candidate),
-        "runs": not trial or Check.RUNS in passed,
-        "tests": _passes_tests(passed),
-    }
-    score = sum(points for name, points in _POINTS.items() if earned[name])
+    # Where no code may run, the graders' silence stands in for running.
+    runs = not trial or Check.RUNS in passed
+    earned = points_for(lines=candidate.size, runs=runs, passes_tests=_passes_tests(passed))
     checks = (*_STATIC_CHECKS, *(check.value for check in passed))
-    return replace(candidate.suggestion, checks=checks, score=score)
+    return replace(candidate.suggestion, checks=checks, score=sum(earned.values()))
 
 
 def _passes_tests(passed: Collection[Check]) -> bool:
     is_no_worse = Check.NEARBY_TESTS in passed or Check.NO_NEARBY_TESTS in passed
     return Check.PROOF in passed and is_no_worse
-
-
-def _is_small(candidate: Candidate) -> bool:
-    fix = candidate.suggestion
-    return max(fix.line - fix.start_line + 1, fix.replacement.count("\n")) <= _SMALL_LINES
 
 
 def _paths(candidate: Candidate) -> set[str]:
