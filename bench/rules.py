@@ -15,6 +15,8 @@ from nitless.change.local import compare
 from nitless.change.reading import read_change
 from nitless.config import Settings
 from nitless.finding import Category, Severity
+from nitless.graders.caching import GradingCache
+from nitless.graders.callers import find_callers
 from nitless.graders.catalog import Catalog, Family
 from nitless.graders.examiner import Examiner
 from nitless.graders.fault import Fault
@@ -47,8 +49,9 @@ def introduced(pull: Pull, catalog: Catalog) -> Iterator[tuple[Fault, bool]]:
         change = read_change(comparison.revisions, Settings())
         touched = Touched(change)
         with open_workspace(change) as workspace:
-            plan = plan_for(change, workspace, touched, GRADERS, Settings())
-            examiner = Examiner(workspace, catalog, GRADERS, list, lambda _: None)
+            plan = plan_for(change, GRADERS, find_callers(workspace, touched, Settings()))
+            cache = GradingCache(workspace)
+            examiner = Examiner(workspace, cache, catalog, GRADERS, list, lambda _: None)
             sides = compare_sides(change, examiner, plan)
         if sides.head.failed or sides.base.failed:
             sys.exit(f"{pull.case['id']}: {sides.head.failed or sides.base.failed}")

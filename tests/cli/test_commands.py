@@ -103,6 +103,14 @@ class TestDoctorsOtherChecks:
     def _no_trial_review(self, monkeypatch):
         monkeypatch.setattr(doctor, "review_demo", a_report)
 
+    @pytest.mark.parametrize(("ignored", "is_refused"), [("", True), (".venv\n", False)])
+    def test_a_proof_environment_is_judged_as_a_review_would(self, project, ignored, is_refused):
+        project.change({".gitignore": ignored}, {"a.py": ""})
+        (python := project.directory / ".venv/bin/python").parent.mkdir(parents=True)
+        python.symlink_to(sys.executable)
+        done = nitless(project.directory, "doctor", NITLESS_PROOF_ENV=".venv")
+        assert ("is part of the reviewed code" in done.stdout) == is_refused
+
     def test_a_broken_analyzer_gives_3(self, tmp_path, monkeypatch):
         broken = replace(a_report(), failures=(Skipped("ty", "failed"),))
         monkeypatch.setattr(doctor, "review_demo", lambda: broken)

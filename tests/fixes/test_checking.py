@@ -8,6 +8,7 @@ from nitless.config import Settings
 from nitless.finding import Suggestion
 from nitless.fixes.checking import Candidate, FixChecker
 from nitless.graders import ruff, ty
+from nitless.graders.caching import GradingCache
 from nitless.graders.catalog import full_catalog
 from nitless.graders.examiner import Examiner
 from nitless.sandbox.workspace import open_workspace
@@ -70,7 +71,8 @@ def offered(tmp_path_factory):
         change = read_change(comparison.revisions, Settings())
         plan = {ruff.GRADER: list(CASES), ty.GRADER: [*CASES, "caller.py"]}
         with open_workspace(change) as workspace:
-            examiner = Examiner(workspace, full_catalog(), list(plan), list, lambda _: None)
+            cache = GradingCache(workspace)
+            examiner = Examiner(workspace, cache, full_catalog(), list(plan), list, lambda _: None)
             head = examiner.examine(plan, "Checking")
             passed = FixChecker(examiner, plan, head).check(candidates(change, head))
     return {path: [fix for each, fix in passed.items() if each.path == path] for path in CASES}

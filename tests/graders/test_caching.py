@@ -180,7 +180,7 @@ def _raising(*_):
 @pytest.mark.parametrize("grade", [_raising, lambda *_: Grading(crashed={"a.py": "out of luck"})])
 def test_a_failure_is_not_kept(project, grade):
     project.change({}, {"a.py": "print(total)\n"})
-    assert not review(project, Grader(name="ruff", grade=grade)).complete
+    assert not review(project, Grader(name="ruff", grade=grade, is_packaged=True)).complete
     assert found(project, ruff.GRADER) == UNDEFINED
 
 

@@ -26,7 +26,7 @@ def callers(project, monkeypatch):
         with compare(project.directory, "main", "HEAD") as comparison:
             change = read_change(comparison.revisions, Settings())
             with open_workspace(change) as workspace:
-                return find_callers(workspace, Touched(change), Settings())
+                return list(find_callers(workspace, Touched(change), Settings()).paths)
 
     return find
 

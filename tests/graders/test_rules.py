@@ -57,6 +57,12 @@ def test_no_message_has_a_gap(found):
     assert not [message for message in messages if "{" in message or "``" in message]
 
 
+def test_a_family_gives_way_only_to_one_that_exists():
+    families = full_catalog().families
+    louder = {name for family in families for name in family.gives_way_to}
+    assert louder and louder <= {family.name for family in families}
+
+
 def test_every_rule_of_every_tool_is_used_or_has_a_reason():
     catalog = full_catalog()
     assert [r for r in tool_rules() if not catalog.for_rule(r) and not why_unused(r)] == []

@@ -153,6 +153,17 @@ def test_a_tool_that_failed_makes_the_review_incomplete(review):
     assert (len(report.standing), [each.what for each in report.failures]) == (1, ["sarif/vet"])
 
 
+@pytest.mark.parametrize("kind", ["toolExecutionNotifications", "toolConfigurationNotifications"])
+@pytest.mark.parametrize(("level", "listed"), [("error", ["sarif/vet"]), ("warning", [])])
+def test_a_tool_that_finished_despite_an_error_is_listed(review, kind, level, listed):
+    invocation = {"executionSuccessful": True, kind: [{"level": level}]}
+    report = review(log(result(NEW), invocations=[invocation]))
+    assert (report.complete, [each.what for each in report.skipped if "/vet" in each.what]) == (
+        True,
+        listed,
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "problem"),
     [

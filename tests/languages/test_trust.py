@@ -125,6 +125,14 @@ def test_a_tool_that_refuses_makes_the_review_incomplete(project, tmp_path, monk
     assert "install oxlint" in report.failures[0].reason
 
 
+def test_a_zizmor_that_is_too_old_is_named_as_the_cause(project, tmp_path, monkeypatch):
+    (tmp_path / "zizmor").write_text("#!/bin/sh\necho zizmor 1.9.0\n")
+    (tmp_path / "zizmor").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    (failure,) = project.change({}, {".github/workflows/a.yml": WORKFLOW}).review().failures
+    assert "1.9.0 is too old; install 1.28" in failure.reason
+
+
 def test_syntax_that_a_tool_does_not_know_cannot_pass_for_a_clean_review(project, tools):
     flow = "// @flow\nlet a: ?string = eval(location.hash);\n"
     base = {"a.js": "let a;\n", "old.js": flow}

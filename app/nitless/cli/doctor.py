@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -21,8 +22,7 @@ from nitless.cli.demo import review_demo
 from nitless.cli.options import EnvFile, Repo
 from nitless.cli.output import emit
 from nitless.errors import ExitCode, InputError, NitlessError, ToolError
-from nitless.graders import languages
-from nitless.graders.grader import PACKAGED
+from nitless.graders.registry import GRADERS
 from nitless.review.settings import load_settings
 from nitless.review.wording import printable
 from nitless.sandbox.programs import Program
@@ -46,13 +46,9 @@ def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
     checks: dict[str, Callable[[], str]] = {
         "git": _git,
         "analyzers": _analyzers,
-        **{
-            g.name: partial(_optional_analyzer, g.program, repo)
-            for g in languages.GRADERS
-            if g.program
-        },
+        **{g.name: partial(_optional_analyzer, g.program, repo) for g in GRADERS if g.program},
         "settings": partial(_settings, repo),
-        "sandbox": _sandbox,
+        "sandbox": partial(_sandbox, repo),
         **{language.name: partial(_toolchain, language) for language in LANGUAGES},
         "GitHub": _github,
         "model": _model,
@@ -80,15 +76,18 @@ def _analyzers() -> str:
     if failures := review_demo().failures:
         reasons = "; ".join(f"{each.what} {each.reason}" for each in failures)
         raise ToolError(f"{reasons}; install Nitless again.")
-    return ", ".join(f"{name} {version(name)}" for name in PACKAGED)
+    return ", ".join(f"{g.name} {version(g.name)}" for g in GRADERS if g.is_packaged)
+
+
+def _checkout(directory: Path | None) -> Path | None:
+    try:
+        return open_repository(directory or Path()).directory
+    except InputError:
+        return None
 
 
 def _optional_analyzer(program: Program, directory: Path | None) -> str:
-    try:
-        reviewed = open_repository(directory or Path()).directory
-    except InputError:
-        reviewed = None
-    if found := program.version(reviewed):
+    if found := program.version(_checkout(directory)):
         return found
     raise _OptionalError(
         f"not installed, so its files go unchecked; get it with {program.how_to_get}."
@@ -96,11 +95,8 @@ def _optional_analyzer(program: Program, directory: Path | None) -> str:
 
 
 def _settings(directory: Path | None) -> str:
-    if directory is None:
-        try:
-            directory = open_repository(Path()).directory
-        except InputError:
-            return "not checked, as this is not a repository"
+    if not (directory := directory or _checkout(None)):
+        return "not checked, as this is not a repository"
     with compare(directory, None, None) as comparison:
         repository, tree = comparison.revisions.repository, comparison.revisions.working_tree
         in_force = load_settings(repository, comparison.base_tip, comparison.base_name)
@@ -112,12 +108,14 @@ def _settings(directory: Path | None) -> str:
     return summary
 
 
-def _sandbox() -> str:
+def _sandbox(directory: Path | None) -> str:
     from nitless.proofs.environment import VARIABLE, Environment
     from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
     from nitless.store.home import home
 
     environment = Environment.named(os.environ.get(VARIABLE))
+    if environment and not environment.is_per_repository and (checkout := _checkout(directory)):
+        replace(environment, checkout=checkout).refuse_if_among(_reviewed_paths(checkout))
     try:
         works = f"bubblewrap {Sandbox.open([home()]).version} ran a program within its limits"
     except NoSandboxError as error:
@@ -128,6 +126,13 @@ def _sandbox() -> str:
         return f"{works}; proofs are off, as {VARIABLE} is not set"
     where = environment.path if environment.is_per_repository else environment.python()
     return f"{works}; proofs run with {where}"
+
+
+def _reviewed_paths(checkout: Path) -> list[str]:
+    with compare(checkout, None, None) as comparison:
+        revisions = comparison.revisions
+        sides = revisions.base, revisions.working_tree or revisions.head
+        return [path for side in sides for path in revisions.repository.entries(side)]
 
 
 def _toolchain(language: "Language") -> str:

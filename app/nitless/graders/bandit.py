@@ -63,4 +63,11 @@ def _span(entry: dict[str, Any], lines: Sequence[bytes]) -> Span:
     return position(first, entry["col_offset"]), position(last, entry["end_col_offset"])
 
 
-GRADER = Grader(name="bandit", grade=_grade, is_slow=True, files_per_run=200)
+GRADER = Grader(
+    name="bandit",
+    grade=_grade,
+    is_packaged=True,
+    reads_one_file=True,
+    is_slow=True,
+    files_per_run=200,
+)

@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -17,17 +17,11 @@ from nitless.change.secrets import masked
 from nitless.config import Settings
 from nitless.errors import ToolError
 from nitless.finding import Skipped
-from nitless.graders import pylint
+from nitless.graders.callers import Callers
 from nitless.graders.grader import Grader, Grading
 from nitless.sandbox.workspace import Workspace
 from nitless.store.results import Results
 
-# A grader is taken to read both commits whole, unless it is named here. The first kind reads each
-# file and no other, and the second reads what its function stands for.
-_READS_ONE_FILE = ("bandit", "oxlint", "shellcheck", "zizmor")
-_READS_ONLY: Mapping[str, Callable[[Workspace], object]] = {"pylint": pylint.inputs}
-# They run no tool, so our own code is their version.
-_OWN_GRADERS = ("change", "contract", "flow")
 _OWN_CODE = (".py", ".toml")
 
 Run = Callable[[Sequence[str]], Grading]
@@ -45,32 +39,29 @@ class GradingCache:
         if not self._results or (version := self._version(grader)) is None:
             return run(paths)
         setup = _digest([_own_digest(), grader.name, version, sorted(codes)])
-        if grader.name in _READS_ONE_FILE:
+        if grader.reads_one_file:
             return self._file_by_file(self._results, setup, paths, run)
-        inputs = _READS_ONLY.get(grader.name, self._everything)(self._workspace)
+        inputs = (grader.inputs or self._everything)(self._workspace)
         key = _digest([setup, list(paths), inputs])
         if (grading := _recalled(self._results, [key]).get(key)) is None:
             self._keep(self._results, {key: (grading := run(paths))})
         return grading
 
-    def callers(self, settings: Settings, find: Callable[[], list[str]]) -> list[str]:
-        """`find` also notes in the workspace which it left out."""
+    def callers(self, settings: Settings, find: Callable[[], Callers]) -> Callers:
         if not self._results:
             return find()
         key = _digest([_own_digest(), "callers", self._change_digest, repr(settings)])
         if kept := self._results.get([key]).get(key):
             with suppress(ValueError, TypeError):
                 paths, left_out = json.loads(kept)
-                self._workspace.left_out += [Skipped(*each) for each in left_out]
-                return list(paths)
-        paths = find()
-        left_out = [(each.what, each.reason) for each in self._workspace.left_out]
-        self._results.put({key: json.dumps([paths, left_out]).encode()})
-        return paths
+                return Callers(tuple(paths), tuple(Skipped(*each) for each in left_out))
+        callers = find()
+        self._results.put({key: json.dumps(astuple(callers)).encode()})
+        return callers
 
     def _version(self, grader: Grader) -> str | None:
         try:
-            return "" if grader.name in _OWN_GRADERS else grader.version(self._workspace)
+            return grader.version(self._workspace)
         # Running it will tell what is wrong.
         except (ToolError, ImportError):
             return None

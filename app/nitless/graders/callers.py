@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from nitless.change.outline import words
 from nitless.config import Settings
+from nitless.finding import Skipped
 from nitless.graders.crowds import Crowds, Mentions
 from nitless.graders.reach import Reach
 from nitless.graders.touched import Touched
@@ -17,16 +19,22 @@ _ALIAS = re.compile(r"\b(\w++)\s++as\s++(\w++)")
 _MOST_ROUNDS = 5
 
 
-def find_callers(workspace: Workspace, touched: Touched, settings: Settings) -> list[str]:
+@dataclass(frozen=True)
+class Callers:
+    paths: tuple[str, ...] = ()
+    # For the report.
+    left_out: tuple[Skipped, ...] = ()
+
+
+def find_callers(workspace: Workspace, touched: Touched, settings: Settings) -> Callers:
     """Those of `users_of` that did not change, and that we would review.
 
     Of a name that very many files mention, only the likeliest users.
     """
     crowds = Crowds(workspace, settings)
     names = touched.names(crowds.noting(Reach(workspace).includes))
-    callers = crowds.reviewable(_users(workspace, names, crowds.thinned))
-    workspace.left_out += crowds.left_out()
-    return callers
+    paths = crowds.reviewable(_users(workspace, names, crowds.thinned))
+    return Callers(tuple(paths), tuple(crowds.left_out()))
 
 
 def users_of(workspace: Workspace, touched: Touched) -> list[str]:

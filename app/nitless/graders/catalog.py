@@ -60,6 +60,12 @@ class Family(BaseModel):
     unnamed: str = "A name"
     # The exceptions that it raises. Code that expects one of them knows what it is doing.
     raises: tuple[str, ...] = ()
+    # What it fails to find, which the change may have taken away.
+    misses: Literal["name", "member", "module"] | None = None
+    # Families that speak for it when they see the same fault within a function.
+    gives_way_to: tuple[str, ...] = ()
+    # Whether it can be what lets request data in. The injection then says the same and more.
+    opens_injection: bool = False
     # Whether the tool's own words add facts worth repeating.
     quotes_tool: bool = False
     why: str

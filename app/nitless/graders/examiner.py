@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 from nitless.errors import ToolError
 from nitless.graders.caching import GradingCache
@@ -39,6 +39,7 @@ class Examination:
 @dataclass(frozen=True)
 class Examiner:
     workspace: Workspace
+    cache: GradingCache
     catalog: Catalog
     graders: Sequence[Grader]
     # Removes false alarms.
@@ -86,13 +87,9 @@ class Examiner:
             for start in range(0, len(group), grader.files_per_run):
                 yield group[start : start + grader.files_per_run]
 
-    @cached_property
-    def _cache(self) -> GradingCache:
-        return GradingCache(self.workspace)
-
     def _recall_or_grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
         codes = self.catalog.codes_for(grader.name)
-        return self._cache.grade(grader, paths, codes, partial(self._grade, grader))
+        return self.cache.grade(grader, paths, codes, partial(self._grade, grader))
 
     def _grade(self, grader: Grader, paths: Sequence[str]) -> Grading:
         """A batch that crashes is halved, so that one file cannot hide the faults of others."""

@@ -18,15 +18,6 @@ from nitless.graders.unused_imports import UNUSED_IMPORT, UnusedImports, local_n
 from nitless.sandbox.workspace import Workspace
 
 _NEVER_CALLABLE = re.compile(r"of type `<?(module|Literal)\b")
-# One fault that two families see within a function. The first gives way.
-_ECHOES = {
-    "unused-variable": ("undefined-name",),
-    "lost-await": ("missing-await", "unawaited-result"),
-    "lost-return": ("discarded-value",),
-    "lost-safe-setting": ("unverified-connection",),
-    "dropped-parameter": ("missing-argument",),
-    "unsafe-replacement": ("guessable-secret",),
-}
 
 
 class FalseAlarms:
@@ -102,7 +93,7 @@ def _without_echoes(faults: list[Fault]) -> list[Fault]:
     def is_echo(fault: Fault) -> bool:
         # Our own rules name their subjects in other words than the analyzers do.
         subject = None if fault.family.at_base else fault.subject
-        louder = _ECHOES.get(fault.family.name, ())
+        louder = fault.family.gives_way_to
         return any((fault.path, fault.statement.function, n, subject) in present for n in louder)
 
     return [fault for fault in faults if not is_echo(fault)]

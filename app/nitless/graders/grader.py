@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from importlib import import_module
 from typing import Self
 
@@ -11,8 +12,14 @@ from nitless.graders.syntax import Span
 from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
 
-# The analyzers that are installed with Nitless.
-PACKAGED = ("pylint", "bandit", "ty", "ruff")
+
+class Cause(StrEnum):
+    """Which changed line is to blame for an alert on an untouched one."""
+
+    # The one that touched a name that the alert involves.
+    NAME = auto()
+    NEARBY_EDIT = auto()
+    UNKNOWN = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +40,7 @@ class Alert:
     related: tuple[Place, ...] = ()
     # Whether the tool itself says that a comment suppresses it.
     is_suppressed: bool = False
+    cause: Cause = Cause.NAME
 
 
 @dataclass
@@ -78,17 +86,26 @@ class Grader:
     # A slow grader checks fixes together, not one at a time.
     is_slow: bool = False
     files_per_run: int = 2000
-    # What it runs, if that may not be installed.
-    program: Program | None = None
     # Whether it reads any text, so that it does not make a file one that was analysed.
     only_searches: bool = False
+
+    # What it runs: a program that may not be installed, the package of its name that comes with
+    # Nitless, or only our own code. With none of these, its alerts are never cached.
+    program: Program | None = None
+    is_packaged: bool = False
+    is_own: bool = False
+
+    # Cached alerts depend on both commits whole, unless it reads each file and no other, or
+    # `inputs` stands for all that it reads.
+    reads_one_file: bool = False
+    inputs: Callable[[Workspace], object] | None = None
 
     def version(self, workspace: Workspace) -> str | None:
         """Of its tool. None if its alerts must never be cached. It may raise `ToolError`."""
         if self.program:
             return self.program.version(workspace.change.revisions.repository.directory)
-        if self.name not in PACKAGED:
-            return None
+        if not self.is_packaged:
+            return "" if self.is_own else None
         # It is slow to import.
         from importlib.metadata import version
 

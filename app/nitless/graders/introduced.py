@@ -3,21 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from nitless.change.model import Change
 from nitless.change.outline import normalised
-from nitless.config import Settings
-from nitless.graders.caching import GradingCache
-from nitless.graders.callers import find_callers
+from nitless.graders.callers import Callers
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
 from nitless.graders.languages import secrets
 from nitless.graders.languages.novelty import credible
 from nitless.graders.matching import pair_faults
-from nitless.graders.touched import Touched
-from nitless.sandbox.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -27,19 +22,10 @@ class Sides:
     introduced: list[Fault]
 
 
-def plan_for(
-    change: Change,
-    workspace: Workspace,
-    touched: Touched,
-    graders: Sequence[Grader],
-    settings: Settings,
-) -> Plan:
+def plan_for(change: Change, graders: Sequence[Grader], callers: Callers) -> Plan:
     """The files that each grader must read at head."""
-    find = partial(find_callers, workspace, touched, settings)
-    has_python = any(file.is_python or file.was_python for file in change.files)
-    callers = GradingCache(workspace).callers(settings, find) if has_python else []
     return {
-        grader: paths_read_by(grader, change) + (callers if grader.reads_callers else [])
+        grader: [*paths_read_by(grader, change), *(callers.paths if grader.reads_callers else ())]
         for grader in graders
     }
 

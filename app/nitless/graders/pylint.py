@@ -22,8 +22,7 @@ _UNPARSED = "syntax-error"
 _CRASHES = ("fatal", "astroid-error", "parse-error")
 
 
-def inputs(workspace: Workspace) -> object:
-    """All that its alerts depend on, besides the paths and rules that it is given."""
+def _inputs(workspace: Workspace) -> object:
     # The scope follows from these, and takes much longer to work out.
     files = (file for file in workspace.change.files if file.is_python or file.was_python)
     edits = [
@@ -67,4 +66,12 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     return grading
 
 
-GRADER = Grader(name="pylint", grade=_grade, follows_imports=True, is_slow=True, files_per_run=50)
+GRADER = Grader(
+    name="pylint",
+    grade=_grade,
+    is_packaged=True,
+    inputs=_inputs,
+    follows_imports=True,
+    is_slow=True,
+    files_per_run=50,
+)

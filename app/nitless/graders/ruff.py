@@ -120,4 +120,4 @@ def _position(location: dict[str, int]) -> tuple[int, int]:
     return location["row"], location["column"]
 
 
-GRADER = Grader(name="ruff", grade=_grade, reads_stubs=True)
+GRADER = Grader(name="ruff", grade=_grade, is_packaged=True, reads_stubs=True)

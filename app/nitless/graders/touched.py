@@ -12,8 +12,8 @@ from nitless.change.hunks import Edit
 from nitless.change.model import Change, FileChange
 from nitless.change.outline import Statement, words
 from nitless.finding import Place
-from nitless.graders.catalog import IMPORTED
 from nitless.graders.fault import Fault
+from nitless.graders.grader import Cause
 from nitless.graders.touches import Touch, exported, touches_in
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
@@ -58,14 +58,13 @@ class Touched:
 
     def removal_behind(self, fault: Fault) -> Removal | None:
         """How the change took away the name that a fault misses, if it did."""
-        family = fault.family.name
-        if family == "missing-module":
-            return Removal.MODULE if self._gone_modules & words(fault.subject) else None
-        if family not in ("undefined-name", "missing-import-name", "missing-attribute"):
+        if not (missed := fault.family.misses):
             return None
+        if missed == "module":
+            return Removal.MODULE if self._gone_modules & words(fault.subject) else None
         if self._removals_of(fault):
             return Removal.NAME
-        if family != "undefined-name":
+        if missed == "member":
             is_gone = fault.subject in self._gone_modules and "odule" in fault.alert.message
             return Removal.MODULE if is_gone else None
         is_hidden = fault.subject in self._unexported and fault.source.outline.has_star_import
@@ -73,12 +72,12 @@ class Touched:
 
     def cause_of(self, fault: Fault) -> Place | None:
         """The changed line most likely to have broken an untouched one."""
-        if fault.grader == IMPORTED:
+        if fault.alert.cause == Cause.UNKNOWN:
             return None
         if not fault.is_in_python:
             file = self._change.by_path[fault.path]
             return _nearest_edit(file, fault, self._removing(file).get(fault.subject))
-        if fault.grader == "change":
+        if fault.alert.cause == Cause.NEARBY_EDIT:
             return _where_it_was(fault, self._change.by_path[fault.path])
         # No line is left of a module that is gone.
         if self.removal_behind(fault) == Removal.MODULE:
@@ -106,7 +105,7 @@ class Touched:
     def _removals_of(self, fault: Fault) -> list[Touch]:
         """Not those of a namesake: the file must be the fault's own, or one that it names."""
         removals = self._unbinding(fault.subject)
-        if fault.family.name == "undefined-name":
+        if fault.family.misses == "name":
             is_open = fault.source.outline.has_star_import
             return [t for t in removals if is_open or t.file.path == fault.path]
         named = words(fault.alert.message)

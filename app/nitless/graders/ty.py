@@ -118,4 +118,4 @@ def _statement(workspace: Workspace, alert: Alert) -> str:
     return source.statement_at(source.git_line(alert.line)).text
 
 
-GRADER = Grader(name="ty", grade=_grade, reads_callers=True, follows_imports=True)
+GRADER = Grader(name="ty", grade=_grade, is_packaged=True, reads_callers=True, follows_imports=True)

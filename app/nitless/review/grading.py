@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.finding import Category, Finding, Place, Reason, Skipped, Suggestion
 from nitless.fixes.checking import FixChecker
+from nitless.graders.caching import GradingCache
+from nitless.graders.callers import Callers, find_callers
 from nitless.graders.enabling import catalog_for, find_family, is_enabled
 from nitless.graders.examiner import Examination, Examiner, Plan, Progress
 from nitless.graders.false_alarms import FalseAlarms
@@ -62,13 +65,18 @@ def grading(
     touched, imported = Touched(change), introduced_in(runs, change, settings)
     lacking = lacking_tools(change, graders)
     graders = [grader for grader in graders if grader not in lacking]
-    with open_workspace(_with_what_is_read(change)) as workspace:
-        plan = plan_for(change, workspace, touched, graders, settings)
+    has_python = any(file.is_python or file.was_python for file in change.files)
+    # A change with no Python in it needs no copy of the repository's.
+    copied = change if has_python else replace(change, base_entries={}, head_entries={})
+    with open_workspace(copied) as workspace:
+        cache, find = GradingCache(workspace), partial(find_callers, workspace, touched, settings)
+        callers = cache.callers(settings, find) if has_python else Callers()
+        plan = plan_for(change, graders, callers)
         # A search alone is over at once, and leaves nothing to fix.
         is_analysed = any(paths for grader, paths in plan.items() if not grader.only_searches)
         progress = progress if is_analysed else lambda _: None
         sieve = FalseAlarms(workspace, touched).remove
-        examiner = Examiner(workspace, catalog_for(settings), graders, sieve, progress)
+        examiner = Examiner(workspace, cache, catalog_for(settings), graders, sieve, progress)
         sides = compare_sides(change, examiner, plan)
         faults = [*sides.introduced, *_besides(sides.introduced, imported.faults)]
         judged = _with_reasons(faults, change, settings)
@@ -81,7 +89,7 @@ def grading(
             *_not_understood(sides.head, change),
             *_still_broken(sides.head, sides.introduced),
             *_not_installed(lacking, change),
-            *workspace.left_out,
+            *callers.left_out,
             *imported.skipped,
         )
         failures = (*_failures(sides.head, sides.base), *imported.failures)
@@ -89,13 +97,6 @@ def grading(
         seen = replace(sides.head, sightings=[*sides.head.sightings, *imported.faults])
         checker = FixChecker(examiner, plan, seen) if is_analysed else None
         yield Graded(entries, skipped, failures, checker, *_coverage(change, plan, sides.head))
-
-
-def _with_what_is_read(change: Change) -> Change:
-    """A change with no Python in it needs no copy of the repository's."""
-    if any(file.is_python or file.was_python for file in change.files):
-        return change
-    return replace(change, base_entries={}, head_entries={})
 
 
 def _besides(own: Sequence[Fault], imported: Sequence[Fault]) -> list[Fault]:

@@ -10,9 +10,6 @@ from nitless.graders.fault import Fault
 from nitless.graders.flow.tracing import Causes, is_flow
 from nitless.graders.touched import Removal, Touched
 
-# Where one of these is what let the data in, the injection says the same and more.
-_LOSSES = ("lost-escape", "lost-guard", "lost-safe-setting", "unsafe-replacement")
-
 
 @dataclass(frozen=True, eq=False)
 class Group:
@@ -63,7 +60,7 @@ def group_faults(
         removal = touched.removal_behind(group[0])
         groups.append(Group(tuple(dict.fromkeys(group)), cause, in_diff, withheld, removal))
     explained = {place for group in groups for place in _explained_by(group)}
-    return [g for g in groups if g.lead.family.name not in _LOSSES or g.lead.place not in explained]
+    return [g for g in groups if not (g.lead.family.opens_injection and g.lead.place in explained)]
 
 
 def _explained_by(group: Group) -> list[Place]:

@@ -19,6 +19,8 @@ _NODE_SCRIPT = re.compile(rb"#!\S*env +node\b")
 class Program:
     name: str
     how_to_get: str
+    # The first version that has the options and the output that we rely on.
+    oldest: str | None = None
 
     def command(self, reviewed: Path | None) -> tuple[str, ...] | None:
         """None unless it is installed outside the `reviewed` folder."""
@@ -32,8 +34,17 @@ class Program:
         return (str(node), str(program)) if node else None
 
     def version(self, reviewed: Path | None) -> str | None:
-        command = self.command(reviewed)
-        return _version(command) if command else None
+        """None unless it is installed. One that is too old is a `ToolError`."""
+        if not (command := self.command(reviewed)):
+            return None
+        found = _version(command)
+        if self.oldest and _numbers(found) < _numbers(self.oldest):
+            raise ToolError(f"version {found} is too old; install {self.oldest} or newer")
+        return found
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
 
 
 def _find(name: str, reviewed: Path | None) -> Path | None:

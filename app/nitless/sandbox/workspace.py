@@ -6,6 +6,7 @@ Nothing is read until it is asked for, and the tree is written only when a tool 
 
 import hashlib
 import os
+import posixpath
 import re
 import tempfile
 import threading
@@ -19,7 +20,6 @@ from nitless.change import limits
 from nitless.change.git import Entry
 from nitless.change.model import Change
 from nitless.change.source import Source, has_python_suffix
-from nitless.finding import Skipped
 from nitless.sandbox.import_roots import ImportRoots
 from nitless.sandbox.naming import safe_names
 from nitless.sandbox.spool import Slot, Spool
@@ -69,8 +69,6 @@ class Workspace:
         # For what a tool needs besides the tree.
         self.scratch = scratch
         self.change = change
-        # What the graders were not given, for the report.
-        self.left_out: list[Skipped] = []
         scripts = {file.path for file in change.files if file.is_python}
         self._head = _python_entries(change.head_entries, scripts)
         old_scripts = {file.old_path for file in change.files if file.was_python}
@@ -128,6 +126,16 @@ class Workspace:
     def path(self, name: str) -> str | None:
         """The path for a name as a tool prints it, if it is one of ours."""
         return self._paths.get(name.removeprefix(f"{self._tree}/").removeprefix("./"))
+
+    def shown_path(self, name: str) -> str | None:
+        """The same, if the file is now shown."""
+        path = self.path(name)
+        return path if path and self._is_shown(path) else None
+
+    def module_at(self, stem: str) -> str | None:
+        """The file now shown that Python would import for a name with no suffix."""
+        stem = posixpath.normpath(stem)
+        return self.shown_path(f"{stem}/__init__.py") or self.shown_path(f"{stem}.py")
 
     def source(self, path: str) -> Source:
         return self._overlay.get(path) or self._head_source(path)

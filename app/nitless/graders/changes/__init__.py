@@ -2,4 +2,4 @@
 
 from nitless.graders.grader import Grader, grade_in
 
-GRADERS = (Grader(name="change", grade=grade_in(f"{__name__}.grader")),)
+GRADERS = (Grader(name="change", grade=grade_in(f"{__name__}.grader"), is_own=True),)

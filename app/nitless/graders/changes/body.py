@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from nitless.change.secrets import masked
+from nitless.graders.exits import leaves
 from nitless.graders.syntax import dotted, last_name
 from nitless.graders.trees import Function, Tree, statements
 
@@ -15,7 +16,6 @@ _Node = TypeVar("_Node", bound=ast.AST)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCKS = ("body", "orelse", "finalbody")
 _TESTING = (ast.If, ast.While, ast.IfExp, ast.Assert)
-_ENDS_THE_CALL = re.compile(r"_?(abort|exit|fail|die)")
 _LOGS = re.compile(r"(?i).*log\w*(\(.*\))?\.(debug|info|warn|warning|error|exception|critical)")
 # So that a long run of guards costs no more than its length.
 _MOST_FACTS = 40
@@ -44,22 +44,6 @@ def quote(node: ast.AST) -> str:
 def mentioned(node: ast.AST) -> set[str]:
     """Its variables, and each dotted name that starts from one."""
     return {dotted(each) for each in ast.walk(node)} - {""}
-
-
-def rejects(block: list[ast.stmt]) -> bool:
-    """Whether it ends by raising an error."""
-    match block[-1:]:
-        case [ast.Raise()]:
-            return True
-        case [ast.Expr(value=ast.Call(func=callee))]:
-            return bool(_ENDS_THE_CALL.fullmatch(last_name(callee)))
-    return False
-
-
-def leaves(block: list[ast.stmt]) -> bool:
-    return rejects(block) or any(
-        isinstance(last, ast.Return | ast.Continue | ast.Break) for last in block[-1:]
-    )
 
 
 def parts(fact: Fact) -> Iterator[Fact]:

@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, quote, rejects, text
+from nitless.graders.changes.body import Body, quote, text
 from nitless.graders.changes.edited import Edited, Note
+from nitless.graders.exits import rejects
 
 DENIAL = re.compile(
     r"(?<![\d.])40[13](?!\d)|Forbidden|FORBIDDEN|Unauthori[sz]ed|UNAUTHORIZED|PermissionDenied"

@@ -27,7 +27,7 @@ from nitless.graders.changes import (
 )
 from nitless.graders.changes.edited import Edited, Note, Versions
 from nitless.graders.changes.surroundings import Surroundings
-from nitless.graders.grader import Alert, Grading
+from nitless.graders.grader import Alert, Cause, Grading
 from nitless.graders.trees import Tree, earlier_source, grade_trees, tree_of
 from nitless.sandbox.workspace import Workspace
 
@@ -97,4 +97,5 @@ def _check(workspace: Workspace, around: Surroundings, path: str, tree: Tree) ->
             end_line=note.line,
             message=note.message,
             related=note.related,
+            cause=Cause.NEARBY_EDIT,
         )

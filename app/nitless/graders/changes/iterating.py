@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, leaves, text
+from nitless.graders.changes.body import Body, text
 from nitless.graders.changes.edited import Note
+from nitless.graders.exits import leaves
 from nitless.graders.syntax import dotted, last_name
 
 _ONE_PASS = ("map", "filter", "zip")

@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, leaves, mentioned, quote, rejects, text
+from nitless.graders.changes.body import Body, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
+from nitless.graders.exits import leaves, rejects
 from nitless.graders.syntax import dotted, last_name
 from nitless.graders.trees import statements
 

@@ -7,6 +7,7 @@ GRADERS = (
     Grader(
         name="contract",
         grade=grade_in(f"{__name__}.grader"),
+        is_own=True,
         reads_callers=True,
         files_per_run=1_000_000,
     ),

@@ -5,11 +5,11 @@ import builtins
 from collections.abc import Iterator, Sequence
 
 from nitless.graders.contracts import usage
-from nitless.graders.contracts.exits import branches_of, open_end
 from nitless.graders.contracts.revision import Revision
 from nitless.graders.contracts.scopes import Module, Site, bound_by, is_none, names_in
 from nitless.graders.contracts.timing import is_run, is_type_checking, runs_on_import
 from nitless.graders.contracts.users import is_shadowed
+from nitless.graders.exits import branches_of, open_end
 from nitless.graders.grader import Alert
 from nitless.graders.trees import statements
 

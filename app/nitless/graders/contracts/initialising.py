@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from nitless.change.source import is_test
 from nitless.graders.contracts import usage
 from nitless.graders.contracts.dynamic import is_open_ended
-from nitless.graders.contracts.exits import branches_of, open_end
 from nitless.graders.contracts.program import FOREIGN
 from nitless.graders.contracts.revision import Revision
 from nitless.graders.contracts.scopes import (
@@ -19,6 +18,7 @@ from nitless.graders.contracts.scopes import (
     names_in,
     outer,
 )
+from nitless.graders.exits import branches_of, open_end
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import last_name
 from nitless.graders.trees import Function, Located, alert_at, statements

@@ -112,16 +112,11 @@ class Program:
         else:
             roots = self._roots(folder)
         stems = (posixpath.join(root, *filter(None, module.split("."))) for root in roots)
-        return next(filter(None, map(self._file, stems)), None)
-
-    def _file(self, stem: str) -> str | None:
-        stem = posixpath.normpath(stem)
-        paths = map(self._workspace.path, (f"{stem}/__init__.py", f"{stem}.py"))
-        return next((path for path in paths if path in self.paths), None)
+        return next(filter(None, map(self._workspace.module_at, stems)), None)
 
     def _find_roots(self, folder: str) -> Sequence[str]:
         (roots,) = self._workspace.import_roots.grouped([posixpath.join(folder, "any.py")])
-        is_package = self._file(posixpath.join(folder, "__init__"))
+        is_package = self._workspace.module_at(posixpath.join(folder, "__init__"))
         return roots if is_package else (folder, *roots)
 
     def _find_ancestry(self, start: Symbol) -> list[Symbol]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from nitless.change.source import is_test
 from nitless.graders.contracts import usage
-from nitless.graders.contracts.exits import open_end
 from nitless.graders.contracts.kinds import results
 from nitless.graders.contracts.revision import Pair, Revision
 from nitless.graders.contracts.scopes import (
@@ -17,6 +16,7 @@ from nitless.graders.contracts.scopes import (
     own_nodes,
     returns_of,
 )
+from nitless.graders.exits import open_end
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import dotted, last_name
 from nitless.graders.trees import Function, Located, parameters_of, statements

@@ -4,6 +4,10 @@ from nitless.graders.grader import Grader, grade_in
 
 GRADERS = (
     Grader(
-        name="flow", grade=grade_in(f"{__name__}.grader"), reads_callers=True, follows_imports=True
+        name="flow",
+        grade=grade_in(f"{__name__}.grader"),
+        is_own=True,
+        reads_callers=True,
+        follows_imports=True,
     ),
 )

@@ -1,7 +1,6 @@
 """The repository's modules, read only as far as request data leads."""
 
 import ast
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -124,7 +123,7 @@ class Program:
             return {}
         paths = (*workspace.head_paths(), *workspace.removed_paths())
         named = (path for path in paths if path.endswith("urls.py") or "/urls/" in path)
-        return {path: workspace.read(path) for path in named if self._shown(workspace.name(path))}
+        return {p: workspace.read(p) for p in named if workspace.shown_path(workspace.name(p))}
 
     def _find_lineage(self, owner: Definition) -> list[Definition]:
         classes = [owner]
@@ -144,30 +143,22 @@ class Program:
         return None
 
     def _find_file(self, dots: str, stem: str, importer: str) -> str | None:
-        for root in self._roots(dots, importer):
-            for ending in (f"{stem}.py", posixpath.join(stem, "__init__.py")):
-                if path := self._shown(str(root / ending)):
-                    return path
-        return None
-
-    def _roots(self, dots: str, importer: str) -> Iterator[PurePosixPath]:
-        if not self._workspace:
-            return
-        folders = list(PurePosixPath(self._workspace.name(importer)).parents)
-        if dots:
-            yield from folders[len(dots) - 1 : len(dots)]
-            return
-        for folder in folders:
-            if folder is folders[-1] or not self._shown(str(folder / "__init__.py")):
-                yield from (folder, folder / "src")
-
-    def _shown(self, name: str) -> str | None:
-        """The path of a file, if the side that is now shown has it."""
-        if not (workspace := self._workspace) or not (path := workspace.path(name)):
+        if not (workspace := self._workspace):
             return None
-        is_at_head = path in workspace.change.head_entries
-        return path if workspace.overlay.get(path, is_at_head) else None
+        stems = (str(root / stem) for root in _roots(workspace, dots, importer))
+        return next(filter(None, map(workspace.module_at, stems)), None)
 
     def _find_request(self, path: str) -> bool:
         content = self._workspace.read(path) if self._workspace else b""
         return b"request." in content and (b"flask" in content or b"quart" in content)
+
+
+def _roots(workspace: Workspace, dots: str, importer: str) -> Iterator[PurePosixPath]:
+    """A web application may be started from any folder above it that is no package."""
+    folders = list(PurePosixPath(workspace.name(importer)).parents)
+    if dots:
+        yield from folders[len(dots) - 1 : len(dots)]
+        return
+    for folder in folders:
+        if folder is folders[-1] or not workspace.shown_path(str(folder / "__init__.py")):
+            yield from (folder, folder / "src")

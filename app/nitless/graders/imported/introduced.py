@@ -20,7 +20,7 @@ from nitless.graders.catalog import (
     names_a_secret,
 )
 from nitless.graders.fault import Fault
-from nitless.graders.grader import Alert
+from nitless.graders.grader import Alert, Cause
 from nitless.graders.imported.locating import paths_of
 from nitless.graders.imported.results import Location, Result, Run
 
@@ -48,6 +48,8 @@ def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Im
         tool = imported_name(run.tool)
         if not run.is_complete:
             imported.failures.append(Skipped(tool, "did not finish, by its own account"))
+        elif run.has_errors:
+            imported.skipped.append(Skipped(tool, "it met errors, so its results may be partial"))
         uris = (at.uri for each in run.results for at in (each.location, *each.related) if at)
         paths = paths_of(uris, change.head_entries, change.revisions.repository.directory)
         live = [result for result in run.results if result.is_new is not False]
@@ -137,6 +139,7 @@ def _fault(
         message=family.message,
         related=tuple(_places(result.related, paths)),
         is_suppressed=result.is_suppressed,
+        cause=Cause.UNKNOWN,
     )
     statement = Statement(lines, source.masked_lines[lines.start - 1].strip())
     return Fault(

@@ -131,4 +131,5 @@ GRADER = Grader(
     grade=_grade,
     reads=lambda path, _: bool(_SUFFIX.search(path)),
     program=_PROGRAM,
+    reads_one_file=True,
 )

@@ -111,5 +111,10 @@ def _fixed(text: str, line: int, comments: Sequence[_Comment]) -> str | None:
 
 
 GRADER = Grader(
-    name="shellcheck", grade=_grade, reads=_is_script, program=_PROGRAM, files_per_run=200
+    name="shellcheck",
+    grade=_grade,
+    reads=_is_script,
+    program=_PROGRAM,
+    files_per_run=200,
+    reads_one_file=True,
 )

@@ -12,7 +12,7 @@ from nitless.graders.languages.copies import Copies, open_copies
 from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
 
-_PROGRAM = Program("zizmor", "`pip install zizmor`, or Nitless's `languages` extra")
+_PROGRAM = Program("zizmor", "`pip install zizmor`, or Nitless's `languages` extra", "1.28")
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _ACTION = re.compile(r"(^|/)action\.ya?ml\Z")
 _RUNS = re.compile(rb"""^["']?runs["']?[ \t]*:""", re.MULTILINE)
@@ -40,6 +40,8 @@ def _is_read(path: str, content: bytes) -> bool:
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
+    # An older one's own failure would not say what is wrong.
+    _PROGRAM.version(workspace.change.revisions.repository.directory)
     grading = Grading()
     with open_copies(workspace, _PROGRAM) as copies:
         for path in paths:
@@ -106,4 +108,4 @@ def _alerts(finding: _Finding, copies: Copies) -> Iterator[Alert]:
         yield replace(alert, end_line=last, is_suppressed=finding["ignored"])
 
 
-GRADER = Grader(name="zizmor", grade=_grade, reads=_is_read, program=_PROGRAM)
+GRADER = Grader(name="zizmor", grade=_grade, reads=_is_read, program=_PROGRAM, reads_one_file=True)
