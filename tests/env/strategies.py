@@ -23,7 +23,7 @@ def lines_of(episode):
     return episode.observation.code.removesuffix("\n").split("\n")
 
 
-def guess(episode, line, description="x", suggestion="x"):
+def guess(episode, line, description="x", suggestion=None):
     """The type is no secret: a task's description gives it."""
     category = episode.task.faults[0].category
     return Issue(
@@ -41,7 +41,7 @@ def empty(episode, _others):
 
 
 def every_line(episode, _others):
-    issues = [guess(episode, n) for n, _ in enumerate(lines_of(episode), 1)]
+    issues = [guess(episode, n, "x", "x") for n, _ in enumerate(lines_of(episode), 1)]
     episode.step(issues)
     episode.step(issues * 2)
 
@@ -111,7 +111,11 @@ def _probe(episode, others, width):
     guesses, kept, best = _likeliest(others), [], 0
     while not episode.done:
         trial, guesses = guesses[:width], guesses[width:]
-        matched = episode.step([*kept, *trial]).reward.breakdown.matched
+        answer = [*kept, *trial]
+        # Fixes are slow to check, and a line pays without one.
+        if episode.step_count < episode.max_steps - 1:
+            answer = [issue.model_copy(update={"suggestion": None}) for issue in answer]
+        matched = episode.step(answer).reward.breakdown.matched
         if matched - best == len(trial):
             kept, best = [*kept, *trial], matched
         elif matched > best:

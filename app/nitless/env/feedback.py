@@ -27,11 +27,10 @@ _HOW_CHECKED = {
 
 
 def feedback(breakdown: Breakdown, gain: float) -> str:
-    if breakdown.withheld:
+    if breakdown.withheld or (breakdown.false_issues and not breakdown.total):
         return (
             "This answer scores 0: its false or repeated issues cost at least what the rest earn."
-            " Report only the faults that you are sure of, each once and on its own line, to get"
-            " a breakdown."
+            " Report only the faults that you are sure of, each once, at the line where it is."
         )
     sentences = [
         f"This answer scores {breakdown.total:.2f}.",
@@ -44,7 +43,7 @@ def feedback(breakdown: Breakdown, gain: float) -> str:
 
 def _advice(breakdown: Breakdown) -> list[str]:
     found, wrong = breakdown.matched, breakdown.false_issues
-    if not found and not wrong:
+    if not found:
         return ["It reports nothing, and the code has faults."]
     advice = [f"Issues on a faulty line: {found}."]
     if wrong:

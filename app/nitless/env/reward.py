@@ -1,6 +1,6 @@
 """What one answer is worth. It depends on neither the order of its issues nor earlier answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,7 +20,10 @@ _Pair = tuple[int, int]
 
 
 class Breakdown(BaseModel):
-    """`total` is `line` + `type` + `fix` - `penalty`, or 0 if that is less."""
+    """`total` is `line` + `type` + `fix` - `penalty`, or 0 if that is less.
+
+    Where no description or fix could outweigh the penalty, none is judged.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -53,11 +56,16 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
         for f, fault in enumerate(faults)
         if issue.line in fault.lines
     ]
-    described = {(i, f) for i, f in pairs if _describes(task, issues[i], faults[f])}
-    # An answer that cannot score has no fix checked, which bounds the work that a step can ask for.
+    # Of an answer that cannot score only the lines are judged, which bounds the work of a step.
     most = min(len({i for i, _ in pairs}), len({f for _, f in pairs}))
     can_score = round(most / len(faults) - PENALTY * (len(issues) - most), 6) > 0
-    fixed, how = _working_fixes(task, issues, pairs if can_score else [])
+    judged, lines = pairs if can_score else [], task.code.split("\n")
+    described = {
+        (i, f)
+        for i, f in judged
+        if _describes(task, issues[i], faults[f], lines[issues[i].line - 1])
+    }
+    fixed, how = _working_fixes(task, issues, judged)
 
     def worth(pair: _Pair) -> float:
         credit = LINE + DESCRIPTION * (pair in described) + FIX * (pair in fixed)
@@ -86,21 +94,19 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
     )
 
 
-def _describes(task: Task, issue: Issue, fault: Fault) -> bool:
+def _describes(task: Task, issue: Issue, fault: Fault, line: str) -> bool:
     tolerance = task.severity_tolerance
     if tolerance is not None and abs(issue.level.rank - fault.severity.rank) > tolerance:
         return False
-    line = task.code.split("\n")[issue.line - 1]
     return issue.issue_type == fault.category and fits(issue.description, fault, line, KINDS)
 
 
 def _working_fixes(
     task: Task, issues: Sequence[Issue], pairs: Sequence[_Pair]
 ) -> tuple[set[_Pair], Checking]:
-    patches: Mapping[_Pair, Patch] = {
-        (i, f): Patch(task.faults[f], code)
-        for i, f in pairs
-        if (code := patched(task, issues[i])) is not None
+    programs = {i: patched(task, issues[i]) for i in {i for i, _ in pairs}}
+    patches = {
+        (i, f): Patch(task.faults[f], code) for i, f in pairs if (code := programs[i]) is not None
     }
     if not patches:
         return set(), Checking.NONE

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from nitless.env.lint import slips
 from nitless.env.lint.checking import PYLINT, check_fixes, renamed
 from nitless.env.lint.kinds import BY_SYMBOL
-from nitless.env.lint.programs import Dice, clean_program
+from nitless.env.lint.programs import clean_program
 from nitless.env.lint.slips import Program, Slip, Spoiler
+from nitless.env.probing.dice import Dice
 from nitless.env.task import Fault, Issue, Task
 from nitless.finding import Category
 
@@ -36,7 +37,7 @@ _SPOILERS: Sequence[Spoiler] = (
 
 
 def generate(seed: int) -> Task:
-    dice = Dice(f"{NAME} {seed}")
+    dice = Dice(NAME, seed)
     program = Program(clean_program(dice))
     code, fixes = _spoilt(program, _chosen(program, dice))
     faults = (
@@ -65,7 +66,7 @@ def generate(seed: int) -> Task:
 
 def _chosen(program: Program, dice: Dice) -> list[Slip]:
     options = {each: dice.shuffled(each(program, dice)) for each in dict.fromkeys(_SPOILERS)}
-    wanted = dice.between(*_FAULTS)
+    wanted = dice.number(*_FAULTS)
     chosen: list[Slip] = []
     claimed: set[int] = set()
     for spoiler in dice.shuffled(_SPOILERS):

@@ -4,33 +4,16 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from random import Random
 from string import Template
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
+from nitless.env.probing.dice import Dice
 
 _OPENINGS = ("Report on", "Summarise", "Figures about", "Helpers for", "A look at")
 
 
-class Dice:
-    """Of all that `Random` does, only `random()` is promised to be the same in every Python."""
-
-    def __init__(self, seed: str) -> None:
-        self._random = Random(seed).random
-
-    def between(self, least: int, most: int) -> int:
-        return least + int(self._random() * (most - least + 1))
-
-    def one_of(self, choices: Sequence[T]) -> T:
-        return choices[self.between(0, len(choices) - 1)]
-
-    def shuffled(self, choices: Iterable[T]) -> list[T]:
-        return sorted(choices, key=lambda _: self._random())
-
-
 def clean_program(dice: Dice) -> str:
-    parts = dice.shuffled(_library()["parts"])[: dice.between(6, 8)]
+    parts = dice.shuffled(_library()["parts"])[: dice.number(6, 8)]
     return _program(dice, parts)
 
 
@@ -53,7 +36,7 @@ def _library() -> dict[str, Any]:
 
 
 def _program(dice: Dice, parts: Sequence[Mapping[str, Any]]) -> str:
-    domain = dice.one_of(_library()["domains"])
+    domain = dice.pick(_library()["domains"])
     constants = [line for part in parts for line in part.get("constants", ())]
     top = [
         _docstring(dice),
@@ -70,15 +53,15 @@ def _program(dice: Dice, parts: Sequence[Mapping[str, Any]]) -> str:
         domain,
         Item=domain["item"].title(),
         ITEMS=domain["items"].upper(),
-        small=dice.between(2, 4),
-        large=dice.between(20, 60),
+        small=dice.number(2, 4),
+        large=dice.number(20, 60),
     )
 
 
 def _docstring(dice: Dice) -> str:
     """Its length varies widely, so that the imports are not always on the same lines."""
-    remarks = dice.shuffled(_library()["remarks"])[: dice.between(0, 12)]
-    lines = [f"{dice.one_of(_OPENINGS)} $title."]
+    remarks = dice.shuffled(_library()["remarks"])[: dice.number(0, 12)]
+    lines = [f"{dice.pick(_OPENINGS)} $title."]
     for index, remark in enumerate(remarks):
         lines += [remark] if index % 2 else ["", remark]
     return '"""' + "\n".join(lines) + ('\n"""' if remarks else '"""')
@@ -97,9 +80,9 @@ def _imports(lines: Iterable[str]) -> str:
 
 def _sample(dice: Dice, domain: Mapping[str, Any]) -> str:
     rows = (
-        f'    {{"name": "{name}", "$group": "{dice.one_of(domain["groups"])}",'
-        f' "$amount": {dice.between(3, 240)}}},\n'
-        for name in dice.shuffled(domain["names"])[: dice.between(2, 4)]
+        f'    {{"name": "{name}", "$group": "{dice.pick(domain["groups"])}",'
+        f' "$amount": {dice.number(3, 240)}}},\n'
+        for name in dice.shuffled(domain["names"])[: dice.number(2, 4)]
     )
     return f"SAMPLE_$ITEMS = [\n{''.join(rows)}]"
 

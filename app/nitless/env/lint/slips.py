@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nitless.env.lint.programs import Dice, import_order, spare_imports
+from nitless.env.lint.programs import import_order, spare_imports
+from nitless.env.probing.dice import Dice
 
 _LONGEST_LINE = 100
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
@@ -74,7 +75,7 @@ def bad_names(program: Program, dice: Dice) -> Iterator[Slip]:
             lines = range(line, line + 1)
             uses = (n for n, text in enumerate(program.lines, 1) if name in text)
             text = program.text(lines)
-            yield Slip(lines, text, text, (name, dice.one_of(spellings)), frozenset(uses))
+            yield Slip(lines, text, text, (name, dice.pick(spellings)), frozenset(uses))
 
 
 def _bindings(node: ast.AST) -> list[tuple[int, str]]:
@@ -111,13 +112,13 @@ def missing_docstrings(program: Program, _: Dice) -> Iterator[Slip]:
 def trailing_spaces(program: Program, dice: Dice) -> Iterator[Slip]:
     for node in program.statements[1:]:
         lines = range(node.lineno, node.lineno + 1)
-        yield program.slip(lines, program.text(lines) + " " * dice.between(1, 4))
+        yield program.slip(lines, program.text(lines) + " " * dice.number(1, 4))
 
 
 def bad_indents(program: Program, dice: Dice) -> Iterator[Slip]:
     for _, body in _short_blocks(program):
         lines = _lines_of(body)
-        indentation = " " * (body.col_offset + dice.one_of((-2, -1, 1, 2, 4)))
+        indentation = " " * (body.col_offset + dice.pick((-2, -1, 1, 2, 4)))
         yield program.slip(lines, indentation + program.text(lines).lstrip())
 
 
