@@ -42,15 +42,17 @@ _LEAST_RECALLED = 0.3
 _LEAST_RELEVANT = 0.1
 
 
-def fits(description: str, fault: Fault, line: str, kinds: Sequence[Kind]) -> bool:
-    """`line` is the one that was flagged; `kinds` are all that a guesser might list."""
+def fits(description: str, fault: Fault, code: str, kinds: Sequence[Kind]) -> bool:
+    """`code` is the faulty lines; `kinds` are all that a guesser might list."""
     if description.strip() == fault.issue.description.strip():
         return True
-    # The line is no description of itself.
-    if _words(description) <= _words(line) and not _names_the_fix(description, fault, line):
+    # The code is no description of itself.
+    if _words(description) <= _words(code) and not _names_the_fix(description, fault, code):
         return False
-    # A short line, such as `break`, is also a word.
-    said = description.replace(line.strip(), " ") if " " in line.strip() else description
+    said = description
+    for line in map(str.strip, code.split("\n")):
+        # A short line, such as `break`, is also a word.
+        said = said.replace(line, " ") if " " in line else said
     text = _plain(said)
     if fault.kind is None:
         return _overlaps(text, fault.issue.description, kinds)
@@ -60,22 +62,20 @@ def fits(description: str, fault: Fault, line: str, kinds: Sequence[Kind]) -> bo
         return True
     hints = _found(fault.kind.hints, text)
     telling = sum(any(map(_words, found)) for found in hints)
-    if telling:
-        return (
-            telling + bool(_words(said) & _words(line) or _names_the_change(said, fault, line)) > 1
-        )
-    return bool(hints) and _names_the_change(said, fault, line)
+    # A hint such as "instead of" says something only beside what must change.
+    if hints and _names_the_change(said, fault, code):
+        return True
+    return telling + bool(_words(said) & _words(code)) >= 2
 
 
-def _names_the_fix(text: str, fault: Fault, line: str) -> bool:
-    return (
-        not (_tokens(fault.issue.suggestion or "") - _tokens(line)).keys().isdisjoint(_tokens(text))
-    )
+def _names_the_fix(text: str, fault: Fault, code: str) -> bool:
+    added = _tokens(fault.issue.suggestion or "") - _tokens(code)
+    return not added.keys().isdisjoint(_tokens(text))
 
 
-def _names_the_change(text: str, fault: Fault, line: str) -> bool:
+def _names_the_change(text: str, fault: Fault, code: str) -> bool:
     """Whether it quotes a name or an operator that the true fix adds or removes."""
-    old, new = _tokens(line), _tokens(fault.issue.suggestion or line)
+    old, new = _tokens(code), _tokens(fault.issue.suggestion or code)
     return not ((old - new) + (new - old)).keys().isdisjoint(_tokens(text))
 
 

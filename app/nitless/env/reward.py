@@ -60,11 +60,7 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
     most = min(len({i for i, _ in pairs}), len({f for _, f in pairs}))
     can_score = round(most / len(faults) - PENALTY * (len(issues) - most), 6) > 0
     judged, lines = pairs if can_score else [], task.code.split("\n")
-    described = {
-        (i, f)
-        for i, f in judged
-        if _describes(task, issues[i], faults[f], lines[issues[i].line - 1])
-    }
+    described = {(i, f) for i, f in judged if _describes(task, issues[i], faults[f], lines)}
     fixed, how = _working_fixes(task, issues, judged)
 
     def worth(pair: _Pair) -> float:
@@ -94,11 +90,13 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
     )
 
 
-def _describes(task: Task, issue: Issue, fault: Fault, line: str) -> bool:
+def _describes(task: Task, issue: Issue, fault: Fault, lines: Sequence[str]) -> bool:
     tolerance = task.severity_tolerance
     if tolerance is not None and abs(issue.level.rank - fault.severity.rank) > tolerance:
         return False
-    return issue.issue_type == fault.category and fits(issue.description, fault, line, KINDS)
+    numbers = sorted({issue.line, *range(fault.issue.line, fault.issue.last_line + 1)})
+    code = "\n".join(lines[number - 1] for number in numbers)
+    return issue.issue_type == fault.category and fits(issue.description, fault, code, KINDS)
 
 
 def _working_fixes(
