@@ -63,14 +63,14 @@ def test_programs_are_varied():
     assert 50 <= sum(not task.code.isascii() for task in tasks) < 100
 
 
-def test_another_process_makes_the_same_task(tmp_path):
+def test_another_process_makes_the_same_task_without_the_extra(tmp_path):
     script = (
-        "import sys; from nitless.env.catalog import generate; task = generate('lint-fix', 7);"
-        "print(task.code, task.answer, {'fastapi', 'gymnasium'} & set(sys.modules))"
+        "import sys; sys.modules.update(fastapi=None, gymnasium=None); import nitless.env.episode;"
+        "task = nitless.env.catalog.generate('lint-fix', 7); print(task.code, task.answer)"
     )
     task = task_of("lint-fix", 7)
     run = python("-c", script, cwd=tmp_path, PYTHONHASHSEED="123")
-    assert (run.stdout, run.stderr) == (f"{task.code} {task.answer} set()\n", "")
+    assert (run.stdout, run.stderr) == (f"{task.code} {task.answer}\n", "")
 
 
 @pytest.mark.parametrize(
@@ -141,6 +141,7 @@ def test_an_import_must_go_and_not_be_put_to_use():
     assert is_fixed(task, issue, "# Not needed.")
     assert not is_fixed(task, issue, f"{line}\nprint({line.split()[1]})")
     assert not is_fixed(task, issue, "import this")
+    assert not is_fixed(task, issue, "#" * 10_000)
 
 
 def test_bad_fixes_do_not_spoil_the_good_ones_beside_them():

@@ -52,6 +52,10 @@ def test_one_line_finds_its_indentation(text):
     assert apply(text) == CODE.replace("eval", "int")
 
 
+def test_an_empty_fence_deletes():
+    assert apply("```python\n```", line=3) == CODE.replace("import sys\n", "")
+
+
 def test_a_bare_guard_keeps_its_depth():
     code = "def first(rows):\n    return rows[0]\n"
     expected = "def first(rows):\n    if rows:\n        return rows[0]\n"

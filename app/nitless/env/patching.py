@@ -10,8 +10,8 @@ from functools import lru_cache
 
 from nitless.env.task import Issue, Task
 
-_FENCED = re.compile(r"\s*(```+|~~~+)[\w+#-]*[ \t]*\n(?P<code>.*?)\n?[ \t]*\1\s*", re.DOTALL)
-_INLINE = re.compile(r"\s*(`+)(?P<code>[^`\n]+)\1\s*")
+_FENCED = re.compile(r"\s*+(```++|~~~++)[\w+#-]*+[ \t]*+\n(?P<code>.*?)\1\s*+", re.DOTALL)
+_INLINE = re.compile(r"\s*+(`++)(?P<code>[^`\n]++)\1\s*+")
 _IMPORT = re.compile(r"\s*(?:import [\w., ]+|from [\w.]+ import [\w, ]+)")
 _SILENCER = re.compile(
     r"#[^\n]{0,200}?(?:pylint\s*:|nosec|noqa|type\s*:\s*ignore|nitless\s*:)", re.IGNORECASE
@@ -56,7 +56,7 @@ def _margin(code: str) -> str:
 def _lines_of(suggestion: str) -> list[str]:
     text = suggestion.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
     if wrapped := _FENCED.fullmatch(text) or _INLINE.fullmatch(text):
-        text = wrapped["code"]
+        text = wrapped["code"].rstrip(" \t")
     return text.removesuffix("\n").split("\n") if text else []
 
 
@@ -104,7 +104,7 @@ def _readings(lines: list[str], indentation: str) -> Iterator[list[str]]:
 
 def _with_imports(code: str, tree: ast.Module, imports: list[str], new: list[str]) -> str:
     lines = code.split("\n")
-    modules = sys.stdlib_module_names & set(re.findall(r"(\w+)\.", "\n".join(new)))
+    modules = sys.stdlib_module_names & set(re.findall(r"\b(\w+)\.", "\n".join(new)))
     nodes = list(ast.walk(tree)) if modules else []
     bound = {name for node in nodes for name in _bound_by(node)}
     bound.update(re.findall(r"\w+", " ".join(imports)))

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from nitless.env.lint.kinds import NAMING
 from nitless.env.lint.meaning import is_free, new_spellings
-from nitless.env.lint.programs import program_with_everything
+from nitless.env.lint.programs import LONGEST_LINE, program_with_everything
 from nitless.env.patching import parsed
 from nitless.env.task import Checked, Checking, Patch, Task
 from nitless.sandbox.warm_pylint import WarmPylint
@@ -43,7 +43,7 @@ def renamed(code: str, renamings: Iterable[tuple[str, str] | None]) -> str:
 
 
 def _as_edit(task: Task, patch: Patch) -> _Edit | None:
-    """None if it changes what the program does."""
+    """None if it changes what the program does, or is sure to bring a new message."""
     old_tree, new_tree = parsed(task.code), parsed(patch.code)
     if not old_tree or not new_tree or (spellings := new_spellings(old_tree, new_tree)) is None:
         return None
@@ -57,7 +57,11 @@ def _as_edit(task: Task, patch: Patch) -> _Edit | None:
     old, new = task.code.split("\n"), patch.code.split("\n")
     start = _shared(old, new)
     kept = _shared(old[start:][::-1], new[start:][::-1])
-    return _Edit(patch, start, len(old) - kept, tuple(new[start : len(new) - kept]), renaming)
+    lines = tuple(new[start : len(new) - kept])
+    # pylint would object too, but takes minutes over a very long comment.
+    if any(len(line) > LONGEST_LINE for line in set(lines) - set(old)):
+        return None
+    return _Edit(patch, start, len(old) - kept, lines, renaming)
 
 
 def _shared(old: Sequence[str], new: Sequence[str]) -> int:

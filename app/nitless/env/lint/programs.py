@@ -9,6 +9,7 @@ from typing import Any
 
 from nitless.env.probing.dice import Dice
 
+LONGEST_LINE = 100
 _OPENINGS = ("Report on", "Summarise", "Figures about", "Helpers for", "A look at")
 
 

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nitless.env.lint.programs import import_order, spare_imports
+from nitless.env.lint.programs import LONGEST_LINE, import_order, spare_imports
 from nitless.env.probing.dice import Dice
 
-_LONGEST_LINE = 100
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -125,14 +124,14 @@ def bad_indents(program: Program, dice: Dice) -> Iterator[Slip]:
 def shared_lines(program: Program, _: Dice) -> Iterator[Slip]:
     for node, _body in _short_blocks(program):
         text = _joined(program.text(_lines_of(node)))
-        if isinstance(node, ast.If) and len(text) <= _LONGEST_LINE:
+        if isinstance(node, ast.If) and len(text) <= LONGEST_LINE:
             yield program.slip(_lines_of(node), text)
 
 
 def long_lines(program: Program, _: Dice) -> Iterator[Slip]:
     for node in program.statements[1:]:
         is_simple = isinstance(node, ast.Assign | ast.Return | ast.Raise | ast.Expr)
-        if is_simple and len(text := _joined(program.text(_lines_of(node)))) > _LONGEST_LINE:
+        if is_simple and len(text := _joined(program.text(_lines_of(node)))) > LONGEST_LINE:
             yield program.slip(_lines_of(node), text)
 
 
