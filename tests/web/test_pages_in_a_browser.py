@@ -120,7 +120,7 @@ def test_a_lead_filters_the_overview_and_follows_a_finding_to_its_fix(shop, visi
     fills = {bar.evaluate("bar => getComputedStyle(bar).fill") for bar in bars}
     assert len(fills) == page.locator(".chart .outcome").count() == 3
     assert all(bar.bounding_box()["height"] > 5 for bar in bars)
-    page.get_by_role("link", name="identity").click()
+    page.get_by_role("link", name="Comparing with a literal").click()
     finding = page.locator(".finding:target")
     assert "status is" in finding.locator("mark").inner_text()
     assert "status ==" in finding.get_by_label("Suggested fix").inner_text()

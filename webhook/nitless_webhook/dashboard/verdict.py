@@ -32,7 +32,7 @@ def verdict(figures: Statistics) -> Verdict:
         judged = f"{addressed.count:.0f} of {count(addressed.of, f'judged {noun}')}"
         return Verdict(
             "Too few to tell",
-            f"It is too early to tell: {judged} {'was' if addressed.count == 1 else 'were'}"
+            f"There are too few to tell: {judged} {'was' if addressed.count == 1 else 'were'}"
             f" {fate}, and a rate needs {FEWEST_FOR_A_RATE}.",
         )
     opening = f"{addressed.rate:.0%} of judged {noun}s were {fate}"
