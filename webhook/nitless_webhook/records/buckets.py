@@ -14,7 +14,7 @@ _EPOCH = date(1970, 1, 1)
 # Each with the most days that it serves for, and the start of a day's bucket.
 _STEPS: dict[Step, tuple[float, Callable[[date], date]]] = {
     "day": (45, lambda day: day),
-    "week": (400, lambda day: day - timedelta(days=day.weekday())),
+    "week": (200, lambda day: day - timedelta(days=day.weekday())),
     "month": (5 * 366, lambda day: day.replace(day=1)),
     "year": (float("inf"), lambda day: day.replace(month=1, day=1)),
 }
