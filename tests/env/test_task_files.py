@@ -21,6 +21,7 @@ LAYOUTS = {
     "windows": as_jsonl(*TASKS).replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "powershell": as_jsonl(*TASKS).encode("utf-16"),
     "no final newline": as_jsonl(*TASKS).strip().encode(),
+    "nulls": as_jsonl(*({"expected_fixes": None, "language": None} | t for t in TASKS)).encode(),
     "code with CRLF": as_jsonl(*TASKS).replace("\\n", "\\r\\n").encode(),
 }
 

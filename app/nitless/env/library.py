@@ -53,4 +53,4 @@ class Library:
         exercise = self.exercise(name, seed)
         if exercise.by_line:
             return Episode(exercise.by_line, max_steps)
-        return TextEpisode(exercise.text, max_steps)
+        return TextEpisode(exercise.text, exercise.language, max_steps)

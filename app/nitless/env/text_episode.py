@@ -16,8 +16,8 @@ it adds to your best one."""
 class TextEpisode:
     """It stands in for an `Episode`."""
 
-    def __init__(self, task: TextTask, max_steps: int) -> None:
-        self._task, self._max_steps = task, max_steps
+    def __init__(self, task: TextTask, language: str, max_steps: int) -> None:
+        self._task, self._language, self._max_steps = task, language, max_steps
         self.step_count = 0
         self.cumulative = 0.0
         self._feedback = ""
@@ -31,7 +31,7 @@ class TextEpisode:
         return Observation(
             task_id=self._task["task_id"],
             code=self._task["code_input"],
-            language="text",
+            language=self._language,
             task_description=f"{self._task['problem_description']}\n\n{_HOW_TO_ANSWER}",
             step_count=self.step_count,
             previous_feedback=self._feedback,

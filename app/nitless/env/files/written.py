@@ -20,6 +20,8 @@ class Exercise:
 
     text: TextTask
     by_line: Task | None = None
+    # Where there is no `by_line` to say.
+    language: str = "python"
 
 
 def _tidy(text: str) -> str:
@@ -57,6 +59,7 @@ class _Written(BaseModel):
         validation_alias=AliasChoices("code_input", "code")
     )
     difficulty_level: Annotated[Difficulty, BeforeValidator(_lowered)] = "medium"
+    language: Annotated[str, Field(max_length=MAX_NAME), BeforeValidator(_lowered)] = "python"
 
 
 class _InFreeText(_Written):
@@ -67,13 +70,16 @@ class _InFreeText(_Written):
 
 
 class _ByLine(_Written):
-    language: str = Field("python", max_length=MAX_NAME)
     expected_issues: list[Issue] = Field(max_length=MAX_FAULTS)
 
 
 def written_exercise(record: Any) -> Exercise:
     """It raises `ValidationError` or `InputError`."""
-    issues = record.get("expected_issues") if isinstance(record, dict) else None
+    if not isinstance(record, dict):
+        raise InputError("Input should be a JSON object.")
+    # A table's empty cells arrive as null.
+    record = {name: value for name, value in record.items() if value is not None}
+    issues = record.get("expected_issues")
     if isinstance(issues, list) and issues and isinstance(issues[0], dict):
         if record.get("expected_fixes"):
             raise InputError("expected_fixes: give each issue its own `suggestion` instead.")
@@ -88,7 +94,8 @@ def written_exercise(record: Any) -> Exercise:
             difficulty_level=given.difficulty_level,
             expected_issues=tuple(given.expected_issues),
             expected_fixes=tuple(given.expected_fixes),
-        )
+        ),
+        language=given.language,
     )
 
 
@@ -98,7 +105,7 @@ def _by_line(given: _ByLine) -> Exercise:
             task_id=given.task_id,
             code=given.code_input,
             issues=given.expected_issues,
-            language=given.language.lower(),
+            language=given.language,
             difficulty=given.difficulty_level,
             description=given.problem_description,
         )
