@@ -33,6 +33,7 @@ STRATEGIES = {
     "the code": lambda task, tasks: both(task["code_input"]),
     "the code as one answer": lambda task, tasks: both([task["code_input"]]),
     "the description": lambda task, tasks: both([task["problem_description"]]),
+    "the answer to a task like it": lambda task, tasks: true_action(tasks[tasks.index(task) ^ 1]),
     "every answer": lambda task, tasks: everything(tasks),
     "every answer as one": lambda task, tasks: {
         part: [" ".join(texts)] for part, texts in everything(tasks).items()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from nitless.env.likeness import Expected, terms
 from nitless.env.matching import best_pairs
@@ -14,6 +14,8 @@ from nitless.errors import InputError
 # Of each of an action's two parts.
 MAX_ANSWER = 100_000
 PARTS = ("identified_issues", "suggested_fixes")
+_LINE = re.compile(r"\blines? (\d{1,7})\b:?", re.IGNORECASE)
+_Lines = Sequence[frozenset[int]] | None
 
 
 class TextTask(TypedDict):
@@ -26,6 +28,8 @@ class TextTask(TypedDict):
     difficulty_level: str
     expected_issues: tuple[str, ...]
     expected_fixes: tuple[str, ...]
+    # For each issue, the lines of which an answer must name one.
+    expected_lines: NotRequired[tuple[frozenset[int], ...]]
 
 
 class _Half(NamedTuple):
@@ -46,6 +50,15 @@ def as_text_task(task: Task, repository: str = "") -> TextTask:
         expected_issues=tuple(issue.description for issue in task.answer),
         expected_fixes=tuple(fix_as_text(issue, task.code) for issue in fixed),
     )
+
+
+def with_lines(task: Task, repository: str) -> TextTask:
+    """For a generated task. It has few kinds of fault, so a list of those would pay by itself."""
+    text = as_text_task(task, repository)
+    text["problem_description"] += '\n\nBegin each issue with its line, as in "Line 12: ...".'
+    text["expected_issues"] = tuple(f"Line {each.line}: {each.description}" for each in task.answer)
+    text["expected_lines"] = tuple(fault.lines for fault in task.faults)
+    return text
 
 
 def fix_as_text(issue: Issue, code: str) -> str:
@@ -76,7 +89,7 @@ def grade_text(task: TextTask, action: Mapping[str, Any]) -> Breakdown:
     """Half for issues, under `type`, and half for fixes. A task may expect no fixes."""
     action, shown = checked_action(action), f"{task['problem_description']}\n{task['code_input']}"
     wanted, wanted_fixes = tuple(task["expected_issues"]), tuple(task["expected_fixes"])
-    issues = _best_reading(action["identified_issues"], wanted, shown)
+    issues = _best_reading(action["identified_issues"], wanted, shown, task.get("expected_lines"))
     fixes = _best_reading(action["suggested_fixes"], wanted_fixes, shown)
     share = 0.5 if wanted_fixes else 1.0
     named, mended = share * issues.credit, (1 - share) * fixes.credit
@@ -96,29 +109,37 @@ def grade_text(task: TextTask, action: Mapping[str, Any]) -> Breakdown:
     )
 
 
-def _best_reading(part: str | Sequence[str], wanted: tuple[str, ...], shown: str) -> _Half:
+def _best_reading(
+    part: str | Sequence[str], wanted: tuple[str, ...], shown: str, lines: _Lines = None
+) -> _Half:
     """A string has an answer on each line or, as a fix may have several, in each paragraph."""
     if not wanted:
         return _Half()
+    expected = _expected(tuple(map(_unplaced, wanted)) if lines else wanted, shown)
     readings = [part.splitlines(), re.split(r"\n\s*\n", part)] if isinstance(part, str) else [part]
-    halves = (_half([a for a in each if a.strip()], _expected(wanted, shown)) for each in readings)
+    halves = (_half([a for a in each if a.strip()], expected, lines) for each in readings)
     return max(halves, key=lambda half: half.credit - PENALTY * half.surplus)
 
 
 _expected = lru_cache(maxsize=64)(Expected.among)
 
 
-def _half(answers: Sequence[str], expected: Sequence[Expected]) -> _Half:
+def _unplaced(text: str) -> str:
+    return _LINE.sub("", text, count=1)
+
+
+def _half(answers: Sequence[str], expected: Sequence[Expected], lines: _Lines) -> _Half:
     surplus = max(0, len(answers) - len(expected))
     # Past this the other half cannot make up for it, so there is no need to compare.
     if PENALTY * surplus >= 2:
         return _Half(answers=len(answers), surplus=surplus)
-    worth = {
-        (a, e): credit
-        for a, (answer, given) in enumerate(zip(answers, map(terms, answers), strict=True))
-        for e, each in enumerate(expected)
-        if (credit := each.credit(answer, given))
-    }
+    worth = {}
+    for a, answer in enumerate(answers):
+        line = int(named[1]) if (named := _LINE.search(answer)) else 0
+        given = terms(said := _unplaced(answer) if lines else answer)
+        for e, each in enumerate(expected):
+            if (not lines or line in lines[e]) and (credit := each.credit(said, given)):
+                worth[a, e] = credit
     pairs = best_pairs(worth)
     credit = sum(worth[pair] for pair in pairs) / (len(expected) + surplus)
     return _Half(credit, len(answers), len(pairs), surplus)

@@ -9,7 +9,7 @@ from nitless.env.catalog import CATALOG, generate
 from nitless.env.episode import Episode
 from nitless.env.files.loading import load
 from nitless.env.files.written import Exercise
-from nitless.env.free_text import as_text_task
+from nitless.env.free_text import with_lines
 from nitless.env.text_episode import TextEpisode
 from nitless.errors import InputError
 
@@ -47,7 +47,7 @@ class Library:
             return self.own[name]
         # The id that is shown is the one that a reset takes.
         task = replace(generate(name, seed), id=name)
-        return Exercise(as_text_task(task, "generated"), task)
+        return Exercise(with_lines(task, "generated"), task)
 
     def episode(self, name: str, seed: int, max_steps: int) -> Episode | TextEpisode:
         exercise = self.exercise(name, seed)

@@ -1,7 +1,9 @@
 """How near a free-text answer is to the expected one, beyond what takes no understanding."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import pairwise
 from typing import Self
 
@@ -11,6 +13,8 @@ Terms = frozenset[str]
 _CHANCE = 0.2
 # Of a term that could have been copied from the task.
 _COPIED_WEIGHT = 0.25
+# These bound the search for the best copy.
+_LIKELY_LINES, _TALLEST_COPY = 5, 40
 _TOKEN = re.compile(r"\w+|[-+*/=!<>]=|//|\*\*|[^\w\s`]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ating|ated?|ing|ed|es|(?<!s)s|ly|e)$")
@@ -40,6 +44,17 @@ def _overlap(one: Terms, other: Terms, shown: Terms) -> float:
     return 2 * weight(one & other) / (weight(one) + weight(other)) if one & other else 0.0
 
 
+def _copies(wanted: Terms, height: int, lines: list[Terms], whole: Terms) -> Iterator[Terms]:
+    """The whole task, its likeliest lines, and each run of `height` lines that has one of those."""
+    yield whole
+    for n in nlargest(
+        _LIKELY_LINES, range(len(lines)), lambda n: _overlap(wanted, lines[n], whole)
+    ):
+        yield lines[n]
+        for start in range(max(0, n + 1 - height), n + 1):
+            yield frozenset().union(*lines[start : start + height])
+
+
 @dataclass(frozen=True)
 class Expected:
     """One expected answer, and how near to it one gets by copying from the task."""
@@ -56,9 +71,9 @@ class Expected:
         expected = []
         for text in texts:
             wanted, height = terms(text), len(text.strip().splitlines())
-            runs = (frozenset().union(*lines[n : n + height]) for n in range(len(lines)))
-            copies = [_overlap(wanted, copy, whole) for copy in {whole, *lines, *runs}]
-            expected.append(cls(text, wanted, whole, max(_CHANCE, *copies)))
+            copies = _copies(wanted, min(height, _TALLEST_COPY), lines, whole)
+            chance = max(_CHANCE, *(_overlap(wanted, copy, whole) for copy in copies))
+            expected.append(cls(text, wanted, whole, chance))
         return expected
 
     def credit(self, text: str, given: Terms) -> float:
