@@ -1,18 +1,26 @@
 """The broker only wakes workers. A message holds no work, so a lost or doubled one does no harm."""
 
+import os
+import ssl
+
 from celery import Celery
 
 WORK = "nitless.work"
 _MOST_WAKES = 8
 _WAKE_SECONDS = 60
+# A request that wakes the workers must not wait for Redis to come back.
+_REDIS = {"socket_timeout": 5, "socket_connect_timeout": 2, "max_retries": 0}
 
 
 def open_broker(url: str | None) -> Celery:
     """With no address, one inside this process."""
-    address = url or "memory://localhost"
-    celery = Celery("nitless", broker=address, set_as_current=False)
-    # These would otherwise outrank the address given here.
-    celery.conf.update(broker_read_url=address, broker_write_url=address)
+    # These would outrank the address given here.
+    for name in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"):
+        os.environ.pop(name, None)
+    celery = Celery("nitless", broker=url or "memory://localhost", set_as_current=False)
+    if url and url.startswith("rediss:"):
+        # kombu would take any certificate. Options in the address still outrank this.
+        celery.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     celery.conf.update(
         task_default_queue="nitless",
         task_ignore_result=True,
@@ -24,9 +32,7 @@ def open_broker(url: str | None) -> Celery:
         worker_hijack_root_logger=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2}
-        if url
-        else {"polling_interval": 0.05},
+        broker_transport_options=_REDIS if url else {"polling_interval": 0.05},
     )
     return celery
 
