@@ -80,6 +80,15 @@ def test_a_part_that_will_not_parse_is_named_and_is_no_syntax_error(jobs):
     assert "lines 10 to 16 do not parse alone" in result["skipped"][1]["reason"]
 
 
+def test_neither_a_call_that_is_cut_short_nor_an_example_in_prose_is_a_fault(jobs):
+    before = '"""' + "Use it like this\n" * 8 + "use(1)\n" + "and so on\n" * 8 + '"""' + "\n" * 9
+    before += 'print("%s %s %s %s" % (\n    1,\n    2,\n    3,\n    4,\n))\n'
+    before += "\n" * 9 + 'print("%s" % (1,))\n'
+    after = before.replace("use(1)", "eval(text)").replace('"%s" %', '"%s %s" %')
+    diff = diff_of(before.replace('print("%s %s %s %s" % (', "print(("), after)
+    assert places(jobs.review(diff=diff)) == [("cart.py", 42, "broken-format")]
+
+
 def test_wherever_a_real_file_is_cut_its_stand_in_parses_and_keeps_the_lines():
     lines = Path(pipeline.__file__).read_text().splitlines(True)
     parsed = 0

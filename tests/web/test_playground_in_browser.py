@@ -1,10 +1,14 @@
 """The playground in Chromium, against the real server and its worker."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.deployment import wait_until
+from tests.app.service import conclusions, propose
 from tests.debug.support import MEAN, MENDED, RENAME, diagnosis, unit_test
-from tests.github.samples import BROKEN
+from tests.github.samples import BROKEN, CLEAN
 from tests.standin.model import ModelStandIn
 from tests.web.browsing import NARROW, WIDE, serving, visit
 
@@ -22,7 +26,10 @@ def scripted():
 
 @pytest.fixture(scope="module")
 def live(tmp_path_factory, scripted, sandbox):
-    variables = scripted.environment | {"NITLESS_PLAYGROUND_RUNS_CODE": "1"}
+    variables = scripted.environment | {
+        "NITLESS_PLAYGROUND_RUNS_CODE": "1",
+        "NITLESS_CONCURRENCY": "1",
+    }
     with serving(tmp_path_factory.mktemp("live"), **variables) as served:
         yield served
 
@@ -104,3 +111,27 @@ def test_the_example_diff_needs_one_click_and_no_script(visit, live, chromium):
         wait_for(page, "1 finding")
         expect(page.locator(".finding figcaption").first).to_have_text("shop/orders.py:44")
         expect(page.locator(".notice")).to_contain_text("send the original file")
+
+
+def test_a_pull_request_does_not_wait_behind_runs_that_fill_the_worker(visit, live, scripted):
+    released = threading.Event()
+
+    def hold(body):
+        if "held_back" in body["messages"][-1]["content"]:
+            released.wait(PATIENCE / 1000)
+
+    scripted.intercept = hold
+    try:
+        for words in ("Asking the model", "Waiting for a worker"):
+            visit.go("/playground")
+            visit.page.get_by_label("Code, or a diff").fill("held_back = 1")
+            press(visit.page, "Review")
+            wait_for(visit.page, words)
+        repo = live.hub.create_repo("acme/shop", {"cart.py": CLEAN})
+        live.app.install(repo)
+        live.app.send("pull_request", propose(repo).event("opened"))
+        wait_until(lambda: conclusions(repo) == ["success"])
+        wait_for(visit.page, "Waiting for a worker")
+    finally:
+        released.set()
+    wait_for(visit.page, "No findings")

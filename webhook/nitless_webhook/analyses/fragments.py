@@ -5,6 +5,7 @@ cannot be made to parse is kept as comments, which the model and the search for 
 """
 
 import ast
+import keyword
 import re
 import sys
 import warnings
@@ -19,6 +20,8 @@ _MOST_CLOSERS = 6
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _DOCSTRING = '"""'
 _CONTINUED = {"else": "if _", "elif": "if _", "except": "try", "finally": "try"}
+_KEYWORDS = frozenset({*keyword.kwlist, *keyword.softkwlist, "type"})
+_TWO_WORDS = re.compile(r"\b(\w++) (?=(\w+))")
 _MODULES = frozenset({*sys.stdlib_module_names, "requests", "yaml"}) - {"this", "antigravity"}
 _MODULE_USE = re.compile(r"(?<![\w.])([a-z]\w*)\.\w+\(")
 
@@ -99,9 +102,8 @@ def _commented(lines: Sequence[str]) -> list[str]:
 
 def _mended(hunk: Hunk, above: int, below: int) -> Iterator[tuple[_Piece, _Piece, range]]:
     """Both sides alike, or an old fault would look new. Those that keep most context come first."""
-    leads, tails = (
-        sorted({*range(min(most, _MOST_TRIMMED)), most}) for most in (hunk.lead, hunk.tail)
-    )
+    leads = _trims(hunk.new[: hunk.lead])
+    tails = _trims(hunk.new[::-1][: hunk.tail])
     openers = ["", *_BRACKETS, *([_DOCSTRING] if _DOCSTRING in "".join(hunk.new) else [])]
     for (lead, tail), opener in product(sorted(product(leads, tails), key=sum), openers):
         pieces = []
@@ -118,6 +120,19 @@ def _mended(hunk: Hunk, above: int, below: int) -> Iterator[tuple[_Piece, _Piece
             pieces.append(_Piece(start, [*before, *head, *kept, *foot, *after]))
         else:
             yield pieces[0], pieces[1], hunk.span[lead : len(hunk.new) - tail]
+
+
+def _trims(context: Sequence[str]) -> list[int]:
+    """How many of its outer lines may be left out. Beside prose, code may be only an example."""
+    most = (
+        0 if any(map(_is_prose, context)) and _DOCSTRING not in "".join(context) else len(context)
+    )
+    return sorted({*range(min(most, _MOST_TRIMMED)), most})
+
+
+def _is_prose(line: str) -> bool:
+    pairs = _TWO_WORDS.findall(re.split(r"""[#'"]""", line, maxsplit=1)[0])
+    return any(_KEYWORDS.isdisjoint(pair) for pair in pairs)
 
 
 def _indent(line: str) -> str:

@@ -20,17 +20,20 @@ from nitless_webhook.analyses.fragments import StandIn, as_python, as_shown, syn
 from nitless_webhook.analyses.patches import Patch, text_of
 from nitless_webhook.analyses.submission import Submission
 
-# The faults that one statement shows, whatever stands around it.
-_SELF_EVIDENT = frozenset(
+# The faults that one statement shows, whatever stands around it. For the first, it must be whole.
+_BY_WHAT_IT_LACKS = frozenset(
+    {"broken-format", "unused-format-argument", "lost-timeout", "lost-safe-setting"}
+    | {"unsafe-replacement", "unsafe-yaml", "weak-hash", "request-without-timeout"}
+    | {"tuple-as-condition", "duplicate-key"}
+)
+_SELF_EVIDENT = _BY_WHAT_IT_LACKS.union(
     {"model-bug", "model-security", "leaked-token", "leaked-secret", "hardcoded-secret"}
-    | {"broken-format", "unused-format-argument", "invalid-escape", "bare-except", "is-literal"}
-    | {"nan-comparison", "tuple-as-condition", "mutable-default", "shared-mutable-value"}
-    | {"duplicate-key", "strip-as-affix", "raising-non-exception", "except-with-or"}
-    | {"debugger-call", "reversed-operator", "lost-timeout", "lost-safe-setting"}
-    | {"unsafe-replacement", "code-injection", "shell-injection", "sql-injection", "unsafe-yaml"}
-    | {"unsafe-deserialisation", "unverified-connection", "weak-hash", "temp-file-race"}
-    | {"hidden-text-direction", "request-without-timeout", "js-code-injection", "js-debugger"}
-    | {"js-constant-comparison", "js-assignment-as-condition", "js-misread-operator"}
+    | {"bare-except", "is-literal", "nan-comparison", "mutable-default", "shared-mutable-value"}
+    | {"strip-as-affix", "raising-non-exception", "except-with-or", "debugger-call"}
+    | {"reversed-operator", "code-injection", "shell-injection", "sql-injection"}
+    | {"unsafe-deserialisation", "unverified-connection", "temp-file-race"}
+    | {"hidden-text-direction", "js-code-injection", "js-debugger", "js-constant-comparison"}
+    | {"js-assignment-as-condition", "js-misread-operator"}
 )
 _LOOKS_ELSEWHERE = ("ty/", "contract/", "pylint/arguments-out-of-order")
 _IMPORTED = re.compile(r"\s*(?:from|import)\s+([\w.]+)")
@@ -141,6 +144,9 @@ class Sent:
         if not (made := self.stand_ins.get(finding.path)):
             return None if self._imports_what_was_not_sent(finding, change) else finding
         if not self._hunk_at(finding.path, finding.line):
+            return None
+        statement = change.by_path[finding.path].new.statement_at(finding.line)
+        if finding.family in _BY_WHAT_IT_LACKS and not made.true_lines.issuperset(statement.lines):
             return None
         fix = finding.suggestion
         is_fit = fix and made.true_lines.issuperset(range(fix.start_line, fix.line + 1))
