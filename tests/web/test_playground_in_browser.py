@@ -81,7 +81,13 @@ def test_pasted_code_is_reviewed_and_a_question_answered(visit, scripted):
 def test_an_uploaded_program_is_repaired_and_downloaded(visit, scripted):
     noisy = f"import sys\nprint({PLANTED!r}, file=sys.stderr)\n"
     changes = [RENAME, ("len(value)", "1"), ("len(value)", "len(")]
-    scripted.replies["cause"] = lambda prompt: diagnosis(prompt, changes, f"A typo. {PLANTED}")
+    was_watched = threading.Event()
+
+    def diagnose(prompt):
+        was_watched.wait(PATIENCE / 1000)
+        return diagnosis(prompt, changes, f"A typo. {PLANTED}")
+
+    scripted.replies["cause"] = diagnose
     scripted.replies["code"] = {"code": unit_test("program.mean([1, 3]) == 2"), "prints": []}
     page = visit.page
     visit.go("/playground")
@@ -90,6 +96,9 @@ def test_an_uploaded_program_is_repaired_and_downloaded(visit, scripted):
     press(page, "Review")
     wait_for(page, "1 finding")
     press(page, "Run and repair")
+    wait_for(page, "Round 1: asking for the cause")
+    expect(page.locator(".steps .bad")).to_contain_text("NameError")
+    was_watched.set()
     wait_for(page, f"Fixed. A typo. {PLANTED}")
     expect(page.locator(".candidates").last.locator(".score")).to_have_text(["100", "60", "0"])
     expect(page.locator(".steps .bad").last).to_contain_text(PLANTED)
