@@ -175,7 +175,7 @@ def test_only_the_environments_and_the_server_need_the_extra():
     program = """
 import sys
 sys.modules.update(gymnasium=None, fastapi=None, numpy=None, uvicorn=None)
-import nitless.env.playing.report, nitless.env.playing.model, nitless.env.unrun
+import nitless.env.playing.report, nitless.env.playing.model, nitless.env.probing.checking
 try:
     from nitless.env import CodeAnalysisEnv
 except ImportError as error:

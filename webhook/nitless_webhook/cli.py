@@ -3,7 +3,6 @@
 import gc
 import os
 import signal
-import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from nitless.cli.listening import address_of, listen
 from nitless.cli.options import EnvFile
 from nitless.cli.output import emit
 from nitless.cli.running import new_app
@@ -42,6 +42,7 @@ def serve(
 
     from nitless_webhook.access.users import Users
     from nitless_webhook.credentials import Identity
+    from nitless_webhook.dashboard.rendering import compile_templates
     from nitless_webhook.receiver.embedded import EmbeddedWorker
     from nitless_webhook.receiver.setup import Setup
     from nitless_webhook.site import Site
@@ -53,11 +54,8 @@ def serve(
     database = Database(variables.database_url, migrating=not variables.broker_url)
     identity = Identity(variables, database)
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(host, port))
-        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        address = f"http://{name}:{listener.getsockname()[1]}"
+        listener = stack.enter_context(listen(host, port))
+        address = address_of(host, listener)
         setup = Setup(database, identity, settings.host, variables.public_url or address)
         if variables.broker_url:
             from kombu.exceptions import OperationalError
@@ -71,6 +69,7 @@ def serve(
         else:
             waker = stack.enter_context(EmbeddedWorker()).wake
         web = create_app(Site(database, settings, waker), identity, setup)
+        compile_templates()
         log.info("Listening on %s.", address)
         if not identity.load():
             emit(f"No App is set up. Open this link within an hour: {setup.new_link()}")
@@ -139,16 +138,3 @@ def retry(
         raise InputError(
             f"Job {unknown[0]} was not set aside; `nitless-server failed` lists those that were."
         )
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}:{port} ({error.strerror}); choose another --host or --port."
-        ) from error
-    # Connections inherit it. Without it, each answer waits 40 ms between its headers and body.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

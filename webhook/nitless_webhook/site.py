@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nitless_webhook.database import Database
+from nitless_webhook.logs import log
 from nitless_webhook.settings import ServerSettings
 
 
@@ -11,5 +12,12 @@ from nitless_webhook.settings import ServerSettings
 class Site:
     database: Database
     settings: ServerSettings
-    # Tells the workers how many jobs are new.
-    wake: Callable[[int], None]
+    waker: Callable[[int], None]
+
+    def wake(self, jobs: int) -> None:
+        """Tell the workers how many jobs are new."""
+        try:
+            self.waker(jobs)
+        # The jobs are stored, whatever is wrong with the broker.
+        except Exception as error:
+            log.warning("No worker could be woken, so the sweep will find the job: %s", error)

@@ -26,7 +26,6 @@ from nitless_webhook.analyses.views import (
     Findings,
     Stored,
 )
-from nitless_webhook.logs import log
 from nitless_webhook.records.scope import may_see
 from nitless_webhook.site import Site
 
@@ -169,11 +168,7 @@ class Desk:
                     {"Retry-After": "10"},
                 )
             session.add(job)
-        try:
-            self.site.wake(1)
-        # The job is stored, so its user must get its id whatever the broker does.
-        except Exception as error:
-            log.warning("No worker could be woken, so the sweep will find the job: %s", error)
+        self.site.wake(1)
         return _view(job)
 
 

@@ -98,8 +98,8 @@ def routes(site: Site) -> APIRouter:
 def _graded(submission: Submission, may_run: bool) -> SubmissionReward:
     from nitless.env.catalog import generate
     from nitless.env.episode import Episode
+    from nitless.env.probing.checking import unrun
     from nitless.env.task import Issue
-    from nitless.env.unrun import unrun
 
     if any((issue.end_line or issue.line) < issue.line for issue in submission.issues):
         raise HTTPException(422, "An issue's `end_line` is before its `line`.")

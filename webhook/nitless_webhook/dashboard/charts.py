@@ -6,6 +6,8 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup
+from pygal.graph.stackedbar import StackedBar
+from pygal.style import Style
 
 from nitless.outcomes.score import Outcome
 from nitless_webhook.records.views import Statistics
@@ -35,8 +37,6 @@ def outcomes_chart(figures: Statistics) -> Markup:
 
 @lru_cache(maxsize=64)
 def _stacked_bars(labels: Sequence[str], series: Sequence[Sequence[int]]) -> Markup:
-    from pygal.graph.stackedbar import StackedBar
-    from pygal.style import Style
 
     padding = max(0, _FEWEST_SLOTS - len(labels))
     every = math.ceil((len(labels) + padding) / _MOST_LABELS)

@@ -102,7 +102,7 @@ def _field(name: str, schema: _Schema, is_required: bool) -> _Field:
 def _terms(schema: _Schema) -> Iterator[_Term]:
     if "$ref" in schema:
         name = schema["$ref"].rpartition("/")[2]
-        yield _Term(name, name)
+        yield _Term("any") if name == "JsonValue" else _Term(name, name)
     elif "anyOf" in schema:
         yield from (term for each in schema["anyOf"] for term in _terms(each))
     elif "enum" in schema or "const" in schema:

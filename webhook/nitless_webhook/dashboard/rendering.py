@@ -16,6 +16,12 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= FILTERS
 
 
+def compile_templates() -> None:
+    """Or each page's first visitor would wait for it."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def render(
     request: Request, template: str, status_code: int = 200, /, **values: object
 ) -> HTMLResponse:

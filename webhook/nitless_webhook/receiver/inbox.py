@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from nitless_webhook.database import Database
-from nitless_webhook.logs import log
 from nitless_webhook.receiver.intake import record
 from nitless_webhook.receiver.payloads import Incoming
 
@@ -62,8 +61,5 @@ class Inbox:
             jobs = self._new_jobs.get()
             while not self._new_jobs.empty():
                 jobs += self._new_jobs.get()
-            try:
-                self._wake(jobs)
-            except Exception as error:
-                log.warning("No worker could be woken, so the sweep will find the job: %s", error)
+            self._wake(jobs)
             time.sleep(_SECONDS_BETWEEN_WAKES)

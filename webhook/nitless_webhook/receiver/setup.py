@@ -15,9 +15,7 @@ from pydantic import BaseModel
 from sqlalchemy import delete
 
 from nitless.errors import NitlessError
-from nitless.github.client import Client
 from nitless.github.host import Host
-from nitless.github.models import parse
 from nitless.store.app_tables import Registration, SetupLink
 from nitless.store.database import insert_new
 from nitless_webhook.credentials import Identity
@@ -105,6 +103,10 @@ class Setup:
         )
 
     def _finish(self, code: str = "", state: str = "") -> HTMLResponse:
+        # This is the web process's only use of githubkit, which takes 20 MB.
+        from nitless.github.client import Client
+        from nitless.github.models import parse
+
         self._admit(state)
         if not re.fullmatch(r"[\w-]{1,100}", code):
             raise HTTPException(400, "GitHub sent no code; open the set-up link again.")

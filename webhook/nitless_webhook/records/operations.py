@@ -13,7 +13,6 @@ from nitless.store.score_tables import Project, ProjectKind
 from nitless_webhook.access.caller import Caller
 from nitless_webhook.api.shapes import Page, Window
 from nitless_webhook.jobs import Queue
-from nitless_webhook.logs import log
 from nitless_webhook.receiver.intake import HANDLED
 from nitless_webhook.records.listing import matching, moment, page, page_of_rows
 from nitless_webhook.records.scope import require_admin, visible
@@ -79,11 +78,7 @@ def retry(site: Site, caller: Caller, job_id: int) -> JobView:
         [view] = _job_views(session, [job])
     if not is_queued:
         raise HTTPException(409, f"Job {job_id} is {view.status}; only a failed one is retried.")
-    try:
-        site.wake(1)
-    # The job is queued, whatever is wrong with the broker.
-    except Exception as error:
-        log.warning("No worker could be woken, so the sweep will find the job: %s", error)
+    site.wake(1)
     return view
 
 

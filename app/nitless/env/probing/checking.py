@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nitless.env.patching import parsed
 from nitless.env.probing.programs import Program
@@ -24,11 +24,12 @@ class FixChecker:
     harness: Harness
     # For the code that is meant to repair that piece of the program.
     trial_for: Callable[[Program, Piece, str], Trial]
+    may_run: bool = True
 
     def __call__(self, task: Task, patches: Sequence[Patch]) -> Checked:
         pieces = dict(zip(task.faults, self.program.flawed, strict=True))
         fixes = [(pieces[patch.fault], patch.code) for patch in patches]
-        if not (bench := shared_bench()):
+        if not (bench := shared_bench() if self.may_run else None):
             return Checked(tuple(self._is_known(*fix) for fix in fixes), Checking.STATIC)
         trials = [self.trial_for(self.program, *fix) for fix in fixes]
         return Checked(tuple(bench.passes(self.harness, trials)), Checking.RUN)
@@ -42,6 +43,13 @@ class FixChecker:
         taken = {*_VARIABLE.findall(before + after), *SYSTEM_VARIABLES}
         fixed = _outline(code[len(before) : len(code) - len(after)], taken)
         return any(fixed == _outline(repair.text, taken) for repair in piece.repairs())
+
+
+def unrun(task: Task) -> Task:
+    """The task for an operator who has not asked for code to be run. No other checker runs any."""
+    if not isinstance(task.check_fixes, FixChecker):
+        return task
+    return replace(task, check_fixes=replace(task.check_fixes, may_run=False))
 
 
 def _without_imports(code: str) -> str:
