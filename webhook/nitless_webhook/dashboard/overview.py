@@ -16,7 +16,7 @@ from nitless_webhook.records.views import RepositoryView
 from nitless_webhook.site import Site
 
 _KindOrId = Annotated[str, Query(pattern=f"^({'|'.join(ProjectKind)}|[1-9][0-9]{{0,8}})?$")]
-_LATEST = Window(limit=6)
+_LATEST = Window(limit=5)
 _EVERY = {
     ProjectKind.APP: "All repositories",
     ProjectKind.SHADOW: "All in shadow mode",
