@@ -174,6 +174,7 @@ def _comment(caller: Caller, pull: Pull, comment: ReviewComment) -> dict:
         "originalCommit": partial(_commit, pull.repo, comment.original_commit_id),
         "body": comment.body,
         "author": _actor(comment.user),
+        "isMinimized": comment.minimized,
         "viewerDidAuthor": comment.user == caller.login,
         "reactionGroups": groups,
     }

@@ -66,6 +66,7 @@ class ReviewComment(Comment):
     start_line: int | None = None
     position: int | None = None
     outdated: bool = False
+    minimized: bool = False
     in_reply_to_id: int | None = None
     # Kept on the first comment of a thread.
     resolved_by: str | None = None

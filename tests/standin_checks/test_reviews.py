@@ -19,7 +19,8 @@ def test_maintainer_reviews_with_every_kind_of_anchor(pull, maya):
     comments = [on(10), on(13, start=7), on(30, side="LEFT"), by_position]
     review = maya.create_review(body="x" * 65_536, event="COMMENT", comments=comments)
     assert (review.state, review.commit_id) == ("COMMENTED", pull.head_sha)
-    seen = [(c.start_line, c.line, c.side) for c in maya.get_single_review_comments(review.id)]
+    assert ["line" in c._rawData for c in maya.get_single_review_comments(review.id)] == [False] * 4
+    seen = [(c.start_line, c.line, c.side) for c in maya.get_review_comments()]
     assert seen == [(None, 10, "RIGHT"), (7, 13, "RIGHT"), (None, 30, "LEFT"), (None, 10, "RIGHT")]
     assert maya.get_review_comments()[0].diff_hunk.endswith("-line 10\n+new 10")
 

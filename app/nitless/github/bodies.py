@@ -1,6 +1,7 @@
 """The text of our comments."""
 
 import re
+from collections.abc import Mapping
 from textwrap import shorten
 
 from nitless.finding import MODEL, Finding, Suggestion
@@ -33,6 +34,8 @@ clears the finding."""
 _LONGEST_PARAGRAPH = 20_000
 _LONGEST_FOLDED = 42_000
 _LONGEST_TITLE = 300
+_LONGEST_PLACE = 80
+_MOST_LINKS = 25
 _SUGGESTION_FENCE = re.compile(r"^(`{3,})suggestion\s*$", re.MULTILINE)
 _FENCE_LINE = re.compile(r"^ {0,3}```+\w* *$", re.MULTILINE)
 _FOLD, _UNFOLD = "<details><summary>The finding</summary>\n\n", "\n\n</details>"
@@ -42,9 +45,13 @@ def review_body(new_findings: int) -> str:
     return f"{wording.count(new_findings, 'new finding')}.\n{REVIEW_MARKER}"
 
 
+def headline(message: str) -> str:
+    return f"**{prose(message)}**"
+
+
 def thread_body(finding: Finding, suggestion: Suggestion | None, marker: ThreadMarker) -> str:
     """`suggestion` is the finding's fix, if GitHub can apply it where the comment stands."""
-    paragraphs = [f"**{prose(finding.message)}**"]
+    paragraphs = [headline(finding.message)]
     if len(explanation := markdown.explanation(finding)) <= _LONGEST_PARAGRAPH:
         paragraphs.append(explanation)
     finder = "a model" if finding.source == MODEL else code(finding.rule)
@@ -98,6 +105,16 @@ def summary_body(text: str, marker: SummaryMarker) -> str:
     return "\n\n".join(filter(None, [*paragraphs, str(marker)]))
 
 
+def not_repeated(links: Mapping[Finding, str]) -> str:
+    """To follow a summary. `links` lead to the Action's threads."""
+    shown = [
+        f"[{code(wording.location(finding.place)[-_LONGEST_PLACE:])}]({url})"
+        for finding, url in list(links.items())[:_MOST_LINKS]
+    ]
+    ending = " and more." if len(links) > _MOST_LINKS else "."
+    return f"\n\nThe Action has a thread already for {', '.join(shown)}{ending}" if links else ""
+
+
 def room_for_summary(marker: SummaryMarker) -> int:
     """So much text still fits once a pause has added to it."""
     frame = summary_body("", marker.model_copy(update={"paused": True}))
@@ -135,13 +152,16 @@ def readable(body: str) -> str:
     return without_marker(body).partition("\n<sub>")[0] if is_marked(body) else body
 
 
-def _closed(headline: str, body: str, marker: ThreadMarker) -> str:
-    earlier = without_marker(body.replace("\r\n", "\n"))
-    if earlier.endswith(_UNFOLD):
-        earlier = earlier.partition(_FOLD)[2].removesuffix(_UNFOLD)
+def unfolded(body: str) -> str:
+    """A thread's finding, also once the thread is closed."""
+    text = without_marker(body.replace("\r\n", "\n"))
+    return text.partition(_FOLD)[2].removesuffix(_UNFOLD) if text.endswith(_UNFOLD) else text
+
+
+def _closed(fate: str, body: str, marker: ThreadMarker) -> str:
     # The old suggestion must not be applied any more.
-    earlier = _SUGGESTION_FENCE.sub(r"\1", earlier, count=1)
-    return f"{headline}\n\n{_FOLD}{earlier[:_LONGEST_FOLDED]}{_UNFOLD}\n{marker}"
+    earlier = _SUGGESTION_FENCE.sub(r"\1", unfolded(body), count=1)
+    return f"{fate}\n\n{_FOLD}{earlier[:_LONGEST_FOLDED]}{_UNFOLD}\n{marker}"
 
 
 def _fix_block(finding: Finding, suggestion: Suggestion | None) -> str:

@@ -22,10 +22,7 @@ _MOST_REACTORS = 2000
 _FEW_PEOPLE, _MOST_PEOPLE = 2, 30
 _LONGEST_REASON = 300
 _REACTIONS = """
-comments(first: 1) { nodes {
-  fullDatabaseId
-  reactionGroups { content reactors(first: 100) { totalCount nodes { ... on User { login } } } }
-} }
+reactionGroups { content reactors(first: 100) { totalCount nodes { ... on User { login } } } }
 """
 
 
@@ -40,7 +37,6 @@ class _Group(BaseModel):
 
 
 class _Reacted(BaseModel):
-    id: int = Field(alias="fullDatabaseId")
     groups: list[_Group] | None = Field(alias="reactionGroups")
 
 
@@ -65,7 +61,7 @@ def read_feedback(api: PullApi, pull: models.Pull, threads: Sequence[Thread]) ->
 
 def _speakers(pull: models.Pull, threads: Sequence[Thread], thumbs: list[list[str]]) -> list[str]:
     """Not everyone may be looked up, so whoever is least lost in a crowd comes first."""
-    people = [login for thread in threads for login, _ in _dismissals(thread)]
+    people = [login for thread in threads for login, _ in dismissals(thread)]
     people += [login for logins in thumbs for login in logins]
     groups = [set(logins) for logins in thumbs]
     groups += [{reply.author for reply in thread.replies} for thread in threads]
@@ -83,7 +79,7 @@ def _rejection(
     thread: Thread, thumbs_down: Sequence[str], author: str, standing: _Standing
 ) -> Rejection | None:
     """A collaborator's comes before the author's."""
-    stated = [(login, "It was dismissed.", reason) for login, reason in _dismissals(thread)]
+    stated = [(login, "It was dismissed.", reason) for login, reason in dismissals(thread)]
     stated += [(login, "It got a thumbs-down.", _reply_of(login, thread)) for login in thumbs_down]
     rejections = [
         Rejection(login, login in standing.trusted, how, masked(reason)[:_LONGEST_REASON])
@@ -101,7 +97,8 @@ def _rejection(
     return max(rejections, key=lambda each: each.is_collaborator, default=None)
 
 
-def _dismissals(thread: Thread) -> Iterator[tuple[str, str]]:
+def dismissals(thread: Thread) -> Iterator[tuple[str, str]]:
+    """Who replied `/nitless ignore`, and why."""
     for reply in thread.replies:
         command = None if reply.is_from_bot else parse_command(reply.body or "")
         if command and command.verb == Verb.IGNORE:
@@ -117,21 +114,16 @@ def _thumbs(api: PullApi, threads: Sequence[Thread]) -> dict[tuple[int, str], li
     """Who gave which to each comment."""
     reacted = {t.comment.id for t in threads if t.comment.reactions.up or t.comment.reactions.down}
     thumbs = defaultdict(list)
-    for comment in _first_comments(api) if reacted else ():
-        for group in comment.groups or () if comment.id in reacted else ():
+    for id_, comment in api.first_comments(_REACTIONS) if reacted else ():
+        for group in models.parse(_Reacted, comment).groups or () if id_ in reacted else ():
             if group.content not in _REST_NAMES:
                 continue
             logins = [node["login"].lower() for node in group.reactors.nodes if node]
             if group.reactors.total > len(group.reactors.nodes):
-                everyone = api.reactors(comment.id, _REST_NAMES[group.content])
+                everyone = api.reactors(id_, _REST_NAMES[group.content])
                 logins = list(filter(None, islice(everyone, _MOST_REACTORS)))
-            thumbs[comment.id, group.content] = logins
+            thumbs[id_, group.content] = logins
     return thumbs
-
-
-def _first_comments(api: PullApi) -> Iterator[_Reacted]:
-    for thread in api.review_threads(_REACTIONS):
-        yield from (models.parse(_Reacted, each) for each in thread["comments"]["nodes"] if each)
 
 
 def _standing(api: PullApi, people: Sequence[str]) -> _Standing:

@@ -58,6 +58,8 @@ class History:
     leftover_review: int | None = None
     # How the pull request's files differ from the summary's head.
     since: Sequence[FileChange] = ()
+    # Everyone's line comments.
+    comments: Sequence[models.ReviewComment] = ()
 
 
 def read_summary(api: PullApi) -> Summary | None:
@@ -72,21 +74,25 @@ def where_now(comment: models.ReviewComment, mirror: Mirror, head: str) -> tuple
     return _Follower(mirror, head, places, ()).find(comment)
 
 
-def read_threads(api: PullApi) -> tuple[list[Thread], int | None]:
-    """Ours, where GitHub places them, and the id of a leftover review."""
+def read_threads(api: PullApi) -> History:
+    """Ours, where GitHub places them."""
     reviews = api.reviews()
     pending = [review for review in reviews if review.state == "PENDING"]
     drafts = {review.id for review in pending}
     # Every line comment belongs to a review, so a first run need not ask.
     comments = api.review_comments() if reviews else []
     posted = [comment for comment in comments if comment.pull_request_review_id not in drafts]
-    own = [comment for comment in comments if comment.author in api.own_logins]
-    return threads_among(posted, api), next(
-        (r.id for r in pending if _is_leftover(r, api, own)), None
-    )
+    leftover = next((review.id for review in pending if _is_leftover(review, api)), None)
+    return History(threads_among(posted, api), leftover_review=leftover, comments=posted)
 
 
 def threads_among(comments: Sequence[models.ReviewComment], api: RepoApi) -> list[Thread]:
+    """Ours. Which account that is takes a request, so it is asked only if a comment is marked."""
+    is_any_marked = any(is_marked(comment.body) for comment in comments)
+    return threads_by(api.own_logins, comments) if is_any_marked else []
+
+
+def threads_by(logins: Collection[str], comments: Sequence[models.ReviewComment]) -> list[Thread]:
     replies = defaultdict(list)
     for comment in comments:
         replies[comment.in_reply_to_id].append(comment)
@@ -104,33 +110,26 @@ def threads_among(comments: Sequence[models.ReviewComment], api: RepoApi) -> lis
             replies=replies.get(comment.id, []),
         )
         for comment in replies[None]
-        if (marker := ThreadMarker.read(comment.body)) and comment.author in api.own_logins
+        if comment.author in logins and (marker := ThreadMarker.read(comment.body))
     ]
 
 
 def read_history(api: PullApi, mirror: Mirror, report: Report) -> History:
-    head, places = report.head, [finding.place for finding in report.standing]
-    posted, leftover = read_threads(api)
-    summary = read_summary(api)
+    history, summary = read_threads(api), read_summary(api)
     state = summary.marker if summary else None
     entries = [
         (entry, Place(plain_path(entry.quoted_path), entry.line))
         for entry in (state.listed if state else ())
     ]
 
-    said_at = defaultdict(set)
-    for thread in posted:
-        said_at[thread.comment.original_commit_id].add(_first_place(thread.comment))
+    said_at = _places_of(history.threads)
     if state:
         said_at[state.head].update(place for _, place in entries)
-    follower = _Follower(mirror, head, said_at, {*report.change.by_name, *(p.path for p in places)})
+    follower = _Follower(mirror, report.head, said_at, _paths_in(report))
 
-    threads = []
-    for thread in posted:
-        path, line = follower.find(thread.comment)
-        threads.append(replace(thread, path=path, line=line))
+    history = replace(history, threads=[follower.placed(thread) for thread in history.threads])
     if not state:
-        return History(threads, leftover_review=leftover)
+        return history
     listed = []
     for entry, place in entries:
         path, line = follower.follow(state.head, place) or (place.path, None)
@@ -144,17 +143,36 @@ def read_history(api: PullApi, mirror: Mirror, report: Report) -> History:
                 is_cleared=entry.dismissed,
             )
         )
+    places = [finding.place for finding in report.standing]
     stale = follower.unchanged_since(state.head, places) if state.overflow else frozenset()
-    return History(threads, listed, summary, stale, leftover, follower.files_since(state.head))
+    since = follower.files_since(state.head)
+    return replace(history, listed=listed, summary=summary, stale=stale, since=since)
 
 
-def _is_leftover(review: models.Review, api: PullApi, own: Iterable[models.ReviewComment]) -> bool:
+def followed(threads: Sequence[Thread], mirror: Mirror, report: Report) -> list[Thread]:
+    """Each at its place in the report's head."""
+    follower = _Follower(mirror, report.head, _places_of(threads), _paths_in(report))
+    return [follower.placed(thread) for thread in threads]
+
+
+def _places_of(threads: Iterable[Thread]) -> defaultdict[str, set[Place]]:
+    """By commit."""
+    places = defaultdict(set)
+    for thread in threads:
+        places[thread.comment.original_commit_id].add(_first_place(thread.comment))
+    return places
+
+
+def _paths_in(report: Report) -> set[str]:
+    return {*report.change.by_name, *(finding.path for finding in report.standing)}
+
+
+def _is_leftover(review: models.Review, api: PullApi) -> bool:
     """With a person's token, a pending review may be their own unfinished work."""
     if review.author not in api.own_logins:
         return False
-    bodies = [c.body for c in own if c.pull_request_review_id == review.id]
     return review.author.endswith("[bot]") or (
-        is_marked(review.body) and all(map(is_marked, bodies))
+        is_marked(review.body) and all(is_marked(each.body) for each in api.drafts(review.id))
     )
 
 
@@ -169,6 +187,10 @@ class _Follower:
             commit: Trail.between(mirror.repository, commit, head, places[commit], paths)
             for commit in mirror.fetch_available(places)
         }
+
+    def placed(self, thread: Thread) -> Thread:
+        path, line = self.find(thread.comment)
+        return replace(thread, path=path, line=line)
 
     def find(self, comment: models.ReviewComment) -> tuple[str, int | None]:
         found = self.follow(comment.original_commit_id, _first_place(comment))

@@ -58,6 +58,8 @@ class Operator:
     # Where reviewed code may be run. With none, it never is.
     proof_env: Environment | None = None
     is_in_actions: bool = False
+    # Whether the Action may have commented before, under its own account.
+    succeeds_action: bool = False
     # Called before a change is graded, to install the analyzers that it needs.
     provide_tools: Callable[[Revisions, Settings], None] = lambda *_: None
     # Other tools' results, by the commit whose lines they name.

@@ -4,7 +4,7 @@ Every attempt starts by reading what GitHub holds, so one that follows a lost an
 another run adds only what is missing.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -19,6 +19,8 @@ from nitless.github.history import History, Remark, Thread, read_history, thread
 from nitless.github.markers import Listed, SummaryMarker
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
+from nitless.github.operator import Operator
+from nitless.github.predecessor import raised_by_action
 from nitless.github.pull_api import PullApi
 from nitless.github.reconciling import Reconciled, broken_paths, reconcile
 from nitless.github.records import marker_for, recorded_score, with_score
@@ -57,12 +59,8 @@ class Publication:
 
 
 class Publisher:
-    """`resolve` is given the ids of comments whose threads are to be resolved."""
-
-    def __init__(
-        self, api: PullApi, mirror: Mirror, report: Report, resolve: Callable[[list[int]], None]
-    ) -> None:
-        self._api, self._mirror, self._report, self._resolve = api, mirror, report, resolve
+    def __init__(self, api: PullApi, mirror: Mirror, report: Report, operator: Operator) -> None:
+        self._api, self._mirror, self._report, self._operator = api, mirror, report, operator
         self._result = Publication()
         self._refusal: RefusedError | None = None
         # Known once the comments are read, even if nothing can then be written.
@@ -80,7 +78,10 @@ class Publisher:
         history = read_history(self._api, self._mirror, report)
         state = reconcile(report, history)
         self.verdict = verdict_on(report, state)
-        anchors = {} if self._refusal else self._choose_threads(state)
+        raised = self._raised_by_action(state, history)
+        chosen = {} if self._refusal else self._choose_threads(state)
+        # Only after the cap, so that what the Action had no room for does not trickle out.
+        anchors = {finding: anchor for finding, anchor in chosen.items() if finding not in raised}
         if (pull := self._api.pull()).head.sha != report.head:
             raise HeadMovedError
         result.new = result.new or state.new
@@ -93,8 +94,13 @@ class Publisher:
             self._warn(f"New findings are in the summary only. {self._refusal}")
         self._update_threads(state, history, pull, self._resolve_threads(state, history))
         result.scores += map(recorded_score, opened.values())
-        self._write_summary(state, history)
+        self._write_summary(state, history, raised)
         return result
+
+    def _raised_by_action(self, state: Reconciled, history: History) -> dict[Finding, str]:
+        if not self._operator.succeeds_action:
+            return {}
+        return raised_by_action(self._api, self._mirror, self._report, state.unthreaded, history)
 
     def _choose_threads(self, state: Reconciled) -> dict[Finding, Anchor]:
         wanted = [finding for finding in state.new if finding.inline and finding not in state.late]
@@ -128,7 +134,8 @@ class Publisher:
             # It does not say which comment it refused, and may have stored the review after all.
             self._refusal = error
             raise _ReviewRefusedError(f"{error}; run again.") from error
-        threads = threads_among(self._api.review_comments(review), self._api)
+        posted = [c for c in self._api.review_comments() if c.pull_request_review_id == review]
+        threads = threads_among(posted, self._api)
         opened = {thread.fingerprint: thread for thread in threads}
         return {f: opened[f.fingerprint] for f in anchors if f.fingerprint in opened}
 
@@ -139,7 +146,7 @@ class Publisher:
         due += [*state.newly_fixed, *state.newly_refuted]
         if self._report.settings.resolve_threads and due:
             try:
-                self._resolve([thread.comment.id for thread in due])
+                self._operator.resolve_threads(self._api, [thread.comment.id for thread in due])
             except CannotResolveError as error:
                 self._warn(str(error))
                 return due
@@ -200,7 +207,9 @@ class Publisher:
             "confirmed": thread.fingerprint in self._report.confirmed or None,
         }
 
-    def _write_summary(self, state: Reconciled, history: History) -> None:
+    def _write_summary(
+        self, state: Reconciled, history: History, raised: Mapping[Finding, str]
+    ) -> None:
         report, result, earlier = self.verdict.report, self._result, history.summary
         is_clean = report.complete and not report.standing and not report.suppressed_security
         if is_clean and not earlier and not result.fixed and not history.threads:
@@ -222,16 +231,19 @@ class Publisher:
             partial=not report.complete or bool(broken_paths(report)),
             memory=report.memory,
         )
+        ending = bodies.not_repeated(
+            {f: url for f, url in raised.items() if f not in state.cleared}
+        )
         text = markdown.summary(
             report,
-            longest=bodies.room_for_summary(marker),
+            longest=bodies.room_for_summary(marker) - len(ending),
             links=result.links,
             fixed=result.fixed,
             unchecked=self.verdict.unchecked,
             with_fixes=report.settings.mode == "summary",
             notes=result.warnings,
         )
-        body = bodies.summary_body(text, marker)
+        body = bodies.summary_body(text + ending, marker)
         if earlier and (earlier.comment.body or "").replace("\r\n", "\n").strip() == body:
             return
         if not (earlier and self._api.edit_comment(earlier.comment.id, body)):

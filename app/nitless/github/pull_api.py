@@ -56,9 +56,12 @@ class PullApi(RepoApi):
     def reviews(self) -> list[models.Review]:
         return list(self._list(models.Review, f"{self._pull}/reviews"))
 
-    def review_comments(self, review_id: int | None = None) -> list[models.ReviewComment]:
-        owner = f"{self._pull}/reviews/{review_id}" if review_id else self._pull
-        return list(self._list(models.ReviewComment, f"{owner}/comments"))
+    def review_comments(self) -> list[models.ReviewComment]:
+        return list(self._list(models.ReviewComment, f"{self._pull}/comments"))
+
+    def drafts(self, review_id: int) -> Iterator[models.Writing]:
+        """A pending review's comments. A review's own list names no lines."""
+        return self._list(models.Writing, f"{self._pull}/reviews/{review_id}/comments")
 
     def conversation(self) -> list[models.Writing]:
         return list(self._list(models.Writing, self._conversation))
@@ -78,6 +81,13 @@ class PullApi(RepoApi):
             if not page["pageInfo"]["hasNextPage"]:
                 return
             after = page["pageInfo"]["endCursor"]
+
+    def first_comments(self, fields: str) -> Iterator[tuple[int, Any]]:
+        """The id, and those GraphQL fields, of each comment that opens a thread."""
+        selection = f"comments(first: 1) {{ nodes {{ fullDatabaseId {fields} }} }}"
+        for thread in self.review_threads(selection):
+            for comment in filter(None, thread["comments"]["nodes"]):
+                yield int(comment["fullDatabaseId"]), comment
 
     def mutate(self, document: str, **variables: object) -> None:
         """It must be safe to send twice."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from nitless.change.source import statement_in
 from nitless.finding import MODEL, PROOFS, Category, Finding, Reason, Suggestion
@@ -15,6 +16,7 @@ from nitless.review.selection import ranked
 
 _LINES_IN_A_FIX = 10
 _NEARBY = (-1, 1, -2, 2, -3, 3)
+_Said = TypeVar("_Said", bound=Remark)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def reconcile(report: Report, history: History) -> Reconciled:
     standing = ranked(report.standing)
     findings = list(dict.fromkeys([*standing, *(held.finding for held in report.withheld)]))
     open_threads = [thread for thread in history.threads if not thread.marker.fixed]
-    said = _match(findings, [*open_threads, *history.listed], _likenesses(report))
+    said = pair(report, findings, [*open_threads, *history.listed])
     said = {finding: remark for finding, remark in said.items() if _covers(remark, finding)}
     # A thread that says "fixed" comes back only for the very same fault.
     fixed = [thread for thread in history.threads if thread.marker.fixed]
@@ -88,7 +90,7 @@ def _late(new: Sequence[Finding], mended: Sequence[Remark], history: History) ->
 def recheck(report: Report, remarks: Sequence[Remark]) -> dict[Remark, Check]:
     """What the report says of each earlier finding. Only a grader's silence means anything."""
     reasons = {held.finding: held.reason for held in report.withheld}
-    said = _match([*report.findings, *reasons], remarks, _likenesses(report))
+    said = pair(report, [*report.findings, *reasons], remarks)
     # The Action and the App may both have said it.
     seen = {
         (remark.fingerprint, remark.path): reasons.get(finding) == Reason.SUPPRESSED
@@ -214,11 +216,18 @@ def _in_other_words(finding: Finding) -> Iterator[Hashable]:
             yield from ((True, path, line + step) for step in _NEARBY)
 
 
+def pair(
+    report: Report, findings: Sequence[Finding], remarks: Sequence[_Said]
+) -> dict[Finding, _Said]:
+    """Each finding with the remark that is about the same thing, if there is one."""
+    return _match(findings, remarks, _likenesses(report))
+
+
 def _match(
-    findings: Sequence[Finding], remarks: Sequence[Remark], likenesses: Sequence[_Likeness]
-) -> dict[Finding, Remark]:
+    findings: Sequence[Finding], remarks: Sequence[_Said], likenesses: Sequence[_Likeness]
+) -> dict[Finding, _Said]:
     """One to one, the surest likeness first."""
-    said: dict[Finding, Remark] = {}
+    said: dict[Finding, _Said] = {}
     for remark_key, finding_keys in likenesses:
         taken = set(said.values())
         waiting = defaultdict(list)

@@ -37,7 +37,7 @@ class PullScores:
 
 def score_pull(api: PullApi, pull: Pull, operator: Operator, record: bool = False) -> PullScores:
     """With `record`, each outcome is noted in its comment's marker. No model is asked."""
-    threads, _ = read_threads(api)
+    threads = read_threads(api).threads
     if not threads:
         return _score_shadow(api, pull, operator) if record else PullScores()
     summary = read_summary(api)

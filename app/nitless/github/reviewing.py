@@ -109,7 +109,7 @@ def review_pull(
             if loaded.settings.mode == "shadow":
                 scores = shadow_scores(mirror, pull, report, operator.shadowed(pull))
                 return PullReview(Verdict(report), pull, shadowed=scores)
-            publisher = Publisher(api, mirror, report, partial(operator.resolve_threads, api))
+            publisher = Publisher(api, mirror, report, operator)
             try:
                 operator.progress("Posting the review")
                 publication = publisher.publish()

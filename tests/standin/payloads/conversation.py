@@ -56,6 +56,12 @@ def review_comment_json(pull: Pull, comment: ReviewComment) -> dict:
     }
 
 
+def legacy_comment_json(pull: Pull, comment: ReviewComment) -> dict:
+    """As a review lists its own comments: with positions in the diff, but no lines."""
+    fields = review_comment_json(pull, comment).items()
+    return {name: value for name, value in fields if not name.endswith(("line", "side", "_type"))}
+
+
 def issue_comment_json(pull: Pull, comment: Comment) -> dict:
     return {
         **_comment_json(pull, comment, f"{pull.repo.url}/issues/comments/{comment.id}"),

@@ -2,7 +2,7 @@
 
 from .. import limits
 from ..anchors import BadAnchor, Placement, place
-from ..payloads.conversation import review_comment_json, review_json
+from ..payloads.conversation import legacy_comment_json, review_json
 from ..pull import Pull
 from ..records import Anchor, Review
 from ..wire import ApiError, Response, not_found, unprocessable
@@ -89,7 +89,7 @@ def submit_review(call: Call) -> dict:
 def list_comments_for_review(call: Call) -> Response:
     pull, review = call.pull, _review(call)
     comments = [comment for comment in pull.review_comments if comment.review is review]
-    return call.page(comments, lambda comment: review_comment_json(pull, comment))
+    return call.page(comments, lambda comment: legacy_comment_json(pull, comment))
 
 
 def _review(call: Call) -> Review:

@@ -114,6 +114,7 @@ class Runner:
                 operator,
                 shadow_ledger=keeper.shadow_ledger,
                 on_head=checks.start,
+                succeeds_action=True,
                 ledger=keeper.ledger,
             )
             if job.kind in (JobKind.SCORE, JobKind.POLL):
