@@ -113,7 +113,7 @@ def _annotate_problems(result: PullReview) -> None:
     if blocking := result.verdict.blocking:
         runner.annotate("error", f"{wording.count(blocking, 'finding')} reached `fail-on`.")
     if isinstance(result.problem, ReadOnlyError):
-        runner.log("The token is read-only, so findings are annotations and not comments.")
+        runner.log(f"{result.problem.cause}, so findings are annotations and not comments.")
     elif result.problem:
         runner.annotate("error", str(result.problem))
     for failure in result.report.failures:

@@ -85,6 +85,15 @@ def test_a_rerun_on_a_fork_checks_again_and_stays_red(service, repo, button):
     assert (conclusions(repo), len(pull.reviews)) == (["failure", "failure"], 1)
 
 
+def test_a_rerun_leaves_out_a_pull_request_from_our_branch_into_a_fork(service, repo):
+    service.review(pull := propose(repo))
+    event, payload = repo.check_runs()[0].suite.rerequested()
+    [ours] = listed = payload["check_suite"]["pull_requests"]
+    listed.append(ours | {"number": 77, "base": ours["base"] | {"repo": {"id": repo.id + 1}}})
+    service.send(event, payload)
+    assert [job.number for job in service.jobs] == [pull.number] * 2
+
+
 def test_a_pause_skips_the_check_and_a_resume_reviews(service, repo):
     pull = propose(repo)
     service.send(*pull.comment_event(pull.add_issue_comment("maya", "/nitless pause")))

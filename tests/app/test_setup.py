@@ -36,6 +36,13 @@ def test_the_link_registers_an_app_with_the_least_permissions(hub, server, datab
     assert server.post(app.prepare("ping", {})).status_code == 202
 
 
+def test_the_link_to_install_is_the_one_that_github_gives(hub, server, app):
+    # As on a ghe.com host.
+    app.site.apps_path = "apps/acme"
+    done = server.web.get(agree(server.web.get(server.setup.new_link())))
+    assert f"{hub.server_url}/apps/acme/{hub.apps[-1].slug}/installations/new" in done.text
+
+
 def test_set_up_cannot_be_run_without_the_link(hub, server, database):
     back = httpx.URL(agree(server.web.get(server.setup.new_link())))
     [stored] = rows(database, SetupLink)

@@ -6,6 +6,7 @@ import pytest
 
 from nitless.errors import InputError
 from tests.change.support import added, contents, read
+from tests.project import Project
 
 
 @pytest.fixture
@@ -78,3 +79,20 @@ def test_the_only_branch_is_the_default_whatever_its_name(project):
     project.git("branch", "--move", "work")
     project.write({"a.py": "a = 1\n"})
     assert added(read(project.directory, base=None, head=None)) == {"a.py": [1]}
+
+
+def test_a_shallow_sha256_clone_is_deepened(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    origin = Project(tmp_path / "origin").change({}, {"b.py": "b = 1\n"})
+    options = ("--quiet", "--depth=1", "--no-single-branch")
+    origin.git("clone", *options, origin.directory.as_uri(), tmp_path / "clone")
+    assert added(read(tmp_path / "clone", base="origin/main", head=None)) == {"b.py": [1]}
+
+
+def test_a_git_that_would_ignore_our_settings_is_refused(project, tmp_path, monkeypatch):
+    # What git 2.30 answers.
+    (tmp_path / "git").write_text('#!/bin/sh\necho "unknown option: $1" >&2\nexit 129\n')
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=r"git is too old; install 2\.31"):
+        read(project.directory)

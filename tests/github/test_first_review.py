@@ -5,6 +5,7 @@ import pytest
 from nitless.graders import ruff
 from tests.github.fixtures import BOT, as_maintainer, push, summary_of
 from tests.github.samples import BROKEN, CLEAN, FIXABLE, crashing, undefined
+from tests.project import Project
 from tests.standin.spec import check_requests
 
 
@@ -122,3 +123,21 @@ def test_every_kind_of_request_conforms_to_githubs_descriptions(hub, bot, open_p
     assert {request.method for request in hub.requests} == {"GET", "POST", "PATCH", "DELETE"}
     assert pull.review_comments[1].start_line == 2
     check_requests(hub.requests)
+
+
+def test_a_sha256_repository_is_reviewed(hub, bot, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    source = Project(tmp_path / "source")
+    source.commit({"README.md": "A shop.\n"})
+    repo = hub.import_repo("acme/shop", source.directory)
+    repo.commit("feature", {"cart.py": BROKEN})
+
+    bot.review(pull := repo.open_pull("feature"))
+
+    assert [len(comment.original_commit_id) for comment in pull.review_comments] == [64]
+
+
+def test_a_new_thread_is_scored_on_its_own_line(bot, open_pull):
+    [score] = bot.review(open_pull({"cart.py": BROKEN})).publication.scores
+
+    assert (score.start_line, score.line) == (2, 2)

@@ -78,6 +78,35 @@ def test_a_refused_review_leaves_its_findings_in_the_summary(hub, bot, pull):
     assert "`cart.py:2`. No import" in summary_of(pull)
 
 
+def test_a_review_that_came_too_quickly_is_sent_again_later(hub, bot, pull):
+    hub.rate_limit("POST", REVIEWS, "too-quick")
+
+    bot.review(pull)
+
+    assert_said_once(pull)
+    assert 60 in bot.waits
+
+
+def test_a_diff_that_github_cannot_make_leaves_the_findings_in_the_summary(hub, bot, pull):
+    errors = [{"resource": "PullRequest", "field": "diff", "code": "not_available"}]
+    hub.fail("GET", r"/files$", 422, body={"errors": errors})
+
+    bot.review(pull)
+
+    assert pull.reviews == []
+    assert "`cart.py:2`. No import" in summary_of(pull)
+
+
+def test_a_locked_conversation_is_not_blamed_on_the_token(hub, bot, pull):
+    hub.fail("POST", REVIEWS, 422, body={"errors": ["lock prevents review"]})
+    locked = {"message": "Unable to create comment because issue is locked."}
+    hub.fail("POST", CONVERSATION, 403, body=locked)
+
+    result = bot.attempt(pull)
+
+    assert str(result.problem) == "The conversation is locked, so nothing can be posted; unlock it."
+
+
 def test_a_leftover_pending_review_is_replaced(bot, pull):
     bot.review(pull)
     # As if the review had been stored unsent, and the run had died.

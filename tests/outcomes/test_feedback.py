@@ -115,16 +115,16 @@ def test_each_history_has_its_outcome_whether_open_closed_or_merged(bot, open_pu
     stage.check_facts()
 
 
-@pytest.mark.parametrize("is_refused", [False, True], ids=["listed", "the list is refused"])
-def test_a_crowd_neither_counts_nor_drowns_out_a_collaborator(hub, bot, open_pull, is_refused):
+@pytest.mark.parametrize("standing", ["listed", "through a team", "the list is refused"])
+def test_a_crowd_neither_counts_nor_drowns_out_a_collaborator(hub, bot, open_pull, standing):
     stage = Stage(bot, open_pull, CROWDS).begin()
-    stage.pull.repo.grant("quinn", "maintain")
-    if is_refused:
+    stage.pull.repo.grant("quinn", "maintain", by_team=standing == "through a team")
+    if standing == "the list is refused":
         hub.fail("GET", "/collaborators$", 403, times=math.inf)
     stage.act(0)
 
     stage.merge()
 
-    assert sum("/collaborators" in r.path for r in bot.requests) <= (31 if is_refused else 1)
+    assert sum("/collaborators" in r.path for r in bot.requests) <= 31
     stage.check("merged")
     stage.check_facts()

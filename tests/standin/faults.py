@@ -82,6 +82,12 @@ def _secondary(seconds: float) -> Response:
     return Response(_secondary_bare(seconds).body, 403, {"retry-after": str(math.ceil(seconds))})
 
 
+def _too_quick(_seconds: float) -> Response:
+    return Response(
+        {"message": "Unprocessable Entity", "errors": ["was submitted too quickly"]}, 422
+    )
+
+
 def _graphql(seconds: float) -> Response:
     errors = [{"type": "RATE_LIMITED", "message": "API rate limit exceeded for installation."}]
     return Response({"errors": errors}, 200, _exhausted(seconds, "graphql"))
@@ -91,5 +97,6 @@ RATE_LIMITS: dict[str, Callable[[float], Response]] = {
     "primary": _primary,
     "secondary": _secondary,
     "secondary-bare": _secondary_bare,
+    "too-quick": _too_quick,
     "graphql": _graphql,
 }

@@ -28,11 +28,14 @@ class Repository:
         # By App id and commit.
         self.check_suites: dict[tuple[int, str], CheckSuite] = {}
         self._roles: dict[str, str] = {}
+        self.team_members: set[str] = set()
 
-    def grant(self, login: str, role: str) -> None:
+    def grant(self, login: str, role: str, by_team: bool = False) -> None:
         if role not in ROLES:
             raise ValueError(f"role must be one of {ROLES}, not {role!r}")
         self._roles[login.lower()] = role
+        if by_team:
+            self.team_members.add(login.lower())
 
     def role(self, login: str) -> str:
         return self._roles.get(login.lower(), "read")

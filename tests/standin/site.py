@@ -25,6 +25,7 @@ class Site:
         self.enterprise = enterprise
         self.api_prefix = "/api/v3" if enterprise else ""
         self.graphql_path = "/api/graphql" if enterprise else "/graphql"
+        self.apps_path = "github-apps" if enterprise else "apps"
         self.api_url = server_url + self.api_prefix
         self.tokens: dict[str, Caller] = {}
         self.repositories: dict[str, Repository] = {}

@@ -11,6 +11,7 @@ from nitless.errors import InputError, ToolError
 
 _TIMEOUT_SECONDS = 600
 _BATCH_BYTES = 16_000_000
+_SHA256_DIGITS = 64
 _SAFE_CONFIG = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
@@ -51,11 +52,12 @@ class Repository:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def create(cls, directory: Path) -> Self:
-        """An empty bare repository."""
+    def create(cls, directory: Path, like: str = "") -> Self:
+        """An empty bare repository that can hold the commit `like`, whatever git's default is."""
         directory.mkdir(parents=True, exist_ok=True)
         repository = cls(directory, environment={"GIT_DIR": str(directory)})
-        repository.run("init", "--quiet", "--bare", "--template=")
+        algorithm = "sha256" if len(like) == _SHA256_DIGITS else "sha1"
+        repository.run("init", "--quiet", "--bare", "--template=", f"--object-format={algorithm}")
         return repository
 
     @property
@@ -78,12 +80,16 @@ class Repository:
         return replace(self, environment={**self.environment, **variables})
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        config = {**self.config, **_SAFE_CONFIG}
+        names = {key: f"GIT_NITLESS_{index}" for index, key in enumerate(config)}
+        # An old git refuses this option, whereas it would silently ignore GIT_CONFIG_COUNT.
+        options = [f"--config-env={key}={name}" for key, name in names.items()]
         try:
             done = subprocess.run(
-                ["git", "-C", self.directory, *arguments],
+                ["git", *options, "-C", self.directory, *arguments],
                 input=stdin,
                 capture_output=True,
-                env=self._variables(),
+                env=self._variables() | {names[key]: value for key, value in config.items()},
                 timeout=_TIMEOUT_SECONDS,
                 check=False,
             )
@@ -91,6 +97,8 @@ class Repository:
             raise InputError("git is not installed; install it and put it on PATH.") from error
         except subprocess.TimeoutExpired as error:
             raise GitError(f"git {arguments[0]} took over {_TIMEOUT_SECONDS} s.") from error
+        if done.stderr.startswith(b"unknown option: --config-env"):
+            raise InputError("git is too old; install 2.31 or newer.")
         if done.returncode not in ok:
             raise GitError(f"git {arguments[0]} failed: {_complaint(done.stderr)}")
         return done.stdout
@@ -154,10 +162,6 @@ class Repository:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name.startswith(_INHERITED)
         }
-        config = {**self.config, **_SAFE_CONFIG}
-        for index, (key, value) in enumerate(config.items()):
-            variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        variables["GIT_CONFIG_COUNT"] = str(len(config))
         return variables | _SAFE_ENVIRONMENT | dict(self.environment)
 
 

@@ -126,7 +126,8 @@ def _deepened_merge_base(borrower: Repository, scratch: Path, base: str, head: s
     """
     if not borrower.git_path("shallow").exists():
         return None
-    fetcher = Repository.create(scratch / "fetch.git").with_environment(**borrower.environment)
+    fetcher = Repository.create(scratch / "fetch.git", head)
+    fetcher = fetcher.with_environment(**borrower.environment)
     shutil.copy(borrower.git_path("shallow"), fetcher.directory / "shallow")
     url = borrower.text("config", "remote.origin.url", ok=(0, 1))
     location = borrower.directory / url if url and (borrower.directory / url).exists() else url

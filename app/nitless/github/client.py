@@ -221,6 +221,10 @@ def _rate_limit_wait(response: httpx.Response) -> float | None:
         errors = _json(response).get("errors") or ()
         if not any(str(error.get("type")).startswith("RATE_LIMIT") for error in errors):
             return None
+    elif response.status_code == 422:
+        # So it limits how fast content is made.
+        if "submitted too quickly" not in response.text:
+            return None
     elif response.status_code != 429:
         says_so = is_spent or "retry-after" in headers or "rate limit" in response.text.lower()
         if response.status_code != 403 or not says_so:

@@ -18,7 +18,7 @@ from nitless.outcomes.score import Outcome
 _UP, _DOWN = "THUMBS_UP", "THUMBS_DOWN"
 _REST_NAMES = {_UP: "+1", _DOWN: "-1"}
 _MOST_REACTORS = 2000
-# Each takes a request. With more people than the first number, one list is cheaper.
+# Each takes a request. With more people than the first number, one list may save some.
 _FEW_PEOPLE, _MOST_PEOPLE = 2, 30
 _LONGEST_REASON = 300
 _REACTIONS = """
@@ -127,7 +127,7 @@ def _thumbs(api: PullApi, threads: Sequence[Thread]) -> dict[tuple[int, str], li
 
 
 def _standing(api: PullApi, people: Sequence[str]) -> _Standing:
-    if len(people) > _FEW_PEOPLE and (everyone := api.collaborators()) is not None:
-        return _Standing(everyone, set())
-    trusted = set(filter(api.is_collaborator, people[:_MOST_PEOPLE]))
+    trusted = api.listed_collaborators() if len(people) > _FEW_PEOPLE else set()
+    unlisted = [login for login in people if login not in trusted]
+    trusted |= set(filter(api.is_collaborator, unlisted[:_MOST_PEOPLE]))
     return _Standing(trusted, set(people) - trusted if api.is_standing_hidden else set())

@@ -48,8 +48,8 @@ def handle_event(
 def _on_close(api: PullApi, pull: Pull, operator: Operator) -> NotReviewed:
     try:
         scored = score_pull(api, pull, operator, record=True)
-    except ReadOnlyError:
-        return NotReviewed("The pull request is closed. A read-only token cannot note outcomes.")
+    except ReadOnlyError as error:
+        return NotReviewed(f"The pull request is closed. {error.cause}, so no outcome is noted.")
     outcomes = Counter(score.outcome for score in scored.scores)
     tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
     note = f" What became of the {'shadow ' * scored.is_shadow}comments: {tally}." if tally else ""
@@ -66,8 +66,8 @@ def _on_comment(event: Event, api: PullApi, operator: Operator) -> PullReview | 
     pull = api.pull()
     try:
         result = Conversation(api, pull, comment, operator).obey(command)
-    except ReadOnlyError:
-        return NotReviewed("The token is read-only, so the command cannot be answered.")
+    except ReadOnlyError as error:
+        return NotReviewed(f"{error.cause}, so the command cannot be answered.")
     if not result.calls_for_review or pull.state != "open":
         return NotReviewed(result.note)
     if operator.defers_review:

@@ -19,8 +19,9 @@ _REFUSALS = ("Authentication failed", "could not read Username", "error: 403", "
 class Mirror:
     token_name = "GITHUB_TOKEN"
 
-    def __init__(self, directory: Path, repo: Repo, host: Host) -> None:
-        self.repository = Repository.create(directory)
+    def __init__(self, directory: Path, repo: Repo, host: Host, like: str = "") -> None:
+        """`like` is any of its commits, by which a SHA-256 repository is known."""
+        self.repository = Repository.create(directory, like)
         self._repo = repo
         # A redirect would carry the header along.
         config = {"http.followRedirects": "false", "credential.helper": ""}

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @contextmanager
 def _scratch_mirror(api: PullApi, pull: Pull) -> Iterator[Mirror]:
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        yield Mirror(Path(scratch), pull.base.repo, api.host)
+        yield Mirror(Path(scratch), pull.base.repo, api.host, pull.head.sha)
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,10 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
 
 
 class ReadOnlyError(InputError):
-    def __init__(self) -> None:
-        super().__init__("The token cannot write here; give it `pull-requests: write`.")
+    def __init__(self, is_locked: bool) -> None:
+        self.cause = "The conversation is locked" if is_locked else "The token is read-only"
+        remedy = "unlock it" if is_locked else "give it `pull-requests: write`"
+        super().__init__(f"{self.cause}, so nothing can be posted; {remedy}.")
 
 
 class PullApi(RepoApi):
@@ -44,10 +46,15 @@ class PullApi(RepoApi):
         """GitHub's own diff of those paths. It has none for a very large file or pull request."""
         patches, missing = {}, set(paths)
         files = self._list(models.ChangedFile, f"{self._pull}/files")
-        while missing and (file := next(files, None)):
-            if file.filename in missing and file.patch:
-                patches[file.filename] = file.patch
-            missing.discard(file.filename)
+        try:
+            while missing and (file := next(files, None)):
+                if file.filename in missing and file.patch:
+                    patches[file.filename] = file.patch
+                missing.discard(file.filename)
+        except RefusedError as error:
+            # The diff took too long to make, and will again.
+            if error.status != 422:
+                raise
         return patches
 
     def commits(self) -> list[str]:
@@ -128,5 +135,5 @@ class PullApi(RepoApi):
             return self._client.write(method, path, body)
         except RefusedError as error:
             if error.status == 403:
-                raise ReadOnlyError from error
+                raise ReadOnlyError("is locked" in str(error)) from error
             raise

@@ -67,13 +67,13 @@ class RepoApi:
         answer = self._client.query_once(merged_threads.QUERY, owner=self.owner, name=self.name)
         return merged_threads.first_comments(answer, f"{self.host.api_url}{self._repo}/pulls")
 
-    def collaborators(self) -> set[str] | None:
-        """None if the token may not list them."""
+    def listed_collaborators(self) -> set[str]:
+        """Not all: an installation is not shown those who have their access through a team."""
         try:
             users = self._list(models.User, f"{self._repo}/collaborators", permission="push")
             return {user.login.lower() for user in users}
         except RefusedError:
-            return None
+            return set()
 
     def is_collaborator(self, login: str) -> bool:
         """False if unknown. An author's association would not do: it counts mere readers."""

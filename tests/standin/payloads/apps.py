@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def app_json(app: App) -> dict:
+    page = f"{app.site.server_url}/{app.site.apps_path}/{app.slug}"
     return {
         "id": app.id,
         "node_id": f"A_{app.id}",
@@ -24,7 +25,7 @@ def app_json(app: App) -> dict:
         "owner": user_json(app.site, app.owner),
         "permissions": dict(app.permissions),
         "events": list(app.events),
-        **dict.fromkeys(("html_url", "external_url"), f"{app.site.server_url}/apps/{app.slug}"),
+        **dict.fromkeys(("html_url", "external_url"), page),
         **dict.fromkeys(("created_at", "updated_at"), timestamp(app.created_at)),
     }
 

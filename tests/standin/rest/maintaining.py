@@ -21,8 +21,10 @@ def list_collaborators(call: Call) -> Response:
     if not is_bot(call.signed_in().login) and not repo.can_write(call.login):
         raise ApiError(403, "Must have push access to view repository collaborators.")
     least = _ROLE_FOR[Fields(call.query).optional("permission", among=_ROLE_FOR) or "pull"]
+    # An installation sees a team's members only with a permission on the organisation.
+    unseen = repo.team_members if is_bot(call.login) else ()
     return call.page(
-        repo.holders_of(ROLES[ROLES.index(least) :]),
+        [login for login in repo.holders_of(ROLES[ROLES.index(least) :]) if login not in unseen],
         lambda login: {**user_json(call.site, login), "role_name": repo.role(login)},
     )
 

@@ -34,17 +34,28 @@ class _Issue(_Numbered):
     pull_request: dict[str, object] | None = None
 
 
+class _Branch(BaseModel):
+    repo: _Identified
+
+
+class _Proposal(_Numbered):
+    head: _Branch
+    base: _Branch
+
+
 class _Check(BaseModel):
     head_sha: Sha
-    # Empty for a fork's branch.
-    pull_requests: list[_Numbered] = []
+    # Those from this repository's branch, also into another repository. None from a fork's.
+    pull_requests: list[_Proposal] = []
     # For a run of ours, its pull request's number.
     external_id: str | None = None
 
     @property
     def numbers(self) -> set[int]:
         ours = re.fullmatch("[1-9][0-9]{0,8}", self.external_id or "")
-        return {int(ours[0])} if ours else {pull.number for pull in self.pull_requests}
+        if ours:
+            return {int(ours[0])}
+        return {pull.number for pull in self.pull_requests if pull.base.repo == pull.head.repo}
 
 
 class _Group(BaseModel):

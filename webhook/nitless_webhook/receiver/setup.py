@@ -11,7 +11,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
-from pydantic import BaseModel
+from pydantic import BaseModel, HttpUrl
 from sqlalchemy import delete
 
 from nitless.errors import NitlessError
@@ -48,6 +48,8 @@ _TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True)
 class _Conversion(BaseModel):
     id: int
     slug: str
+    # Each kind of GitHub keeps its Apps on another path.
+    html_url: HttpUrl
     pem: str
     webhook_secret: str
 
@@ -128,10 +130,7 @@ class Setup:
                 )
             session.execute(delete(SetupLink))
         log.info("The App %s is registered.", app.slug)
-        # An Enterprise Server, whose API is on a path, also has its Apps on another.
-        apps = "github-apps" if self._host.api_url.endswith("/api/v3") else "apps"
-        install = f"{self._host.server_url}/{apps}/{quote(app.slug, safe='')}/installations/new"
-        return self._page("registered.html", install=install)
+        return self._page("registered.html", install=f"{app.html_url}/installations/new")
 
     def _admit(self, state: str) -> None:
         with self._database.transaction() as session:

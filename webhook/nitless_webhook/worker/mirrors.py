@@ -34,7 +34,7 @@ class Mirrors:
         root.mkdir(mode=0o700, exist_ok=True)
 
     @contextmanager
-    def open(self, key: tuple[int, int], repo: Repo, host: Host) -> Iterator[Mirror]:
+    def open(self, key: tuple[int, int], repo: Repo, host: Host, like: str = "") -> Iterator[Mirror]:
         folder = self._root / "{}-{}".format(*key)
         self._delete(folder, only_if_spoilt=True)
         with ExitStack() as in_use:
@@ -46,7 +46,7 @@ class Mirrors:
             try:
                 with locked(folder / "git", fcntl.LOCK_EX):
                     _clear_stale_locks(folder / "git")
-                    mirror = _SharedMirror(folder / "git", repo, host)
+                    mirror = _SharedMirror(folder / "git", repo, host, like)
                 yield mirror
             except GitError:
                 (folder / _SPOILT).touch()
