@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from nitless.change.local import open_repository
 from nitless.errors import InputError
 from tests.change.support import added, contents, read
 from tests.project import Project
@@ -96,3 +97,14 @@ def test_a_git_that_would_ignore_our_settings_is_refused(project, tmp_path, monk
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match=r"git is too old; install 2\.31"):
         read(project.directory)
+
+
+def test_a_submodule_is_not_searched_whatever_the_user_has_configured(project):
+    Project(project.directory / "library").commit({"b.py": "needle = 1\n"})
+    project.write({".gitmodules": '[submodule "library"]\npath = library\nurl = ./library\n'})
+    project.change({}, {"a.py": "needle = 2\n"})
+    project.git("config", "submodule.library.active", "true")
+    project.git("config", "submodule.recurse", "true")
+    assert "library/b.py" in project.git("grep", "-l", "needle", "HEAD")
+    found = open_repository(project.directory).text("grep", "-l", "needle", "HEAD")
+    assert found == "HEAD:a.py"

@@ -16,6 +16,8 @@ _SAFE_CONFIG = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
     "protocol.ext.allow": "never",
+    # Or `grep` would enter submodules, and fail on one that is not up to date.
+    "submodule.recurse": "false",
     "gc.auto": "0",
     "maintenance.auto": "false",
 }

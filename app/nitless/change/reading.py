@@ -1,6 +1,5 @@
 """From two revisions to a `Change`."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from nitless.change.git import Entry, Repository
 from nitless.change.hunks import diff_all
 from nitless.change.model import Change, FileChange, Revisions
 from nitless.change.skipping import Skipping
-from nitless.change.source import Source, has_python_suffix, is_python
+from nitless.change.source import Source, is_named_as_code, is_python
 from nitless.config import Settings
 from nitless.errors import InputError
 from nitless.finding import Skipped
@@ -17,9 +16,6 @@ from nitless.finding import Skipped
 _SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule"}
 _TOO_LARGE = f"larger than {limits.FILE_BYTES:,} bytes"
 _BINARY = "binary"
-_CODE = re.compile(
-    r"(?i)\.([cm]?[jt]sx?|(ba|da|k)?sh)\Z|(^|/)\.github/workflows/|(^|/)action\.ya?ml\Z"
-)
 _REMEDY = "split the change, or list what needs no review under `exclude` in .nitless.toml."
 # Git looks this far for a NUL before it calls a file binary.
 _BINARY_PROBE_BYTES = 8000
@@ -124,9 +120,7 @@ def _unreadable(entry: Entry) -> str | None:
 def _was_reviewable(pair: _Pair, before: Mapping[str, Entry]) -> bool:
     """Padding a file must not pass for a clean review of it."""
     was_read = pair.old_path and not _unreadable(before[pair.old_path])
-    return bool(
-        was_read and pair.path and (has_python_suffix(pair.path) or _CODE.search(pair.path))
-    )
+    return bool(was_read and pair.path and is_named_as_code(pair.path))
 
 
 def _reason_not_to_read(

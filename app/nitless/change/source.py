@@ -10,6 +10,10 @@ from nitless.change.blocks import Blocks
 from nitless.change.outline import Outline, Statement
 from nitless.change.secrets import masked, pieces_of_secrets, without_pieces
 
+JAVASCRIPT_SUFFIX = re.compile(r"(\.d)?\.([cm]?[jt]s|[jt]sx)\Z", re.IGNORECASE)
+SHELL_SUFFIX = re.compile(r"\.(sh|bash|dash|ksh)\Z", re.IGNORECASE)
+WORKFLOW_PATH = re.compile(r"\A\.github/workflows/[^/]+\.ya?ml\Z")
+ACTION_PATH = re.compile(r"(^|/)action\.ya?ml\Z")
 _PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*(\bpython|\buv run)")
 _TEST_PATH = re.compile(
@@ -22,6 +26,12 @@ _CODING = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*)[
 
 def has_python_suffix(path: str) -> bool:
     return path.lower().endswith(_PYTHON_SUFFIXES)
+
+
+def is_named_as_code(path: str) -> bool:
+    """Whether an analyzer would take the file, by its name alone."""
+    others = (JAVASCRIPT_SUFFIX, SHELL_SUFFIX, WORKFLOW_PATH, ACTION_PATH)
+    return has_python_suffix(path) or any(pattern.search(path) for pattern in others)
 
 
 def is_python(path: str, content: bytes) -> bool:

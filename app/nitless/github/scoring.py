@@ -10,10 +10,11 @@ from nitless.github.history import Remark, Thread
 from nitless.github.markers import ThreadMarker
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
-from nitless.github.reconciling import lacks_tool_for, recheck
+from nitless.github.reconciling import recheck
 from nitless.github.records import comment_of, with_score
-from nitless.outcomes.following import follow, follow_excerpt, is_undone, moment_of
-from nitless.outcomes.judging import Check, Moment, Story, judge
+from nitless.github.silence import Noted, believed
+from nitless.outcomes.following import follow, follow_excerpt, moment_of
+from nitless.outcomes.judging import Moment, Story, judge
 from nitless.outcomes.score import Comment, Outcome, Score
 from nitless.review.report import Report
 
@@ -36,19 +37,12 @@ def score_threads(
     ]
     checks, head = recheck(report, remarks), moment_of(mirror.repository, report.head)
     parts = zip(threads, stories, remarks, read_feedback(api, pull, threads), strict=True)
-    return [
-        judge(
-            story,
-            _models_word(checks[remark], thread.marker, story, mirror, report.head, is_reviewed)
-            if story.comment.is_models
-            else _trusted(checks[remark], thread.marker, story, report),
-            feedback,
-            pull.ending,
-            head,
-            _settled(thread.marker),
-        )
-        for thread, story, remark, feedback in parts
-    ]
+    scores = []
+    for thread, story, remark, feedback in parts:
+        noted = _noted(thread.marker, story.comment, is_reviewed)
+        check = believed(checks[remark], noted, story, remark, report, mirror)
+        scores.append(judge(story, check, feedback, pull.ending, head, _settled(thread.marker)))
+    return scores
 
 
 def record_scores(api: PullApi, threads: Sequence[Thread], scores: Sequence[Score]) -> None:
@@ -68,13 +62,6 @@ def remark_at_head(story: Story, elsewhere: bool = False) -> Remark:
         grader=comment.source,
         elsewhere=elsewhere,
     )
-
-
-def is_in_base(story: Story, report: Report) -> bool:
-    """Whether the flagged lines are as they were, but no longer the change's doing."""
-    trace = story.trace
-    file = report.change.by_path.get(trace.path or "")
-    return trace.is_intact and story.was_added and not (file and file.added_lines & trace.kept)
 
 
 def stories_of(
@@ -98,35 +85,15 @@ def _excerpt(comment: models.ReviewComment) -> list[str]:
     return [row[1:].removesuffix("\r") for row in rows if row.startswith(("+", " "))]
 
 
-def _models_word(
-    check: Check, marker: ThreadMarker, story: Story, mirror: Mirror, head: str, is_reviewed: bool
-) -> Check:
-    """That a finding is mended holds until the mending is reverted."""
-    if check != Check.UNKNOWN or not marker.confirmed or not marker.fixed:
-        return check
-    commits = {story.comment.commit, marker.fixed}
-    if marker.fixed == head or not story.trace.is_intact:
-        stands = True
-    elif mirror.fetch_available(commits) == commits:
-        stands = not is_undone(mirror.repository, story, marker.fixed, head)
-    else:
-        stands = is_reviewed
-    return Check.SILENT if stands else check
-
-
-def _trusted(check: Check, marker: ThreadMarker, story: Story, report: Report) -> Check:
-    """A check's silence is no fix where something else explains it."""
-    trace = story.trace
-    if check == Check.UNKNOWN and marker.fixed and marker.outcome == Outcome.FIXED:
-        # With its tool away, as on closing, the last word stands unless the old lines are back.
-        is_last_word = lacks_tool_for(remark_at_head(story), report) and not trace.is_intact
-        if marker.fixed == report.head or is_last_word:
-            return Check.SILENT
-    if check != Check.SILENT or not trace.is_intact:
-        return check
-    has_left = marker.left or is_in_base(story, report)
-    may_be_another_rule = marker.version != __version__ and marker.outcome != Outcome.FIXED
-    return Check.UNKNOWN if has_left or may_be_another_rule else check
+def _noted(marker: ThreadMarker, comment: Comment, is_current: bool) -> Noted:
+    was_fixed = marker.outcome == Outcome.FIXED
+    is_confirmed = marker.confirmed if comment.is_models else was_fixed
+    may_be_another_rule = marker.version != __version__ and not was_fixed
+    return Noted(
+        mended_at=marker.fixed if is_confirmed else None,
+        has_excuse=bool(marker.left) or may_be_another_rule,
+        is_current=is_current,
+    )
 
 
 def _settled(marker: ThreadMarker) -> Moment | None:

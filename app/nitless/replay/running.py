@@ -21,7 +21,9 @@ from nitless.agents.sources import Sources
 from nitless.change.reading import read_change
 from nitless.errors import InputError, ToolError, explained
 from nitless.finding import Skipped
+from nitless.github.shadow import unposted
 from nitless.graders.registry import GRADERS
+from nitless.outcomes.judging import Moment
 from nitless.outcomes.ledger import Ledger
 from nitless.outcomes.reviewed import Reviewed
 from nitless.outcomes.score import Comment, Score
@@ -178,8 +180,7 @@ class Replay:
         return self.endpoint.model if self.endpoint else ""
 
     def _comment(self, finding: dict[str, Any], past: Past, tokens: int) -> Comment:
-        facts = {"commit": past.commit, "base": past.parent, "created_at": past.time}
-        return Comment.model_validate(finding | facts | {"model": self._model, "tokens": tokens})
+        return unposted(finding, Moment(past.commit, past.time), past.parent, self._model, tokens)
 
 
 def _other_paths(finding: dict[str, Any]) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from nitless.change.source import JAVASCRIPT_SUFFIX
 from nitless.errors import ToolError
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
@@ -15,7 +16,6 @@ from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
 
 _PROGRAM = Program("oxlint", "`npm install -g oxlint`")
-_SUFFIX = re.compile(r"(\.d)?\.([cm]?[jt]s|[jt]sx)\Z", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"\b(?:es|ox)lint(?=-(?:dis|en)able)")
 # oxlint is silent about a file that has this mark and does not parse.
 _FLOW, _HIDDEN_FLOW = re.compile(r"@(no)?flow\b"), "@unmarked-flow"
@@ -51,7 +51,7 @@ class _Said(NamedTuple):
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
     with open_copies(workspace, _PROGRAM) as copies:
         for path in paths:
-            suffix = "".join(each[0] for each in _SUFFIX.finditer(path)).lower()
+            suffix = "".join(each[0] for each in JAVASCRIPT_SUFFIX.finditer(path)).lower()
             copies.add(path, "{}" + suffix, _without_directives)
         grading = _grading(copies, _run(copies, codes), codes)
         if rules := {a.rule for a in grading.alerts} & {f"oxlint/{code}" for code in _FIXABLE}:
@@ -129,7 +129,7 @@ def _alerts(copies: Copies, name: str, said: Sequence[_Said]) -> Iterator[Alert]
 GRADER = Grader(
     name="oxlint",
     grade=_grade,
-    reads=lambda path, _: bool(_SUFFIX.search(path)),
+    reads=lambda path, _: bool(JAVASCRIPT_SUFFIX.search(path)),
     program=_PROGRAM,
     reads_one_file=True,
 )

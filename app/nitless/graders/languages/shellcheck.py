@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nitless.change.source import SHELL_SUFFIX
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
 from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
 
 _PROGRAM = Program("shellcheck", "`apt-get install shellcheck` or `brew install shellcheck`")
-_SUFFIX = re.compile(r"\.(sh|bash|dash|ksh)\Z", re.IGNORECASE)
 _TEMPLATE = re.compile(r"\.(j2|jinja2?|in|tpl|tmpl|template|erb|tftpl|mako)\Z|_t\Z")
 _SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![ \t]*+\S*/(env[ \t]+(-S +)?)?(ba|da|k)?sh(\s|\Z)")
 # ShellCheck takes many characters for a space, such as one of no width.
@@ -32,7 +32,7 @@ _Comment = dict[str, Any]
 def _is_script(path: str, content: bytes) -> bool:
     if content.startswith(b"#!"):
         return bool(_SHEBANG.match(content)) and not _TEMPLATE.search(path)
-    return bool(_SUFFIX.search(path) or _SHEBANG.match(content))
+    return bool(SHELL_SUFFIX.search(path) or _SHEBANG.match(content))
 
 
 def _without_directives(text: str) -> str:

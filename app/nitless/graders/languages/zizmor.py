@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nitless.change.source import ACTION_PATH, WORKFLOW_PATH
 from nitless.errors import ToolError
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.languages.copies import Copies, open_copies
@@ -13,8 +14,6 @@ from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
 
 _PROGRAM = Program("zizmor", "`pip install zizmor`, or Nitless's `languages` extra", "1.28")
-_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
-_ACTION = re.compile(r"(^|/)action\.ya?ml\Z")
 _RUNS = re.compile(rb"""^["']?runs["']?[ \t]*:""", re.MULTILINE)
 _OPTIONS = ("--offline", "--no-config", "--no-exit-codes", "--no-progress", "--format=json-v1")
 _WITH_ERRORS = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sh")
@@ -36,7 +35,9 @@ _Finding = dict[str, Any]
 
 
 def _is_read(path: str, content: bytes) -> bool:
-    return bool(_WORKFLOW.fullmatch(path) or (_ACTION.search(path) and _RUNS.search(content)))
+    return bool(
+        WORKFLOW_PATH.fullmatch(path) or (ACTION_PATH.search(path) and _RUNS.search(content))
+    )
 
 
 def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -> Grading:
@@ -45,7 +46,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
     grading = Grading()
     with open_copies(workspace, _PROGRAM) as copies:
         for path in paths:
-            is_workflow = _WORKFLOW.fullmatch(path)
+            is_workflow = WORKFLOW_PATH.fullmatch(path)
             copies.add(path, ".github/workflows/{}.yml" if is_workflow else "{}/action.yml")
         # One file that it cannot load stops the run, which is the only way to hear of that.
         batches = [list(copies.paths)]
