@@ -34,7 +34,9 @@ class Mirrors:
         root.mkdir(mode=0o700, exist_ok=True)
 
     @contextmanager
-    def open(self, key: tuple[int, int], repo: Repo, host: Host, like: str = "") -> Iterator[Mirror]:
+    def open(
+        self, key: tuple[int, int], repo: Repo, host: Host, like: str = ""
+    ) -> Iterator[Mirror]:
         folder = self._root / "{}-{}".format(*key)
         self._delete(folder, only_if_spoilt=True)
         with ExitStack() as in_use:

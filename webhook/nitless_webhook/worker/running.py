@@ -88,7 +88,9 @@ class Runner:
             resolve_threads=privileges.resolve_threads,
             endpoint=self.settings.endpoint,
             progress=lambda _: lease.check_time(),
-            open_mirror=lambda api, pull: self.mirrors.open(key, pull.base.repo, api.host, pull.head.sha),
+            open_mirror=lambda api, pull: self.mirrors.open(
+                key, pull.base.repo, api.host, pull.head.sha
+            ),
             cache=Cache(scope_of(*key), lambda: self.database.engine),
             proof_env=self._proof_env(name),
         )
