@@ -105,6 +105,7 @@ def _readings(lines: list[str], indentation: str) -> Iterator[list[str]]:
 def _with_imports(code: str, tree: ast.Module, imports: list[str], new: list[str]) -> str:
     lines = code.split("\n")
     modules = sys.stdlib_module_names & set(re.findall(r"\b(\w+)\.", "\n".join(new)))
+    modules -= {name for node in tree.body for name in _imported_by(node)}
     nodes = list(ast.walk(tree)) if modules else []
     bound = {name for node in nodes for name in _bound_by(node)}
     bound.update(re.findall(r"\w+", " ".join(imports)))
@@ -120,6 +121,11 @@ def _with_imports(code: str, tree: ast.Module, imports: list[str], new: list[str
         return code
     top = _end_of_preamble(tree)
     return "\n".join([*lines[:top], *(_margin(code) + line for line in missing), *lines[top:]])
+
+
+def _imported_by(node: ast.stmt) -> list[str]:
+    aliases = node.names if isinstance(node, ast.Import | ast.ImportFrom) else []
+    return [name for alias in aliases for name in _bound_by(alias)]
 
 
 def _bound_by(node: ast.AST) -> list[str]:

@@ -47,19 +47,21 @@ def _main() -> None:
     for module in modules:
         importlib.import_module(module)
     os.chdir("/")
-    seen = [_trial(observe, *trial) for trial in trials]
+    # One for all trials, as closing one takes the kernel over 10 ms.
+    alarm = _checked(_LIBC.inotify_init1(os.O_NONBLOCK))
+    seen = [_trial(observe, alarm, *trial) for trial in trials]
     sys.stdout.buffer.write(b"".join(output.hex().encode() + b"\n" for output in seen))
     sys.stdout.flush()
     os._exit(0)
 
 
-def _trial(observe: _Observe, code: str, plan: object, bait: str | None) -> bytes:
+def _trial(observe: _Observe, alarm: int, code: str, plan: object, bait: str | None) -> bytes:
     """Nothing, if it passed a limit or touched the bait's folder."""
     for folder in (_SCRATCH, "/dev/shm"):
         _empty(folder)
     # Fails the run if an earlier trial moved it.
     os.stat(sys.executable)
-    alarm = _lay(bait) if bait else None
+    watch = _lay(bait, alarm) if bait else None
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
@@ -74,11 +76,10 @@ def _trial(observe: _Observe, code: str, plan: object, bait: str | None) -> byte
     with suppress(ProcessLookupError):
         os.kill(-1, signal.SIGKILL)
     os.waitpid(child, 0)
-    if alarm is not None:
-        with suppress(BlockingIOError):
-            os.read(alarm, 4096)
-            output = b""
-        os.close(alarm)
+    if watch is not None:
+        output = b"" if _drained(alarm) else output
+        _LIBC.inotify_rm_watch(alarm, watch)
+        _drained(alarm)
     return output
 
 
@@ -125,15 +126,22 @@ def _others() -> tuple[bool, int]:
     return is_busy, ticks
 
 
-def _lay(bait: str) -> int:
+def _lay(bait: str, alarm: int) -> int:
     """Makes the file, and watches its folder. A trial cannot take back what the kernel reports."""
     folder = os.path.dirname(bait)
     os.mkdir(folder)
     with open(bait, "wb") as file:
         file.write(b"private\n")
-    alarm = _checked(_LIBC.inotify_init1(os.O_NONBLOCK))
-    _checked(_LIBC.inotify_add_watch(alarm, os.fsencode(folder), _IN_ALL_EVENTS))
-    return alarm
+    return _checked(_LIBC.inotify_add_watch(alarm, os.fsencode(folder), _IN_ALL_EVENTS))
+
+
+def _drained(alarm: int) -> bool:
+    """Whether it held any event."""
+    has_rung = False
+    with suppress(BlockingIOError):
+        while os.read(alarm, 65_536):
+            has_rung = True
+    return has_rung
 
 
 def _empty(folder: str) -> None:
