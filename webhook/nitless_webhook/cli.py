@@ -27,6 +27,8 @@ from nitless_webhook.settings import ServerSettings
 app = new_app()
 app.add_typer(user.app, name="user", help="Manage the users of the dashboard and the API.")
 app.command()(load_replay)
+# More than a page makes, so that none is interrupted to look through its own rows.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _DRAIN_SECONDS = 10
 
 
@@ -85,6 +87,7 @@ def serve(
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
         # A full collection over all that was imported would stall every answer in hand.
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         server.run([listener])
 
 

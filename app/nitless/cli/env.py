@@ -44,6 +44,7 @@ def serve(
     """Serve episodes over HTTP, and in the OpenEnv protocol under /openenv."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "websockets"))):
         raise InputError("The env extra is not installed; run `pip install 'nitless[env]'`.")
+    from nitless.env.probing.running import keeping_spares
     from nitless.env.serving.app import create_server
     from nitless.env.serving.sessions import Sessions
 
@@ -51,7 +52,7 @@ def serve(
     # uvicorn raises the signal again once it has stopped, and that is no failure.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-    with listen(host, port) as listener:
+    with listen(host, port) as listener, keeping_spares():
         tell(f"Listening on {address_of(host, listener)}; /docs describes the routes.")
         server.run([listener])
 

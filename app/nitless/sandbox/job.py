@@ -1,6 +1,7 @@
 """A run of reviewed code, as values: what to run, within which bounds, and how it ended."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -49,7 +50,8 @@ class Job:
     folder: str = "."
     # Laid over the copy.
     files: Mapping[str, bytes] = field(default_factory=dict)
-    stdin: bytes = b""
+    # Until a future has its result, the job runs unwatched: it must then run only our own code.
+    stdin: bytes | Future[bytes] = b""
     tools: Tools = field(default_factory=Tools)
     bounds: Bounds = Bounds()
 

@@ -78,7 +78,7 @@ def environment_for(job: Job, scratch: Path) -> dict[str, str]:
 def supervise(
     command: Sequence[str], job: Job, scratch: Path, guard: Guard, pass_fds: Sequence[int] = ()
 ) -> Ran:
-    with _Pipes(job.stdin) as pipes:
+    with _Pipes() as pipes:
         process = subprocess.Popen(
             command,
             env={"PATH": os.pathsep.join(_SYSTEM_PATH)},
@@ -90,6 +90,7 @@ def supervise(
             start_new_session=True,
         )
         try:
+            pipes.send(job.stdin if isinstance(job.stdin, bytes) else job.stdin.result())
             limit = _watch(process, pipes, job.bounds, guard)
         finally:
             guard.end(process)
@@ -139,10 +140,10 @@ def _watch(
 class _Pipes(ExitStack):
     """We keep both ends of each, so we can tell afterwards whether the input was read."""
 
-    def __init__(self, stdin: bytes) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.outputs = (bytearray(), bytearray())
-        self._unsent, self._sent = memoryview(stdin), 0
+        self._unsent, self._sent = memoryview(b""), 0
         self._selector = self.enter_context(selectors.DefaultSelector())
         self.their_input, feed = self._pipe()
         self._feed = self.enter_context(os.fdopen(feed, "wb", buffering=0))
@@ -160,6 +161,9 @@ class _Pipes(ExitStack):
     @property
     def printed(self) -> int:
         return sum(map(len, self.outputs))
+
+    def send(self, stdin: bytes) -> None:
+        self._unsent = memoryview(stdin)
 
     def pump(self, seconds: float) -> bool:
         """Whether anything moved."""

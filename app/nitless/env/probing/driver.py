@@ -43,13 +43,12 @@ def _main() -> None:
     # So that no trial can trace this process, or open its memory and pipes.
     _checked(_LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0))
     observe: _Observe = importlib.import_module("harness").observe
-    modules, trials = marshal.load(sys.stdin.buffer)
-    for module in modules:
+    for module in sys.argv[1:]:
         importlib.import_module(module)
     os.chdir("/")
     # One for all trials, as closing one takes the kernel over 10 ms.
     alarm = _checked(_LIBC.inotify_init1(os.O_NONBLOCK))
-    seen = [_trial(observe, alarm, *trial) for trial in trials]
+    seen = [_trial(observe, alarm, *trial) for trial in marshal.load(sys.stdin.buffer)]
     sys.stdout.buffer.write(b"".join(output.hex().encode() + b"\n" for output in seen))
     sys.stdout.flush()
     os._exit(0)

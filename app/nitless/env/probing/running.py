@@ -6,13 +6,16 @@ import shlex
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
 import nitless
+from nitless.env.probing.spares import Spares
 from nitless.errors import ToolError
 from nitless.sandbox.bubblewrap import NoSandboxError, Sandbox
 from nitless.sandbox.job import Bounds, Job, Ran
@@ -23,6 +26,7 @@ from nitless.store.home import home_path
 # Backstops: the driver holds each trial to much less.
 _BOUNDS = Bounds(seconds=120, megabytes=1024, processes=64, disk_megabytes=32)
 _OPENING: dict[int, threading.Lock] = {}
+_spares: Spares | None = None
 
 
 @dataclass(frozen=True)
@@ -75,18 +79,34 @@ class Bench:
             raise ToolError(f"Fixes could not be run ({reason}); see `nitless doctor`.")
 
     def _run(self, harness: Harness, trials: Sequence[Trial]) -> Ran:
+        sent = marshal.dumps([(trial.code, trial.plan, trial.bait) for trial in trials])
+        start = partial(self._drive, harness)
+        return (_spares and _spares.run(harness, start, sent)) or start(sent)
+
+    def _drive(self, harness: Harness, stdin: bytes | Future[bytes]) -> Ran:
         sources = {"driver.py": Path(__file__).with_name("driver.py"), "harness.py": harness.file}
         files = [File(name, path.read_bytes()) for name, path in sources.items()]
-        sent = harness.modules, [(trial.code, trial.plan, trial.bait) for trial in trials]
+        command = [str(self.python.executable), "-S", "driver.py", *harness.modules]
         with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
             job = Job(
                 tree=write_tree(Path(scratch, "tree"), files),
-                command=f"exec {shlex.quote(str(self.python.executable))} -S driver.py",
-                stdin=marshal.dumps(sent),
+                command=f"exec {shlex.join(command)}",
+                stdin=stdin,
                 tools=self.python.tools,
                 bounds=_BOUNDS,
             )
             return self.sandbox.run(job)
+
+
+@contextmanager
+def keeping_spares() -> Iterator[None]:
+    """For a server alone: a trainer that imports us may fork, and expects no threads of ours."""
+    global _spares
+    with closing(Spares()) as _spares:
+        try:
+            yield
+        finally:
+            _spares = None
 
 
 def shared_bench() -> Bench | None:
