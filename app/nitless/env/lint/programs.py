@@ -1,30 +1,30 @@
-"""Working programs of which pylint has nothing to say, put together from `parts.toml`."""
+"""Working programs of which pylint has nothing to say, put together from `parts/`."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from string import Template
 from typing import Any
 
 from nitless.env.probing.dice import Dice
+from nitless.env.probing.templates import read_data, read_parts
 
 LONGEST_LINE = 100
 _OPENINGS = ("Report on", "Summarise", "Figures about", "Helpers for", "A look at")
+_FRAME = read_data(__package__, "frame.toml")
 
 
 def clean_program(dice: Dice) -> str:
-    parts = dice.shuffled(_library()["parts"])[: dice.number(6, 8)]
+    parts = dice.shuffled(_parts())[: dice.number(6, 8)]
     return _program(dice, parts)
 
 
 def program_with_everything() -> str:
     spare = "".join(f"{line}\n" for line in spare_imports())
-    return spare + _program(Dice("everything"), _library()["parts"])
+    return spare + _program(Dice("everything"), _parts())
 
 
 def spare_imports() -> list[str]:
-    return list(_library()["spare"])
+    return list(_FRAME["spare"])
 
 
 def import_order(line: str) -> tuple[bool, str]:
@@ -32,12 +32,12 @@ def import_order(line: str) -> tuple[bool, str]:
 
 
 @cache
-def _library() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "parts.toml").read_text("utf-8"))
+def _parts() -> list[Mapping[str, Any]]:
+    return [part.data for part in read_parts(__package__)]
 
 
 def _program(dice: Dice, parts: Sequence[Mapping[str, Any]]) -> str:
-    domain = dice.pick(_library()["domains"])
+    domain = dice.pick(_FRAME["domains"])
     constants = [line for part in parts for line in part.get("constants", ())]
     top = [
         _docstring(dice),
@@ -61,7 +61,7 @@ def _program(dice: Dice, parts: Sequence[Mapping[str, Any]]) -> str:
 
 def _docstring(dice: Dice) -> str:
     """Its length varies widely, so that the imports are not always on the same lines."""
-    remarks = dice.shuffled(_library()["remarks"])[: dice.number(0, 12)]
+    remarks = dice.shuffled(_FRAME["remarks"])[: dice.number(0, 12)]
     lines = [f"{dice.pick(_OPENINGS)} $title."]
     for index, remark in enumerate(remarks):
         lines += [remark] if index % 2 else ["", remark]
