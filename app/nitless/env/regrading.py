@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from nitless.change.git import Repository
-from nitless.change.model import Revisions
 from nitless.change.reading import read_change
+from nitless.change.writing import revisions_of
 from nitless.config import Settings
 from nitless.errors import ToolError
 
@@ -24,11 +23,10 @@ def regrade(programs: Sequence[str]) -> list[list[Seen]]:
     from nitless.graders.registry import GRADERS
     from nitless.review.grading import grading
 
-    files = {f"program_{index}.py": code for index, code in enumerate(programs)}
+    files = {f"program_{index}.py": textwrap.dedent(code) for index, code in enumerate(programs)}
     seen: dict[str, list[Seen]] = {name: [] for name in files}
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        repository, settings = Repository.create(Path(scratch)), Settings()
-        revisions = Revisions(repository, _tree(repository, {}), _tree(repository, files))
+        revisions, settings = revisions_of({}, files, Path(scratch)), Settings()
         with grading(read_change(revisions, settings), settings, GRADERS, lambda _: None) as graded:
             if graded.failures:
                 raise ToolError(f"{graded.failures[0].what} {graded.failures[0].reason}")
@@ -36,12 +34,3 @@ def regrade(programs: Sequence[str]) -> list[list[Seen]]:
                 for fault in entry.faults:
                     seen[fault.path].append(Seen(fault.family.name, fault.lines))
     return list(seen.values())
-
-
-def _tree(repository: Repository, files: dict[str, str]) -> str:
-    rows = []
-    for name, code in files.items():
-        content = textwrap.dedent(code).encode(errors="replace")
-        blob = repository.run("hash-object", "-w", "--stdin", stdin=content).decode().strip()
-        rows.append(f"100644 blob {blob}\t{name}\n")
-    return repository.run("mktree", stdin="".join(rows).encode()).decode().strip()

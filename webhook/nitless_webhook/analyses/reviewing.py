@@ -8,6 +8,7 @@ from pathlib import Path
 from nitless.agents.explanation import code_around
 from nitless.agents.sources import Sources
 from nitless.change.model import Revisions
+from nitless.change.writing import commit_of, revisions_of
 from nitless.errors import InputError
 from nitless.finding import Reason, Skipped
 from nitless.github.client import Client
@@ -28,7 +29,7 @@ from nitless.review.settings import LoadedSettings, load_settings, stacked
 from nitless.review.wording import count
 from nitless.store.cache import Cache
 from nitless.store.text import storable
-from nitless_webhook.analyses.sent import Sent, commit_of
+from nitless_webhook.analyses.sent import Sent
 from nitless_webhook.analyses.views import Findings, Stored
 
 _MOST_FINDINGS = 500
@@ -39,7 +40,7 @@ def review_sent(sent: Sent, operator: Operator, cache: Cache) -> Report:
     loaded = stacked(operator.defaults, operator.override)
     loaded = replace(loaded, settings=sent.narrowed(loaded.settings))
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        revisions = sent.written_to(Path(scratch))
+        revisions = revisions_of(sent.before, sent.after, Path(scratch))
         return sent.sifted(_review(revisions, loaded, operator, cache))
 
 

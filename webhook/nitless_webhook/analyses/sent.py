@@ -5,10 +5,9 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from nitless.change.git import Repository
-from nitless.change.model import Change, Revisions
+from nitless.change.model import Change
 from nitless.change.reading import compared
 from nitless.change.source import has_python_suffix
 from nitless.config import PathPolicy, Settings
@@ -82,11 +81,6 @@ class Sent:
         # At the base, it could mark the other files as not worth a review.
         before = {p: t for p, t in before.items() if PurePosixPath(p).name != ".gitattributes"}
         return cls(before, after, parts, stand_ins, tuple(skipped))
-
-    def written_to(self, directory: Path) -> Revisions:
-        repository = Repository.create(directory)
-        base, head = (commit_of(repository, files) for files in (self.before, self.after))
-        return Revisions(repository, base, head)
 
     def narrowed(self, settings: Settings) -> Settings:
         """Without the rules that the missing parts could mislead."""
@@ -177,17 +171,6 @@ class Sent:
             and path not in self.stand_ins
             and ("from . " in text or not modules.isdisjoint(re.findall(r"\w+", text)))
         ]
-
-
-def commit_of(repository: Repository, files: Mapping[str, str]) -> str:
-    """Written as objects, all of them plain files, so that no name is ever a path on the disk."""
-    stream = [b"commit refs/nitless/sent\nmark :1\ncommitter Nitless <> 0 +0000\ndata 0\n"]
-    for path, text in files.items():
-        name, content = path.replace('"', '\\"').encode(), text.encode()
-        stream.append(b'M 100644 inline "%s"\ndata %d\n%s\n' % (name, len(content), content))
-    # The ref is left unset, as other jobs may share the repository.
-    stream.append(b"\nget-mark :1\nreset refs/nitless/sent\n")
-    return repository.run("fast-import", "--quiet", stdin=b"".join(stream)).decode().strip()
 
 
 def _old_name(patch: Patch) -> str:

@@ -1,14 +1,13 @@
 """Nitless's own graders as a player: they review the code as a new file, and offer their fixes."""
 
 import tempfile
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from nitless.change.git import Repository
-from nitless.change.model import Revisions
+from nitless.change.writing import revisions_of
 from nitless.config import Settings
 from nitless.env.playing.rounds import Answer, Turn
-from nitless.env.regrading import _tree
 from nitless.env.task import MAX_DESCRIPTION, MAX_ISSUES, MAX_SUGGESTION, Issue
 from nitless.errors import NitlessError, ToolError
 from nitless.finding import Finding
@@ -23,10 +22,9 @@ def ask_graders(turns: Sequence[Turn]) -> list[Answer | NitlessError]:
 
 
 def _review(code: str, language: str) -> Answer | NitlessError:
-    files = {f"program.{_SUFFIXES.get(language, 'py')}": code}
+    files = {f"program.{_SUFFIXES.get(language, 'py')}": textwrap.dedent(code)}
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
-        repository = Repository.create(Path(scratch))
-        revisions = Revisions(repository, _tree(repository, {}), _tree(repository, files))
+        revisions = revisions_of({}, files, Path(scratch))
         report = pipeline.review(revisions, LoadedSettings(Settings()))
     if report.failures:
         return ToolError(f"{report.failures[0].what} {report.failures[0].reason}")
