@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from nitless.env.episode import Episode
-from nitless.env.task import Issue
+from nitless.review.issue import Issue
 
 SOUP = (
     "unused import, naming convention snake_case, missing docstring, trailing whitespace, bad"

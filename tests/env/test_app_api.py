@@ -8,7 +8,8 @@ from typing import get_args
 import pytest
 
 from nitless.env.catalog import CATALOG, generate
-from nitless.env.task import Issue
+from nitless.env.lint.checking import PYLINT
+from nitless.errors import ToolError
 from nitless.sandbox.bubblewrap import Sandbox
 from nitless_webhook.api import tasks
 from tests.env.own import ISSUE
@@ -54,25 +55,36 @@ def test_each_user_may_submit_only_so_often(web, monkeypatch):
     assert [submit(c, "bug-detect").status_code for c in (maya, maya, omar)] == [200, 429, 200]
 
 
-def test_an_issue_that_ends_before_it_starts_is_refused(web):
-    body = {"task_id": "bug-detect", "issues": [ISSUE | {"end_line": 1}]}
+@pytest.mark.parametrize("mistake", [{"end_line": 1}, {"line": True}])
+def test_a_malformed_issue_is_refused(web, mistake):
+    body = {"task_id": "bug-detect", "issues": [ISSUE | mistake]}
 
     assert web.client_for("maya").post("/api/submit", json=body).status_code == 422
 
 
-def test_the_api_takes_the_environments_tasks_and_issues():
-    def bounds(shape):
-        schema = shape.model_json_schema()
-        wording = ("title", "description", "pattern")
-
-        def bare(part):
-            kept = {key: value for key, value in part.items() if key not in wording}
-            return kept | {"anyOf": [bare(each) for each in part.get("anyOf", ())]}
-
-        return schema["required"], {name: bare(part) for name, part in schema["properties"].items()}
-
+def test_the_api_names_the_environments_tasks():
     assert get_args(tasks.TaskName) == tuple(CATALOG)
-    assert bounds(tasks.ReportedIssue) == bounds(Issue)
+
+
+def test_listing_tasks_waits_its_turn_as_grading_does(database, cheap_hashes, monkeypatch):
+    monkeypatch.setattr(tasks, "_AT_ONCE", 0)
+    monkeypatch.setattr(tasks, "_SECONDS_IN_LINE", 0)
+    client = Web(database).client_for("maya")
+
+    refused = [client.get("/api/tasks"), submit(client, "bug-detect")]
+
+    assert [(each.status_code, each.headers["Retry-After"]) for each in refused] == [(429, "0")] * 2
+
+
+def test_a_pylint_that_fails_is_named(web, monkeypatch):
+    def broken(_code):
+        raise ToolError("pylint failed.")
+
+    monkeypatch.setattr(PYLINT, "lint", broken)
+
+    refused = web.client_for("maya").get("/api/tasks")
+
+    assert (refused.status_code, refused.json()) == (503, {"detail": "pylint failed."})
 
 
 def test_neither_the_app_nor_the_commands_help_imports_the_environment():

@@ -2,7 +2,8 @@ import pytest
 
 from nitless.env.catalog import KINDS
 from nitless.env.descriptions import fits
-from nitless.env.task import Fault, Issue
+from nitless.env.task import Fault
+from nitless.review.issue import Issue
 
 # For some kinds: a faulty line, its fix, and what reviewers might say of it.
 CASES = {

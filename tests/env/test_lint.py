@@ -9,7 +9,7 @@ import pytest
 
 from nitless.env.lint.kinds import KINDS
 from nitless.env.reward import grade
-from nitless.env.task import Issue
+from nitless.review.issue import Issue
 from tests.env.generated import task_of, tasks_of
 
 

@@ -3,8 +3,9 @@ import pytest
 from nitless.env.own_tasks import own_task
 from nitless.env.patching import patched
 from nitless.env.reward import grade
-from nitless.env.task import Checking, Issue, Patch
+from nitless.env.task import Checking, Patch
 from nitless.errors import InputError
+from nitless.review.issue import Issue
 
 CODE = """\
     def total(self, text, rows):

@@ -2,7 +2,7 @@ import pytest
 
 from nitless.env.own_tasks import own_task
 from nitless.env.patching import patched
-from nitless.env.task import Issue
+from nitless.review.issue import Issue
 
 CODE = '''\
 """Settings."""

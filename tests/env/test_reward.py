@@ -8,8 +8,9 @@ from pydantic import ValidationError
 from nitless.env.episode import Episode, EpisodeOverError
 from nitless.env.matching import best_pairs
 from nitless.env.reward import grade
-from nitless.env.task import MAX_ISSUES, Checked, Checking, Fault, Issue, Task
+from nitless.env.task import Checked, Checking, Fault, Task
 from nitless.errors import InputError, ToolError
+from nitless.review.issue import MAX_ISSUES, Issue
 
 CODE = "".join(f"value_{n} = {n}\n" for n in range(1, 21))
 

@@ -7,8 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from nitless.env.feedback import HOW_TO_ANSWER, feedback
 from nitless.env.reward import Breakdown, grade
-from nitless.env.task import MAX_ISSUES, Issue, Task
+from nitless.env.task import Task
 from nitless.errors import InputError
+from nitless.review.issue import MAX_ISSUES, Issue
 
 MAX_STEPS = 8
 SOLVED = 0.99

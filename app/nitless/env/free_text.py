@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 from nitless.env.likeness import Expected, terms
 from nitless.env.matching import best_pairs
 from nitless.env.reward import PENALTY, Breakdown
-from nitless.env.task import MAX_ISSUES, Issue, Task
+from nitless.env.task import Task
 from nitless.errors import InputError
+from nitless.review.issue import MAX_ISSUES, Issue
 
 # Of each of an action's two parts.
 MAX_ANSWER = 100_000

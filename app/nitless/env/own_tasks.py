@@ -7,10 +7,11 @@ from itertools import zip_longest
 
 from nitless.env.patching import parsed, patched
 from nitless.env.regrading import Seen, regrade
-from nitless.env.task import Checked, Checking, Difficulty, Fault, Issue, Patch, Task
+from nitless.env.task import Checked, Checking, Difficulty, Fault, Patch, Task
 from nitless.errors import InputError
 from nitless.finding import Category
 from nitless.outcomes.tokens import tokens
+from nitless.review.issue import Issue
 
 MAX_CODE = 200_000
 MAX_FAULTS = 100

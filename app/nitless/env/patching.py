@@ -8,7 +8,8 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nitless.env.task import Issue, Task
+from nitless.env.task import Task
+from nitless.review.issue import Issue
 
 _FENCED = re.compile(r"\s*+(```++|~~~++)[\w+#-]*+[ \t]*+\n(?P<code>.*?)\1\s*+", re.DOTALL)
 _INLINE = re.compile(r"\s*+(`++)(?P<code>[^`\n]++)\1\s*+")

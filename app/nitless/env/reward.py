@@ -8,7 +8,8 @@ from nitless.env.catalog import KINDS
 from nitless.env.descriptions import fits
 from nitless.env.matching import best_pairs
 from nitless.env.patching import patched
-from nitless.env.task import Checking, Fault, Issue, Patch, Task
+from nitless.env.task import Checking, Fault, Patch, Task
+from nitless.review.issue import Issue
 
 LINE = 0.4
 DESCRIPTION = 0.3

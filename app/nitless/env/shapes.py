@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from nitless.env.episode import MAX_STEPS, Observation, Reward
 from nitless.env.files.written import MAX_NAME
 from nitless.env.library import MAX_SEED
-from nitless.env.task import MAX_ISSUES, MAX_LINE, Issue
+from nitless.review.issue import MAX_ISSUES, SentIssue
 
 EpisodeId = Annotated[str, Field(min_length=1, max_length=255)]
 _OWN_EPISODE = "A name of your choice, for an episode that no other client shares."
@@ -30,13 +30,6 @@ class Start(BaseModel):
         if not isinstance(given, dict):
             return given
         return {name: value for name, value in given.items() if value != ""}
-
-
-class SentIssue(Issue):
-    """One fault, as a reviewer reports it."""
-
-    # JSON's `true` would otherwise pass for line 1.
-    line: int = Field(ge=1, le=MAX_LINE, strict=True, description="Counting from 1.")
 
 
 class Action(BaseModel):

@@ -1,58 +1,14 @@
-"""A task, its hidden key, and what a solver says of it. Lines are 1-based and inclusive."""
+"""A task and its hidden key. Lines are 1-based and inclusive."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Self
-
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from typing import Literal
 
 from nitless.finding import Category, Severity
-
-MAX_ISSUES = 1000
-MAX_LINE = 1_000_000
-MAX_DESCRIPTION = 2000
-MAX_SUGGESTION = 10_000
+from nitless.review.issue import Issue
 
 Difficulty = Literal["easy", "medium", "hard"]
-SeverityName = Literal["info", "warning", "error", "critical", "low", "medium", "high"]
-_SYNONYMS = {"info": Severity.LOW, "warning": Severity.MEDIUM, "error": Severity.HIGH}
-
-
-class Issue(BaseModel):
-    """One fault, as a reviewer reports it."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    line: int = Field(ge=1, le=MAX_LINE, description="Where the fault is, counting from 1.")
-    issue_type: Category
-    severity: SeverityName = "warning"
-    description: str = Field(max_length=MAX_DESCRIPTION, description="What is wrong.")
-    suggestion: str | None = Field(
-        default=None,
-        max_length=MAX_SUGGESTION,
-        description="The code to stand in place of the line. An empty string deletes the line.",
-    )
-    end_line: int | None = Field(
-        default=None,
-        ge=1,
-        le=MAX_LINE,
-        description="The last line that the suggestion replaces, if it replaces several.",
-    )
-
-    @model_validator(mode="after")
-    def _ends_after_its_start(self) -> Self:
-        if self.last_line < self.line:
-            raise ValueError("end_line is before line")
-        return self
-
-    @property
-    def last_line(self) -> int:
-        return self.end_line or self.line
-
-    @property
-    def level(self) -> Severity:
-        return _SYNONYMS.get(self.severity) or Severity(self.severity)
 
 
 @dataclass(frozen=True, kw_only=True)

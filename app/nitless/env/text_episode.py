@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nitless.env.episode import SOLVED, EpisodeOverError, Observation, Reward, Step
 from nitless.env.free_text import TextTask, fix_as_text, grade_text
-from nitless.env.task import Issue
+from nitless.review.issue import Issue
 
 _HOW_TO_ANSWER = """\
 Report each fault once, as an issue with `line`, `issue_type` (lint, bug or security), \

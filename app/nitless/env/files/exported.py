@@ -12,8 +12,9 @@ from nitless.env.files.written import MAX_NAME, Exercise
 from nitless.env.free_text import as_text_task
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
 from nitless.env.patching import patched
-from nitless.env.task import MAX_DESCRIPTION, MAX_SUGGESTION, Issue, Task
+from nitless.env.task import Task
 from nitless.outcomes.score import ADDRESSED, Score
+from nitless.review.issue import MAX_DESCRIPTION, MAX_SUGGESTION, Issue
 
 _LANGUAGES = {
     **dict.fromkeys(("py", "pyi"), "python"),

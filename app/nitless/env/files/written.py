@@ -7,8 +7,9 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 
 from nitless.env.free_text import TextTask, as_text_task
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
-from nitless.env.task import MAX_DESCRIPTION, MAX_SUGGESTION, Difficulty, Issue, Task
+from nitless.env.task import Difficulty, Task
 from nitless.errors import InputError
+from nitless.review.issue import MAX_DESCRIPTION, MAX_SUGGESTION, Issue
 
 MAX_NAME = 200
 MAX_PROBLEM = 10_000

@@ -11,8 +11,8 @@ from nitless.env.free_text import MAX_ANSWER, PARTS, TextTask, checked_action, g
 from nitless.env.gym.drawing import DataPath, DrawingEnv, Values, reset_needed
 from nitless.env.gym.spaces import Unicode
 from nitless.env.own_tasks import MAX_CODE
-from nitless.env.task import MAX_ISSUES
 from nitless.errors import InputError
+from nitless.review.issue import MAX_ISSUES
 
 Scorer = Callable[[TextTask, Mapping[str, Any]], float]
 _BETWEEN_ITEMS = "\n"

@@ -10,8 +10,8 @@ from gymnasium import spaces
 from gymnasium.vector import utils
 from pydantic import TypeAdapter, ValidationError
 
-from nitless.env.task import MAX_ISSUES, Issue
 from nitless.finding import Category
+from nitless.review.issue import MAX_ISSUES, Issue
 
 ISSUES = TypeAdapter(list[Issue])
 _MOST_BYTES_PER_CHARACTER = 4

@@ -8,8 +8,9 @@ from nitless.env.lint.kinds import BY_SYMBOL
 from nitless.env.lint.programs import clean_program
 from nitless.env.lint.slips import Program, Slip, Spoiler
 from nitless.env.probing.dice import Dice
-from nitless.env.task import Fault, Issue, Task
+from nitless.env.task import Fault, Task
 from nitless.finding import Category
+from nitless.review.issue import Issue
 
 NAME = "lint-fix"
 SUMMARY = "Find and fix what pylint reports: unused imports, naming, docstrings and spacing."

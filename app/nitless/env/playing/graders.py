@@ -8,10 +8,10 @@ from pathlib import Path
 from nitless.change.writing import revisions_of
 from nitless.config import Settings
 from nitless.env.playing.rounds import Answer, Turn
-from nitless.env.task import MAX_DESCRIPTION, MAX_ISSUES, MAX_SUGGESTION, Issue
 from nitless.errors import NitlessError, ToolError
 from nitless.finding import Finding
 from nitless.review import pipeline
+from nitless.review.issue import MAX_DESCRIPTION, MAX_ISSUES, MAX_SUGGESTION, Issue
 from nitless.review.settings import LoadedSettings
 
 _SUFFIXES = {"javascript": "js", "typescript": "ts", "shell": "sh"}

@@ -11,10 +11,10 @@ from nitless.agents.endpoint import Endpoint
 from nitless.agents.failures import ModelError
 from nitless.agents.prompt import Prompt, instructions, quoted, section
 from nitless.env.playing.rounds import Answer, Turn
-from nitless.env.task import MAX_ISSUES, Issue, SeverityName
 from nitless.env.validation import first_problem
 from nitless.errors import InputError, NitlessError, ToolError
 from nitless.finding import Category
+from nitless.review.issue import MAX_ISSUES, Issue, SeverityName
 from nitless.store.cache import Cache, Kind
 
 HUGGING_FACE = "https://router.huggingface.co/v1"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from nitless.env.episode import SOLVED, Observation, Step
 from nitless.env.playing.tables import Game, Table
-from nitless.env.task import Issue
 from nitless.errors import NitlessError
+from nitless.review.issue import Issue
 
 Answer = tuple[Issue, ...]
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from nitless.env.episode import Observation, Step
 from nitless.env.files.written import MAX_NAME
 from nitless.env.shapes import Action, Start, Stepped, Tasks
-from nitless.env.task import Issue
 from nitless.errors import InputError, ToolError
+from nitless.review.issue import Issue
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
 _PATIENCE_SECONDS = 120

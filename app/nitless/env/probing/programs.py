@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from nitless.env.probing.dice import Dice
 from nitless.env.probing.templates import Piece
-from nitless.env.task import Fault, Issue, Kind
+from nitless.env.task import Fault, Kind
 from nitless.finding import Category
+from nitless.review.issue import Issue
 
 FAULTS = (5, 6)
 _MODULES = (
