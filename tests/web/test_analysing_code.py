@@ -1,10 +1,13 @@
 """`POST /api/analyze` with code, and questions about what it finds."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from nitless.store.score_tables import Review
 from nitless_webhook.analyses import desk, reviewing
-from tests.app.service import rows
+from tests.app.service import on_both_databases, rows
 from tests.github.samples import BROKEN, CLEAN, EXPORT, FIXABLE, LOST_PAGE, refusal, undefined
 from tests.web.analysing import places
 
@@ -63,6 +66,9 @@ def test_bad_input_is_refused_with_its_cause(jobs):
         ({}, "exactly one"),
         ({"code": CLEAN, "diff": CLEAN}, "exactly one"),
         ({"code": " \n"}, "empty"),
+        ({"code": "\ufeff\ufeff"}, "empty"),
+        ({"code": "\ufeffhttps://github.example/acme/shop"}, "fetches nothing"),
+        ({"code": CLEAN, "filename": "a\nb.py"}, "`filename` holds a control character"),
         ({"code": "a\0b"}, "binary or UTF-16"),
         ({"code": "#" * 1_000_001}, "over 1,000,000 bytes"),
         ({"code": CLEAN, "language": "cobol"}, "use one of python"),
@@ -117,3 +123,26 @@ def test_the_cap_for_a_day_holds_and_no_user_gets_anothers_cache(jobs, scripted)
     result = jobs.review(code=CLEAN)
     assert (len(scripted.prompts()), result["complete"]) == (2, False)
     assert "cap for a day" in result["failures"][0]["reason"]
+
+
+@on_both_databases
+def test_questions_that_arrive_together_keep_to_the_limit(jobs, scripted, monkeypatch):
+    scripted.finds(LOST_PAGE)
+    job = jobs.ended(jobs.send(code=EXPORT, filename="export.py"))
+    monkeypatch.setattr(desk, "MOST_QUESTIONS", 1)
+    all_have_read, exchanges = threading.Barrier(3), desk.Desk.exchanges
+    monkeypatch.setattr(
+        desk.Desk, "exchanges", lambda *given: (exchanges(*given), all_have_read.wait(60))[0]
+    )
+    with ThreadPoolExecutor(3) as pool:
+        statuses = pool.map(lambda _: ask(jobs, job).status_code, range(3))
+    assert sorted(statuses) == [202, 429, 429]
+
+
+def test_a_removed_users_code_does_not_stay_in_an_administrators_question(jobs, scripted):
+    scripted.finds(LOST_PAGE)
+    job = jobs.ended(jobs.send(code=EXPORT, filename="export.py"))
+    jobs.client = jobs.web.client_for("ada", admin=True)
+    assert ask(jobs, job).status_code == 202
+    jobs.web.users.remove("vera")
+    assert jobs.client.get("/api/jobs").json()["total"] == 0

@@ -145,6 +145,9 @@ def test_a_bad_diff_is_refused_with_its_cause(jobs):
         ({"diff": good + diff_of("", CLEAN, "cart.py/x.py")}, "both a file and a folder"),
         ({"diff": good.replace("+1,2", "+999999999,2")}, "500,000 lines"),
         ({"diff": "".join(diff_of("", "x\n", f"{n}.py") for n in range(201))}, "limit of 200"),
+        ({"diff": f"{good}diff --git {'://' * 99} \n"}, "Line 7 of the diff names no file"),
+        ({"diff": f"{good}Binary files {'a and ' * 30}\n"}, "Line 7 of the diff names no file"),
+        ({"diff": f"{good}diff --git a://{' ' * 999}\n"}, "Line 7 of the diff names no file"),
         ({"diff": good, "files": {"cart.py": BROKEN}}, "does not fit `cart.py`"),
     ]:
         answer = jobs.send(**body)

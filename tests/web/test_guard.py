@@ -78,7 +78,7 @@ def test_each_user_has_a_rate_of_their_own(database, cheap_hashes):
         (b"", JSON, "The body is missing"),
         (b'{"username": "maya"}', JSON, "`password` is missing"),
         (b'{"username": 1, "password": "hunter2"}', JSON, "`username` is not valid"),
-        (b'{"username": "\\u0000", "password": "hunter2"}', JSON, "`username` is not valid"),
+        (b'{"username": "\\u0000", "password": "hunter2"}', JSON, "a control character"),
         (b'{"username": "a", "password": "hunter2\\ud800"}', JSON, "`password` is not valid"),
         (b'{"username": "a", "password": "hunter2"}', {}, "Content-Type: application/json"),
         (b"[" * 10_000, JSON, "body"),
@@ -112,6 +112,8 @@ def test_a_crash_keeps_its_details_to_the_log(web, monkeypatch):
     reply = web.stranger(raise_server_exceptions=False, headers={}).get("/login")
     assert reply.status_code == 500
     assert reply.json() == {"detail": "Nitless failed; the server's log has the details."}
+    assert "default-src 'none'" in reply.headers["content-security-policy"]
+    assert reply.headers["cache-control"] == "no-store"
 
 
 def test_the_reference_lists_every_route_and_shape_of_the_description(web):

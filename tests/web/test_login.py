@@ -11,6 +11,7 @@ from sqlalchemy import update
 from nitless.store.account_tables import Allowance, SignIn, User
 from nitless_webhook.access import sign_ins
 from nitless_webhook.access.guard import COOKIE
+from nitless_webhook.access.throttle import Limit
 from nitless_webhook.access.users import Users
 from nitless_webhook.database import Database
 from tests.app.service import on_both_databases, rows
@@ -148,6 +149,21 @@ def test_many_names_from_one_address_and_many_addresses_on_one_name_are_throttle
     assert [log_in(one, f"user{n}").status_code for n in range(31)] == [401] * 30 + [429]
     many = [web.stranger(client=(f"192.0.2.{n}", 1)) for n in range(51)]
     assert [log_in(each).status_code for each in many] == [401] * 50 + [429]
+
+
+def test_one_ipv6_network_counts_as_one_address_but_ipv4_through_it_does_not(web):
+    def guesses(form):
+        clients = (web.stranger(client=(form.format(n), 1)) for n in range(1, 7))
+        return [log_in(each).status_code for each in clients]
+
+    assert guesses("2001:db8::{}") == [401] * 5 + [429]
+    assert guesses("::ffff:192.0.2.{}") == [401] * 6
+
+
+def test_right_passwords_are_limited_too(web, maya, monkeypatch):
+    monkeypatch.setattr(sign_ins, "_ISSUED", Limit("logins", 2, 5))
+    assert [log_in(web.stranger()).status_code for _ in range(3)] == [200, 200, 429]
+    assert len(rows(web.database, SignIn)) == 2
 
 
 @on_both_databases

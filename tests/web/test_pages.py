@@ -7,6 +7,8 @@ import pytest
 
 from nitless.outcomes.ledger import Ledger
 from nitless.store.score_tables import ProjectKind
+from nitless_webhook.api.shapes import Window
+from nitless_webhook.dashboard import choices
 from tests.web import filling
 from tests.web.filling import FAILED, MUTED, SHOWCASE, SKIPPED
 from tests.web.reading import read
@@ -149,6 +151,32 @@ def test_paging_reaches_every_finding_once(database, admin):
     assert seen == [str(n) for n in range(23)]
     assert pages[-1].link("Previous").startswith("?offset=10#")
     assert read(admin, f"{path}?offset=900").link("Previous").startswith("?offset=13#")
+
+
+def test_a_link_to_a_finding_opens_the_page_that_has_it(database, admin):
+    ledger = filling.ledger_of(database, "acme/shop")
+    add_pull(ledger, 1, ["open"] * 12)
+
+    links = [each for each in read(admin, "/").links if "#finding-" in each]
+
+    assert len(links) == 5
+    for link in links:
+        assert f'id="{link.partition("#")[2]}"' in read(admin, link).html
+    last_page = read(admin, links[0])
+    assert "1 to 10 of 12" in read(admin, links[0].partition("?")[0] + last_page.link("Previous"))
+
+
+def test_a_repository_that_no_menu_has_room_for_is_named_and_can_be_found(admin, ids, monkeypatch):
+    monkeypatch.setattr(choices, "_MOST_IN_A_MENU", Window(2))
+
+    overview = read(admin, "/")
+
+    assert (f"acme/shop #{SHOWCASE}" in overview, "legacy (replay)" in overview) == (True, True)
+    found = read(admin, "/repositories?name=+SHOP")
+    assert ("acme/shop" in found, "acme/blog" in found) == (True, False)
+    assert "No repository's name has" in read(admin, "/repositories?name=%25")
+    links = read(admin, found.link("acme/shop")).links
+    assert {f"/?repository={ids.shop}", f"/operations?repository={ids.shop}"} <= set(links)
 
 
 def test_a_stored_address_that_is_not_the_webs_is_no_link(database, admin):

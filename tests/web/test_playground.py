@@ -2,10 +2,12 @@
 
 import html
 import os
+import re
 
 from tests.debug.support import MEAN
 from tests.github.samples import BROKEN, CLEAN
 from tests.web.analysing import diff_of
+from tests.web.reading import read
 
 RUNS_CODE = {"NITLESS_PLAYGROUND_RUNS_CODE": "1"}
 
@@ -72,3 +74,18 @@ def test_a_program_learns_nothing_of_the_server(jobs, sandbox, monkeypatch):
     assert "KeyError: 'SERVERS_OWN'" in page
     # At a desk, the loop would say which of the user's files and variables the program lacks.
     assert "It needs" not in page
+
+
+def test_a_long_review_is_paged_and_an_answer_keeps_its_lines_and_its_page(jobs, scripted):
+    location = jobs.post_form(text="".join(f"print(a{n})\n" for n in range(27))).headers["Location"]
+    jobs.work()
+    first = read(jobs.client, location)
+    last = read(jobs.client, first.link("Next"))
+    assert [each.html.count("<article") for each in (first, last)] == [25, 2]
+    assert ("27 findings" in last, 'name="finding" value="26"' in last.html) == (True, True)
+
+    scripted.replies["answer"] = {"answer": "Set it first:\r\n\n    a26 = <b>"}
+    asked = jobs.post_form(f"{location}/questions", finding=26, question="How?")
+    followed = re.search('data-source="(.*?)"', read(jobs.client, asked.headers["Location"]).html)
+    jobs.work()
+    assert "Set it first:\n\n    a26 = &lt;b&gt;" in read(jobs.client, followed[1]).html

@@ -51,6 +51,7 @@ def test_a_replay_in_the_same_store_shows_up_and_follows_its_window(web, databas
         assert history.replay("--count", count, **store).returncode == 0
         served = admin.get("statistics")
         seen.append((served["kind"], served["pulls"], admin.get("findings")["total"]))
+        assert served["reviews"] == count
     assert seen == [("replay", 2, 1), ("replay", 1, 0), ("replay", 2, 1)]
 
     [finding], [review] = (admin.items(x, pull=history.fault) for x in ("findings", "reviews"))

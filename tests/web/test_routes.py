@@ -48,11 +48,12 @@ class Walk:
         reviews = self.admin.get(f"/api/reviews?repository_id={self.filled.shop}&pull={SHOWCASE}")
         self._job = self.admin.post("/api/analyze", json={"repository": "acme/shop"}).json()["id"]
         self._failed = next(j.id for j in rows(web.database, Job) if j.state == JobState.FAILED)
+        [mute] = self.admin.get(f"/api/repositories/{self.filled.shop}/mutes").json()["items"]
         self._ids = {
             "repository_id": self.filled.shop,
             "review_id": reviews.json()["items"][0]["id"],
             "pull": SHOWCASE,
-            "mute_id": MUTED,
+            "mute_id": mute["id"],
         }
 
     def address(self, path):
@@ -63,7 +64,7 @@ class Walk:
         if method == "POST" and path.startswith("/api/"):
             body = {"json": {"repository": "acme/shop"} if path == "/api/analyze" else asked}
         elif method == "POST":
-            body = {"data": asked | {"csrf": client.csrf, "is_on": "true"}}
+            body = {"data": asked | {"csrf": client.csrf, "keep_on": "true"}}
         return client.request(method, self.address(path), params=query, **body)
 
 
@@ -131,6 +132,9 @@ def test_a_grant_lets_a_viewer_read_but_not_administer(web, walk):
         elif "{re" in path:
             assert walk.ask(viewer, method, path).status_code == 200, path
     assert contents(web.database) == before
+    # The same requests do work when they are allowed to.
+    switches = [(m, path) for m, path in routes(web.app) if "mutes" in path and m != "GET"]
+    assert sorted(walk.ask(walk.admin, *each).status_code for each in switches) == [204, 204, 303]
 
 
 def test_every_form_needs_its_token(web, walk):

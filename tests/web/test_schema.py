@@ -11,7 +11,7 @@ import pytest
 from nitless_webhook.access.users import Users
 from nitless_webhook.database import Database
 from tests.app.deployment import Deployment
-from tests.web.filling import MUTED, fill
+from tests.web.filling import fill
 from tests.web.site import PASSWORD
 
 CHECKS = (
@@ -21,20 +21,20 @@ CHECKS = (
 # Raise it for a deeper run.
 EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", "10")
 # So that some requests get past "not found".
-CONFIG = f"""
+CONFIG = """
 [dictionaries.ids]
 values = [1, 2, 3, 4, 5]
 [dictionaries.mutes]
-values = ["{MUTED}"]
+values = ["%(mute)s"]
 [parameters]
-repository_id = {{ dictionary = "ids", probability = 0.6 }}
-review_id = {{ dictionary = "ids", probability = 0.6 }}
-mute_id = {{ dictionary = "mutes", probability = 0.6 }}
+repository_id = { dictionary = "ids", probability = 0.6 }
+review_id = { dictionary = "ids", probability = 0.6 }
+mute_id = { dictionary = "mutes", probability = 0.6 }
 [[operations]]
 include-path-regex = "^/api/jobs/"
-parameters = {{ job_id = {{ dictionary = "jobs", probability = 0.6 }} }}
+parameters = { job_id = { dictionary = "jobs", probability = 0.6 } }
 [dictionaries.jobs]
-values = ["%s"]
+values = ["%(job)s"]
 """
 
 
@@ -46,19 +46,17 @@ def test_no_request_gets_a_500_or_a_reply_outside_the_schema(request, kind, tmp_
     with Deployment(tmp_path, environment, *services, workers=0) as site:
         url = site.environment.get("NITLESS_DATABASE_URL", f"sqlite:///{site.home}/nitless.db")
         database = Database(url)
-        fill(database)
+        shop = fill(database).shop
         Users(database).add("ada", PASSWORD, is_admin=True)
         database.engine.dispose()
         login = {"username": "ada", "password": PASSWORD}
         reply = httpx.post(f"{site.url}/api/auth/login", json=login, trust_env=False)
         bearer = f"Bearer {reply.json()['access_token']}"
-        job = httpx.post(
-            f"{site.url}/api/analyze",
-            json={"code": "print(total)\n"},
-            headers={"Authorization": bearer},
-            trust_env=False,
-        )
-        (tmp_path / "schemathesis.toml").write_text(CONFIG % job.json()["id"])
+        headers = {"Authorization": bearer}
+        with httpx.Client(base_url=f"{site.url}/api", headers=headers, trust_env=False) as api:
+            job = api.post("/analyze", json={"code": "print(total)\n"}).json()
+            [mute] = api.get(f"/repositories/{shop}/mutes").json()["items"]
+        (tmp_path / "schemathesis.toml").write_text(CONFIG % {"job": job["id"], "mute": mute["id"]})
         run = subprocess.run(
             [
                 *(

@@ -1,6 +1,8 @@
 """Every error as one sentence: JSON for a program, and a page for a browser."""
 
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from nitless.review.wording import printable
 from nitless_webhook.access.guard import is_api
+from nitless_webhook.access.headers import make_safe
 from nitless_webhook.dashboard.rendering import render
 from nitless_webhook.logs import about, log
 
@@ -35,6 +38,8 @@ def refuse(request: Request, error: Exception) -> Response:
     response.headers.update(refusal.headers or {})
     if status == HTTPStatus.UNAUTHORIZED and is_api(request):
         response.headers["WWW-Authenticate"] = "Bearer"
+    # A crash is answered outside all middleware.
+    make_safe(response.headers)
     return response
 
 
@@ -51,16 +56,23 @@ def _as_refusal(request: Request, error: Exception) -> HTTPException:
 
 
 def _first_mistake(error: RequestValidationError) -> str:
-    """It never quotes the value, which may be a password."""
     mistake = error.errors()[0]
     place, *path = mistake["loc"]
     if mistake["type"] == "json_invalid":
         return f"The body is not valid JSON (at character {path[0]})."
     if isinstance(error.body, bytes) and place == "body":
         return "Send the body as JSON, with `Content-Type: application/json`."
+    return explained(mistake, path, place)
+
+
+def explained(mistake: Mapping[str, Any], path: Sequence[object], place: str) -> str:
+    """One of pydantic's errors. It never quotes the value, which may be a password."""
+    reason = str(mistake["msg"]).removeprefix("Value error, ").rstrip(".")
     subject = f"`{'.'.join(map(str, path))}`" if path else f"The {place}"
     if mistake["type"] == "missing":
         return f"{subject} is missing."
     if mistake["type"] == "value_error" and not path:
-        return str(mistake["msg"]).removeprefix("Value error, ")
-    return f"{subject} is not valid: {mistake['msg'].removeprefix('Value error, ')}"
+        return f"{reason}."
+    if mistake["type"] == "string_pattern_mismatch" and r"[^\x00" in reason:
+        return f"{subject} holds a control character; remove it."
+    return f"{subject} is not valid: {reason}."

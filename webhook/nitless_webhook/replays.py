@@ -1,6 +1,5 @@
 """`nitless-server load-replay`: showing a replay that was made on another machine."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -26,7 +25,6 @@ from nitless.store.database import open_sqlite
 from nitless.store.score_tables import FindingRow, Project, ProjectKind, Review, ScoreRow, Subject
 from nitless.store.tables import Base
 from nitless_webhook.database import Database
-from nitless_webhook.settings import ServerSettings
 
 _TABLES = (Subject, ScoreRow, Review, FindingRow)
 _REMEDY = "give the nitless.db in the NITLESS_HOME of the machine that ran `nitless replay`"
@@ -44,8 +42,7 @@ def load_replay(
 ) -> None:
     """Show another machine's replays in the dashboard. Loading one again replaces it."""
     replays = _read(file)
-    url = ServerSettings.from_environment(os.environ).variables.database_url
-    database = Database(url)
+    database = Database.from_environment()
     if database.files and file.samefile(database.files[0]):
         raise InputError("That is this server's own database, whose replays it shows already.")
     with database.transaction() as session:

@@ -18,6 +18,11 @@ class Caller:
     csrf: str = field(default="", repr=False)
 
 
+def require_admin(caller: Caller) -> None:
+    if not caller.is_admin:
+        raise HTTPException(403, "Only an administrator may do this.")
+
+
 async def _signed_in(request: Request) -> Caller:
     caller: Caller = request.state.caller
     return caller
@@ -27,8 +32,7 @@ SignedIn = Annotated[Caller, Depends(_signed_in)]
 
 
 async def _admin(caller: SignedIn) -> Caller:
-    if not caller.is_admin:
-        raise HTTPException(403, "Only an administrator may do this.")
+    require_admin(caller)
     return caller
 
 

@@ -15,6 +15,13 @@ _HEADERS = {
 }
 
 
+def make_safe(headers: MutableHeaders) -> None:
+    for name, value in _HEADERS.items():
+        headers.setdefault(name, value)
+    # Only assets have a tag, by which an upgrade is noticed.
+    headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
+
+
 class SafeHeaders:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -22,11 +29,7 @@ class SafeHeaders:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-                # Only assets have a tag, by which an upgrade is noticed.
-                headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
+                make_safe(MutableHeaders(scope=message))
             await send(message)
 
         await self._app(scope, receive, send_with_headers)

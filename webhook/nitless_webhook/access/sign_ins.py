@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
+from ipaddress import IPv6Address, IPv6Network
 
 import jwt
 from fastapi import HTTPException, Request
@@ -26,6 +27,8 @@ _ALGORITHM = "HS256"
 _BY_BOTH = Limit("failed logins", 5, 5)
 _BY_ADDRESS = Limit("failed logins from one address", 30, 5)
 _BY_NAME = Limit("failed logins to one account", 50, 5)
+# Each costs a hash and a row. One that is refused stays counted as failed.
+_ISSUED = Limit("logins", 100, 5)
 # A hash takes 64 MB, and a flood of them must not take the threads that serve pages.
 _HASHING = ThreadPoolExecutor(2, "login")
 
@@ -43,7 +46,8 @@ class SignIns:
     async def start(self, name: str, password: str, request: Request) -> str:
         """A token. Raises a 401 or a 429."""
         name, address = normal_name(name), request.client.host if request.client else ""
-        limits = {_BY_BOTH: (name, address), _BY_ADDRESS: address, _BY_NAME: name}
+        source = _subscriber_of(address)
+        limits = {_BY_BOTH: (name, source), _BY_ADDRESS: source, _BY_NAME: name}
         user = await asyncio.to_thread(self._attempt, name, limits)
         known = user.password_hash if user else None
         is_right = await asyncio.wrap_future(_HASHING.submit(matches, password, known))
@@ -77,6 +81,7 @@ class SignIns:
         with self._database.transaction() as session:
             if not session.scalar(unchanged.with_for_update()):
                 return None
+            _ISSUED.spend(session, user.id)
             for limit, who in limits.items():
                 limit.refund(session, who)
             session.add(SignIn(id=id_, user_id=user.id, key=key, expires_at=now + self.seconds))
@@ -98,3 +103,12 @@ class SignIns:
             )
         csrf = hmac.digest(key.encode(), b"csrf", "sha256").hex()
         return Caller(user.id, user.name, user.is_admin, granted, id_, csrf)
+
+
+def _subscriber_of(address: str) -> str:
+    """One home or machine has a whole /64 of IPv6 addresses."""
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))

@@ -3,18 +3,17 @@
 import secrets
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from fastapi import HTTPException
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, undefer
 
 from nitless.errors import InputError
 from nitless.review.wording import count
 from nitless.store.analysis_tables import Analysis, AnalysisKind
 from nitless.store.app_tables import JobState, Repository
-from nitless.store.score_tables import Project, ProjectKind
+from nitless.store.score_tables import DAY, Project, ProjectKind
 from nitless_webhook.access.caller import Caller
 from nitless_webhook.access.throttle import Limit
 from nitless_webhook.analyses.submission import Question, Submission
@@ -26,6 +25,8 @@ from nitless_webhook.analyses.views import (
     Findings,
     Stored,
 )
+from nitless_webhook.api.shapes import Page, Window
+from nitless_webhook.records.listing import matching, moment, page, page_of_rows
 from nitless_webhook.records.scope import may_see
 from nitless_webhook.site import Site
 
@@ -52,7 +53,7 @@ class Desk:
     caller: Caller
 
     def submit(self, submission: Submission) -> AnalysisView:
-        job = Analysis(kind=submission.kind, expires_at=time.time() + KEPT_DAYS * 86_400)
+        job = Analysis(kind=submission.kind, expires_at=time.time() + KEPT_DAYS * DAY)
         try:
             job.title = (
                 self._locate(job, submission) if submission.repository else _title(submission)
@@ -72,8 +73,6 @@ class Desk:
             findings = count(len(review.findings), "finding")
             raise HTTPException(422, f"The job has {findings}, which are numbered from 0.")
         found, earlier = review.findings[index], self.exchanges(job_id)
-        if len(earlier) >= MOST_QUESTIONS:
-            raise HTTPException(429, f"The limit is {MOST_QUESTIONS} questions about one job.")
         thread = [("Nitless", f"{found.message} {found.explanation}")]
         for each in earlier:
             if each.finding == index and isinstance(reply := each.job.result, Answer):
@@ -100,21 +99,17 @@ class Desk:
         return None if is_question else Submission.model_validate_json(job.request)
 
     def exchanges(self, job_id: str) -> list[Exchange]:
-        query = select(Analysis).filter_by(parent_id=job_id, kind=AnalysisKind.QUESTION)
-        query = query.where(self._visible()).order_by(Analysis.created_at).options(undefer("*"))
+        query = select(Analysis).where(*self._questions(job_id)).options(undefer("*"))
+        query = query.order_by(Analysis.created_at)
         with self.site.database.reading() as session:
             asked = [(Asked.model_validate_json(j.request), j) for j in session.scalars(query)]
         return [Exchange(each.finding, each.thread[-1][1], _view(job)) for each, job in asked]
 
-    def jobs(
-        self, limit: int, offset: int = 0, only: ColumnElement[bool] | None = None
-    ) -> tuple[list[AnalysisSummary], int]:
-        """The newest first, and how many there are."""
-        where = (self._visible(), true() if only is None else only)
-        query = select(Analysis).where(*where).order_by(Analysis.created_at.desc(), Analysis.id)
+    def jobs(self, window: Window, *only: ColumnElement[bool]) -> Page[AnalysisSummary]:
+        where, newest_first = (self._visible(), *only), (Analysis.created_at.desc(), Analysis.id)
         with self.site.database.reading() as session:
-            rows = session.scalars(query.limit(limit).offset(offset))
-            return list(map(_summary, rows)), _count(session, *where)
+            rows, total = page_of_rows(session, Analysis, where, newest_first, window)
+        return page(map(_summary, rows), total, window)
 
     def _visible(self) -> ColumnElement[bool]:
         is_kept = Analysis.expires_at > time.time()
@@ -123,6 +118,9 @@ class Desk:
         projects = select(Project.id).where(may_see(self.caller))
         is_granted = Analysis.project_id.is_(None) | Analysis.project_id.in_(projects)
         return is_kept & is_granted & (Analysis.user_id == self.caller.id)
+
+    def _questions(self, job_id: str | None) -> list[ColumnElement[bool]]:
+        return [*matching(Analysis, parent_id=job_id, kind=AnalysisKind.QUESTION), self._visible()]
 
     def _row(self, job_id: str) -> Analysis:
         query = select(Analysis).filter_by(id=job_id).where(self._visible()).options(undefer("*"))
@@ -158,8 +156,12 @@ class Desk:
         job.request, job.result = request.model_dump_json(exclude_none=True), "{}"
         job.created_at = job.run_at = time.time()
         with self.site.database.transaction() as session:
-            # This locks the user's allowance, so the count below holds for requests made at once.
+            # This locks the user's allowance, so the counts below hold for requests made at once.
             _HOURLY.spend(session, self.caller.id)
+            if job.kind == AnalysisKind.QUESTION and (
+                _count(session, *self._questions(job.parent_id)) >= MOST_QUESTIONS
+            ):
+                raise HTTPException(429, f"The limit is {MOST_QUESTIONS} questions about one job.")
             own = Analysis.user_id == self.caller.id
             if _count(session, own, Analysis.state.in_(_PENDING)) >= _MOST_PENDING:
                 raise HTTPException(
@@ -197,9 +199,9 @@ def _summary(job: Analysis) -> AnalysisSummary:
         status=JobState(job.state),
         progress=job.note or "Working" if job.state == JobState.RUNNING else None,
         error=job.note if job.state == JobState.FAILED else None,
-        created_at=datetime.fromtimestamp(job.created_at, UTC),
-        ended_at=None if job.state in _PENDING else datetime.fromtimestamp(job.run_at, UTC),
-        expires_at=datetime.fromtimestamp(job.expires_at, UTC),
+        created_at=moment(job.created_at),
+        ended_at=None if job.state in _PENDING else moment(job.run_at),
+        expires_at=moment(job.expires_at),
     )
 
 

@@ -21,6 +21,8 @@ _HOW = "send it as `git diff` or `diff -u` gives it"
 _NOWHERE = "/dev/null"
 _PREFIX = re.compile(r"[abciow12]/")
 _STRAY_LINE = re.compile(r"\+|-(?!-- |- ?$)")
+# unidiff tries every way to split a file's header at these, which can take hours.
+_MOST_IN_A_HEADER = {"://": 2, " and ": 8, " ": 100}
 _HAD_CONTENT = re.compile(r"^index (?!0+\.|e69de29)", re.MULTILINE)
 
 
@@ -99,6 +101,11 @@ def read_patches(diff: str, originals: Mapping[str, str]) -> list[Patch]:
 def _parsed(diff: str) -> PatchSet:
     # Pasting trims the blank lines at the end, which may have been the last hunk's.
     lines = io.StringIO(diff + "\n" * _USUAL_CONTEXT, newline="\n").readlines()
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("diff --git ", "Binary file")) and any(
+            line.count(mark) > most for mark, most in _MOST_IN_A_HEADER.items()
+        ):
+            raise InputError(f"Line {number:,} of the diff names no file clearly; {_HOW}.")
     try:
         files = PatchSet(lines)
     except (UnidiffParseError, ValueError) as error:

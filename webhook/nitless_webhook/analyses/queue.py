@@ -88,5 +88,7 @@ class AnalysisQueue:
 
 
 def forget_user(session: Session, user_id: int) -> None:
-    session.execute(delete(Analysis).filter_by(user_id=user_id))
+    """An administrator's questions and repairs hold the user's code too."""
+    own = select(Analysis.id).filter_by(user_id=user_id)
+    session.execute(delete(Analysis).where(Analysis.id.in_(own) | Analysis.parent_id.in_(own)))
     session.execute(delete(CacheEntry).filter_by(scope=scope_key(cache_scope(user_id))))

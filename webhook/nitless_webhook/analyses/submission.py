@@ -10,7 +10,7 @@ from nitless.errors import InputError
 from nitless.store.analysis_tables import AnalysisKind
 from nitless_webhook.analyses.naming import check_distinct, safe_path
 from nitless_webhook.analyses.patches import MOST_FILES, Patch, read_patches
-from nitless_webhook.api.shapes import Id, Line
+from nitless_webhook.api.shapes import Id, Line, Text
 
 MOST_BYTES = limits.FILE_BYTES
 LONGEST_QUESTION = 2000
@@ -23,7 +23,7 @@ SUFFIXES = {
     "rust": "rs",
 }
 _OTHER_NAMES = {"bash": "shell", "golang": "go"} | {v: k for k, v in SUFFIXES.items()}
-_ADDRESS = re.compile(r"\s*([a-z][a-z+]*://|git@)\S*\s*", re.IGNORECASE)
+_ADDRESS = re.compile(r"[\s\ufeff]*([a-z][a-z+]*://|git@)\S*\s*", re.IGNORECASE)
 _NO_ADDRESS = (
     "Nitless fetches nothing from an address; send the `code` or `diff` itself, or `repository` as"
     " OWNER/NAME with any `pull_request` number."
@@ -33,10 +33,11 @@ _COMPANIONS = {"filename": "code", "language": "code", "files": "diff"}
 
 
 def _as_if_clean(text: str) -> str:
+    """What this gives is checked again when the job is read back, and must pass again."""
     if "\0" in text:
         raise ValueError("it holds a NUL, so it is binary or UTF-16; send text, as UTF-8.")
     # A form adds a CR to each line, even to one that has one.
-    text = re.sub(r"\r\r?\n", "\n", text.removeprefix("\ufeff"))
+    text = re.sub(r"\r\r?\n", "\n", text.lstrip("\ufeff"))
     text = text if text.endswith("\n") or not text else f"{text}\n"
     if len(text.encode()) > MOST_BYTES:
         raise ValueError(f"it is over {MOST_BYTES:,} bytes; split it.")
@@ -122,4 +123,4 @@ class Question(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     finding: int = Field(ge=0, description="Its place in the job's `findings`, from 0.")
-    question: str = Field(min_length=1, max_length=LONGEST_QUESTION, pattern=r"^[^\x00]*$")
+    question: Text = Field(min_length=1, max_length=LONGEST_QUESTION)

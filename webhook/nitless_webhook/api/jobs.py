@@ -21,8 +21,7 @@ def routes(site: Site) -> APIRouter:
     @router.get("/jobs")
     def list_jobs(caller: SignedIn, window: Paging) -> Page[AnalysisSummary]:
         """Your jobs, the newest first, without their results. An administrator gets everyone's."""
-        items, total = Desk(site, caller).jobs(window.limit, window.offset)
-        return Page(items=items, total=total, limit=window.limit, offset=window.offset)
+        return Desk(site, caller).jobs(window)
 
     @router.get("/jobs/{job_id}")
     def get_job(caller: SignedIn, job_id: Line) -> AnalysisView:

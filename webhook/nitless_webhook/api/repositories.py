@@ -1,6 +1,8 @@
 """`/api/repositories`."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 
 from nitless.store.score_tables import ProjectKind
 from nitless_webhook.access.caller import Admin, SignedIn
@@ -11,6 +13,7 @@ from nitless_webhook.records.listing import page_of_list
 from nitless_webhook.records.views import MuteView, RepositoryDetail, RepositoryView, RuleView
 from nitless_webhook.site import Site
 
+_Name = Annotated[Line, Query(description="Part of the name, in any case.")]
 _OVERRIDE = "/{repository_id}/mutes/{mute_id}/override"
 
 
@@ -19,10 +22,10 @@ def routes(site: Site) -> APIRouter:
 
     @router.get("")
     def list_repositories(
-        caller: SignedIn, window: Paging, kind: ProjectKind | None = None
+        caller: SignedIn, window: Paging, kind: ProjectKind | None = None, name: _Name = ""
     ) -> Page[RepositoryView]:
         """Those that you may see: the App's, their shadow-mode twins, and replays."""
-        return repositories.repositories(site, caller, window, kind)
+        return repositories.repositories(site, caller, window, kind, name)
 
     @router.get("/{repository_id}")
     def get_repository(caller: SignedIn, repository_id: Id) -> RepositoryDetail:

@@ -26,18 +26,14 @@ _FONT_SIZE = 19
 _UNWANTED = {"defs", "desc", "title"}
 
 
-def bucket_labels(figures: Statistics) -> list[str]:
-    return [_LABELS[figures.bucket].format(bucket.start) for bucket in figures.over_time]
-
-
 def outcomes_chart(figures: Statistics) -> Markup:
     counts = [[bucket.outcomes.get(name, 0) for bucket in figures.over_time] for name in SERIES]
-    return _stacked_bars(tuple(bucket_labels(figures)), tuple(map(tuple, counts)))
+    labels = tuple(_LABELS[figures.bucket].format(bucket.start) for bucket in figures.over_time)
+    return _stacked_bars(labels, tuple(map(tuple, counts)))
 
 
 @lru_cache(maxsize=64)
 def _stacked_bars(labels: Sequence[str], series: Sequence[Sequence[int]]) -> Markup:
-
     padding = max(0, _FEWEST_SLOTS - len(labels))
     every = math.ceil((len(labels) + padding) / _MOST_LABELS)
     named = range(len(labels) - 1, -1, -every)

@@ -42,10 +42,11 @@ class Period:
 
 
 def menu(
-    site: Site, caller: Caller, chosen: int | None, kind: ProjectKind | None = None
+    site: Site, caller: Caller, chosen: int | None, *kinds: ProjectKind
 ) -> list[RepositoryView]:
-    """The first repositories by name, and the chosen one even if it is not among them."""
-    listed = repositories.repositories(site, caller, _MOST_IN_A_MENU, kind).items
+    """The first of each kind by name, and the chosen one even if it is not among them."""
+    pages = (repositories.repositories(site, caller, _MOST_IN_A_MENU, kind) for kind in kinds)
+    listed = [each for page in pages for each in page.items]
     if chosen and all(each.id != chosen for each in listed):
         listed.append(repositories.repository(site, caller, chosen))
     return listed

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 
+from markupsafe import Markup
+
 from nitless.outcomes.score import Outcome
 from nitless.outcomes.statistics import duration
 from nitless.replay.wording import OUTCOME_NAMES
@@ -30,6 +32,12 @@ def _moment(time: datetime) -> str:
 
 def _short_time(seconds: float) -> str:
     return f"{seconds:.1f} seconds" if seconds < 10 else duration(seconds)
+
+
+def _passage(text: str) -> Markup:
+    """Prose that keeps its lines and their indentation."""
+    lines = Markup("\n").join(prose(line.removesuffix("\r")) for line in text.split("\n"))
+    return Markup('<span class="passage">%s</span>') % lines
 
 
 def outcome_name(outcome: Outcome, kind: ProjectKind) -> str:
@@ -62,6 +70,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "number": _number,
     "outcome_name": outcome_name,
     "outcomes_chart": outcomes_chart,
+    "passage": _passage,
     "patch_rows": patch_rows,
     "percent": _percent,
     "printable": printable,

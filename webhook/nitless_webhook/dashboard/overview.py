@@ -11,6 +11,7 @@ from nitless_webhook.api.shapes import Window
 from nitless_webhook.dashboard.choices import Days, Period, menu
 from nitless_webhook.dashboard.rendering import render
 from nitless_webhook.records import figures, findings
+from nitless_webhook.records.listing import projects_by_id
 from nitless_webhook.records.scope import leading_kind
 from nitless_webhook.records.views import RepositoryView
 from nitless_webhook.site import Site
@@ -32,7 +33,7 @@ def routes(site: Site) -> APIRouter:
         request: Request, caller: SignedIn, repository: _KindOrId = "", days: Days = None
     ) -> Response:
         asked = int(repository) if repository.isdigit() else None
-        if not (listed := menu(site, caller, asked)):
+        if not (listed := menu(site, caller, asked, *ProjectKind)):
             return render(request, "overview.html", figures=None)
         if asked:
             kind = next(each.kind for each in listed if each.id == asked)
@@ -42,17 +43,20 @@ def routes(site: Site) -> APIRouter:
         shown = [each for each in listed if each.kind == kind and asked in (None, each.id)]
         only = shown[0] if len(shown) == 1 else None
         period = Period(days, kind)
+        latest = findings.findings(
+            site, caller, _LATEST, asked, kind, days=period.days, withheld=False
+        ).items
+        with site.database.reading() as session:
+            projects = projects_by_id(session, (each.repository_id for each in latest))
         return render(
             request,
             "overview.html",
             figures=figures.statistics(site, caller, asked, kind, period.days),
-            latest=findings.findings(
-                site, caller, _LATEST, asked, kind, days=period.days, withheld=False
-            ).items,
+            latest=latest,
             options=_options(listed, kind),
             chosen=only.id if only else kind,
             only=only,
-            names={each.id: each.name for each in shown},
+            names={id_: each.name for id_, each in projects.items()},
             period=period,
         )
 

@@ -12,12 +12,17 @@ from nitless.store.analysis_tables import Analysis, AnalysisKind
 from nitless_webhook.access.caller import SignedIn
 from nitless_webhook.analyses.desk import KEPT_DAYS, MOST_QUESTIONS, Desk
 from nitless_webhook.analyses.submission import LONGEST_QUESTION, MOST_BYTES, Question
-from nitless_webhook.analyses.views import Repair
+from nitless_webhook.analyses.views import Findings, Repair
+from nitless_webhook.api.shapes import Window
+from nitless_webhook.dashboard.choices import Offset
 from nitless_webhook.dashboard.playground_form import Draft, Filled
 from nitless_webhook.dashboard.rendering import render
+from nitless_webhook.records.listing import page_of_list
 from nitless_webhook.site import Site
 
-_RECENT = 10
+_RECENT = Window(10)
+# Highlighting is most of a run's page's cost, and the page is polled while a question waits.
+_FINDINGS = 25
 
 
 def routes(site: Site) -> APIRouter:
@@ -41,23 +46,25 @@ def routes(site: Site) -> APIRouter:
             return _form(request, desk, draft, refusal)
 
     @router.get("/{job_id}")
-    def run(request: Request, caller: SignedIn, job_id: str) -> Response:
-        return _run(request, Desk(site, caller), job_id)
+    def run(
+        request: Request, caller: SignedIn, job_id: str, offset: Offset = 0, withheld: Offset = 0
+    ) -> Response:
+        return _run(request, Desk(site, caller), job_id, offset, withheld)
 
     @router.post("/{job_id}/questions")
     def ask(
         request: Request,
         caller: SignedIn,
         job_id: str,
-        finding: Annotated[int, Form(ge=0)],
+        finding: Annotated[Offset, Form()],
         question: Annotated[str, Form()] = "",
     ) -> Response:
-        desk = Desk(site, caller)
+        desk, offset = Desk(site, caller), finding - finding % _FINDINGS
         try:
             desk.ask(job_id, _question(finding, question))
         except HTTPException as refusal:
-            return _run(request, desk, job_id, refusal, (finding, question))
-        return _to(f"{job_id}#questions-{finding}")
+            return _run(request, desk, job_id, offset, 0, refusal, (finding, question))
+        return _to(f"{job_id}?offset={offset}#questions-{finding}")
 
     @router.post("/{job_id}/repair")
     def repair(caller: SignedIn, job_id: str) -> Response:
@@ -96,7 +103,7 @@ def _form(
         refusal.status_code if refusal else 200,
         draft=draft,
         refusal=refusal and refusal.detail,
-        recent=desk.jobs(_RECENT, only=is_own_run)[0],
+        recent=desk.jobs(_RECENT, is_own_run).items,
         most_bytes=MOST_BYTES,
         kept_days=KEPT_DAYS,
     )
@@ -106,18 +113,24 @@ def _run(
     request: Request,
     desk: Desk,
     job_id: str,
+    offset: int,
+    withheld: int,
     refusal: HTTPException | None = None,
     unsent: tuple[int, str] = (-1, ""),
 ) -> Response:
     job = desk.job(job_id)
     if job.kind == AnalysisKind.QUESTION:
         return _to(job.parent_id or "")
-    exchanges = desk.exchanges(job_id)
+    exchanges, review = desk.exchanges(job_id), job.result
+    lists = (review.findings, review.withheld) if isinstance(review, Findings) else ([], [])
     return render(
         request,
         "playground_repair.html" if job.kind == AnalysisKind.DEBUG else "playground_review.html",
         refusal.status_code if refusal else 200,
         job=job,
+        address=f"/playground/{job.id}?offset={offset}",
+        shown=page_of_list(lists[0], Window(_FINDINGS, offset)),
+        withheld=page_of_list(lists[1], Window(_FINDINGS, withheld)),
         exchanges=exchanges,
         pending=[each for each in (job, *(e.job for e in exchanges)) if not each.has_ended],
         may_ask_more=len(exchanges) < MOST_QUESTIONS,

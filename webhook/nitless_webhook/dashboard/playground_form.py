@@ -8,6 +8,7 @@ from fastapi import File, Form, HTTPException, UploadFile
 from pydantic import ValidationError
 
 from nitless_webhook.analyses.submission import MOST_BYTES, Submission
+from nitless_webhook.refusals import explained
 
 DIFF = "diff"
 _STARTS_AS_A_DIFF = re.compile(
@@ -107,9 +108,7 @@ class Filled:
             )
         except ValidationError as error:
             mistake = error.errors()[0]
-            reason = mistake["msg"].removeprefix("Value error, ").rstrip(".")
-            subject = f"The `{mistake['loc'][0]}` is not valid: " if mistake["loc"] else ""
-            raise HTTPException(422, f"{subject}{reason}.") from error
+            raise HTTPException(422, explained(mistake, mistake["loc"], "form")) from error
 
 
 def _text_of(upload: UploadFile) -> str:

@@ -26,7 +26,8 @@ def routes(site: Site) -> APIRouter:
         caller: SignedIn,
         repository_id: Id,
         pull: Line,
-        offset: Offset = 0,
+        offset: Offset | None = None,
+        finding: int | None = None,
         withheld: Offset = 0,
         reviews: Offset = 0,
     ) -> Response:
@@ -37,12 +38,13 @@ def routes(site: Site) -> APIRouter:
         own = reviews_of(site, caller, Window(_ROWS, reviews), repository_id, pull)
         if is_shadowed and not own.total:
             return RedirectResponse(f"/repositories/{shadow_id}/pulls/{pull}", 303)
+        window, sought = Window(_FINDINGS, offset or 0), finding if offset is None else None
         return render(
             request,
             "pull.html",
             repository=repository,
             pull=pulls.pull(*subject),
-            shown=findings.of_pull(*subject, Window(_FINDINGS, offset), withheld=False),
+            shown=findings.of_pull(*subject, window, withheld=False, sought=sought),
             withheld=findings.of_pull(*subject, Window(_ROWS, withheld), withheld=True),
             reviews=own,
             is_shadowed=is_shadowed,

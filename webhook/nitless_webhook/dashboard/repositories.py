@@ -24,9 +24,11 @@ def routes(site: Site) -> APIRouter:
     router = APIRouter(prefix="/repositories")
 
     @router.get("")
-    def listing(request: Request, caller: SignedIn, offset: Offset = 0) -> Response:
-        page = repositories.repositories(site, caller, Window(offset=offset))
-        return render(request, "repositories.html", page=page)
+    def listing(
+        request: Request, caller: SignedIn, name: Line = "", offset: Offset = 0
+    ) -> Response:
+        page = repositories.repositories(site, caller, Window(offset=offset), name=name)
+        return render(request, "repositories.html", page=page, name=name)
 
     @router.get("/{repository_id}")
     def summary(

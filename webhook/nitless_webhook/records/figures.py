@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, case, func, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, exists, func, select
 from sqlalchemy.orm import Session
 
 from nitless.outcomes.statistics import Sums, Tally
@@ -27,6 +27,10 @@ _SUMS: tuple[SQLColumnExpression[Any], ...] = (
     func.coalesce(func.sum(ScoreRow.commented), 0),
     func.coalesce(func.sum(ScoreRow.background), 0),
 )
+# A replay keeps the reviews of changes that have left its window, in case they come back.
+_IS_IN_WINDOW = exists().where(
+    Subject.project_id == Review.project_id, Subject.subject == Review.subject
+)
 
 
 def statistics(
@@ -41,11 +45,12 @@ def statistics(
         scope = Scope.of(session, caller, repository_id, kind, days)
         sums, by_day = _sums_by_day(session, scope)
         to_fix = _median(session, scope, ScoreRow, ScoreRow.seconds_to_fix)
+        counted = [_IS_IN_WINDOW] if scope.kind == ProjectKind.REPLAY else []
         is_reviewed = scope.holds(Review.project_id, Review.created_at)
         reviews, tokens = session.execute(
-            select(func.count(), func.sum(Review.tokens)).where(is_reviewed)
+            select(func.count(), func.sum(Review.tokens)).where(is_reviewed, *counted)
         ).one()
-        review_seconds = _median(session, scope, Review, Review.seconds, reviews)
+        review_seconds = _median(session, scope, Review, Review.seconds, reviews, *counted)
         pulls, comments, silent = session.execute(
             select(
                 func.count(),
@@ -109,9 +114,10 @@ def _median(
     table: type[Review] | type[ScoreRow],
     column: SQLColumnExpression[Any],
     count: int | None = None,
+    *only: ColumnElement[bool],
 ) -> float | None:
     """It walks the index on `column`, as sorting takes several times longer."""
-    where = scope.holds(table.project_id + 0, table.created_at + 0) & (column >= 0)
+    where = and_(scope.holds(table.project_id + 0, table.created_at + 0), column >= 0, *only)
     count = session.scalar(select(func.count()).where(where)) if count is None else count
     if not count:
         return None

@@ -60,9 +60,18 @@ def findings(
 
 
 def of_pull(
-    site: Site, caller: Caller, repository_id: int, pull: str, window: Window, withheld: bool
+    site: Site,
+    caller: Caller,
+    repository_id: int,
+    pull: str,
+    window: Window,
+    withheld: bool,
+    sought: int | None = None,
 ) -> Page[FindingView]:
-    """Each once. One that became a comment counts as shown, even if it was withheld later."""
+    """Each once. One that became a comment counts as shown, even if it was withheld later.
+
+    The window moves to the page that has the finding whose id is `sought`.
+    """
     with site.database.reading() as session:
         own = {"project_id": visible(session, caller, repository_id).id, "subject": pull}
         query = select(
@@ -73,6 +82,8 @@ def of_pull(
         # Comments first.
         latest.sort(key=lambda each: (each.position is None, each.position))
         ids = [s.id for s in latest if bool(s.withheld and s.position is None) == withheld]
+        if sought in ids:
+            window = Window(window.limit, ids.index(sought) // window.limit * window.limit)
         positions = () if withheld else session.scalars(select(ScoreRow.position).filter_by(**own))
         alone = sorted(set(positions) - {each.position for each in latest})
         end = window.offset + window.limit

@@ -8,8 +8,8 @@ from nitless.outcomes.ledger import Ledger
 from nitless.outcomes.mutes import Mute, mutes_of
 from nitless.store.score_tables import ProjectKind
 from nitless.store.text import storable_data
-from nitless_webhook.access.caller import Caller
-from nitless_webhook.records.scope import require_admin, visible
+from nitless_webhook.access.caller import Caller, require_admin
+from nitless_webhook.records.scope import visible
 from nitless_webhook.records.views import MuteView
 from nitless_webhook.site import Site
 

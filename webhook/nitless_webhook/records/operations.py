@@ -10,12 +10,12 @@ from sqlalchemy.orm import Session, defer
 
 from nitless.store.app_tables import Delivery, Job, JobKind, JobState, MissingDelivery
 from nitless.store.score_tables import Project, ProjectKind
-from nitless_webhook.access.caller import Caller
+from nitless_webhook.access.caller import Caller, require_admin
 from nitless_webhook.api.shapes import Page, Window
 from nitless_webhook.jobs import Queue
 from nitless_webhook.receiver.intake import HANDLED
 from nitless_webhook.records.listing import matching, moment, page, page_of_rows
-from nitless_webhook.records.scope import require_admin, visible
+from nitless_webhook.records.scope import visible
 from nitless_webhook.records.views import DeliveryView, JobStatus, JobView, QueueView
 from nitless_webhook.site import Site
 

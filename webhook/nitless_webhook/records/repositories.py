@@ -22,10 +22,11 @@ _ORDER = (
 
 
 def repositories(
-    site: Site, caller: Caller, window: Window, kind: ProjectKind | None = None
+    site: Site, caller: Caller, window: Window, kind: ProjectKind | None = None, name: str = ""
 ) -> Page[RepositoryView]:
     with site.database.reading() as session:
         where = [Scope.of(session, caller, kind=kind).is_included]
+        where += [Project.name.icontains(name.strip(), autoescape=True)] if name else []
         projects, total = page_of_rows(session, Project, where, _ORDER, window)
         return page(_views(site, session, projects), total, window)
 

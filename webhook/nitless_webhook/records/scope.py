@@ -42,11 +42,6 @@ def visible(session: Session, caller: Caller, repository_id: int) -> Project:
     raise HTTPException(404, f"There is no repository {repository_id} that you may see.")
 
 
-def require_admin(caller: Caller) -> None:
-    if not caller.is_admin:
-        raise HTTPException(403, "Only an administrator may do this.")
-
-
 @dataclass(frozen=True)
 class Scope:
     """The projects and the period that a query is about."""
