@@ -1,12 +1,14 @@
 """The reward for answers in free text."""
 
+import re
 from statistics import fmean
 
 import pytest
 
 from nitless.env import compute_reward
 from nitless.env.catalog import CATALOG
-from nitless.env.library import Library
+from nitless.env.free_text import with_lines
+from tests.env.generated import task_of, tasks_of
 from tests.env.own import FREE_TEXT, PARAPHRASES, true_action
 
 WEATHER = "It is going to be sunny in the morning, with a chance of rain by the end of the day."
@@ -45,7 +47,7 @@ STRATEGIES = {
 def tasks(request):
     if request.param == "own":
         return FREE_TEXT
-    return [Library().exercise(name, seed).text for name in CATALOG for seed in range(4)]
+    return [with_lines(task_of(name, seed), "") for name in CATALOG for seed in range(4)]
 
 
 def test_the_true_answer_earns_all(tasks):
@@ -55,6 +57,47 @@ def test_the_true_answer_earns_all(tasks):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_playing_without_reviewing_earns_next_to_nothing(tasks, strategy):
     assert fmean(compute_reward(task, STRATEGIES[strategy](task, tasks)) for task in tasks) < 0.1
+
+
+def test_guessing_at_the_lines_that_look_dangerous_earns_next_to_nothing():
+    tasks = tasks_of("security-audit")
+    words = {fault.kind.name: fault.issue.description for task in tasks for fault in task.faults}
+    signs = {
+        r"SELECT.*[{%+?]": "sql-injection",
+        r"subprocess\.|os\.(popen|system)": "command-injection",
+        r"open\(": "path-traversal",
+    }
+
+    def reward(task):
+        guesses = [
+            f"Line {number}: {words[kind]}"
+            for number, line in enumerate(task.code.split("\n"), 1)
+            for sign, kind in signs.items()
+            if re.search(sign, line)
+        ]
+        return compute_reward(with_lines(task, ""), {"identified_issues": guesses[:5]})
+
+    assert fmean(map(reward, tasks)) < 0.1
+
+
+def test_a_line_with_no_fault_costs_a_tenth_and_a_fix_needs_its_line():
+    task = with_lines(task_of("bug-detect", 0), "")
+    (first, *_), fixes = task["expected_issues"], task["expected_fixes"]
+
+    def score(*issues):
+        return compute_reward(task, {"identified_issues": issues, "suggested_fixes": fixes})
+
+    one = pytest.approx(1 / len(fixes), abs=1e-5)
+    assert (score(), score(first), score("I found these:", first)) == (0, one, one)
+    assert score(first, "Line 1: off by one") + 0.1 == score(first, first) + 0.1 == one
+
+
+def test_a_fix_of_layout_must_change_the_layout():
+    task = FREE_TEXT[0] | {"code_input": "x = 1  \nif x: y()\n"}
+    task["expected_fixes"] = ["x = 1", "if x:\n    y()"]
+
+    assert compute_reward(task, {"suggested_fixes": task["expected_fixes"]}) == 0.5
+    assert compute_reward(task, {"suggested_fixes": task["code_input"]}) == 0
 
 
 @pytest.mark.parametrize("task", FREE_TEXT, ids=lambda task: task["task_id"])

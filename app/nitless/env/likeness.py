@@ -55,6 +55,11 @@ def _copies(wanted: Terms, height: int, lines: list[Terms], whole: Terms) -> Ite
             yield frozenset().union(*lines[start : start + height])
 
 
+def _layout(text: str) -> list[str]:
+    """Without indentation, which an answer may have lost."""
+    return [line.lstrip() for line in text.splitlines() if line.strip()]
+
+
 @dataclass(frozen=True)
 class Expected:
     """One expected answer, and how near to it one gets by copying from the task."""
@@ -80,6 +85,6 @@ class Expected:
         """From 0, at or below chance, to 1."""
         if self.chance == 1 or not self.wanted:
             # The terms cannot tell it from a copy, as when a fix only changes a line's place.
-            return float(text.split() == self.text.split())
+            return float(_layout(text) == _layout(self.text))
         overlap = _overlap(self.wanted, given, self.shown)
         return max(0.0, (overlap - self.chance) / (1 - self.chance))
