@@ -1,10 +1,11 @@
 import pytest
 
+from nitless.env import own_tasks
 from nitless.env.own_tasks import own_task
 from nitless.env.patching import patched
 from nitless.env.reward import grade
 from nitless.env.task import Checking, Patch
-from nitless.errors import InputError
+from nitless.errors import InputError, ToolError
 from nitless.review.issue import Issue
 
 CODE = """\
@@ -68,6 +69,31 @@ def test_another_fix_must_silence_the_graders_and_lose_nothing():
     patches = [Patch(own.faults[0], patched(own, but(EVAL, suggestion=fix))) for fix in verdicts]
     patches.append(Patch(own.faults[1], patched(own, but(SKIP, suggestion="return sum(rows)"))))
     assert own.check_fixes(own, patches).passed == (*verdicts.values(), False)
+
+
+def test_a_lint_fix_may_remove_no_more_than_the_known_one():
+    unused = Issue(line=2, issue_type="lint", description="Unused", suggestion="job.run()")
+    own = task("def start(job):\n    done = job.run()\n    return job\n", [unused])
+    fixes = ("_ = job.run()", "pass", "")
+    patches = [Patch(own.faults[0], patched(own, but(unused, suggestion=fix))) for fix in fixes]
+    assert own.check_fixes(own, patches).passed == (True, False, False)
+
+
+def test_a_fix_that_breaks_a_grader_fails_alone():
+    own = task()
+    fixes = (f"limit = int(text){' + 1' * 900}", f"limit = eval(text) + 0x{'f' * 5000}")
+    codes = [patched(own, but(EVAL, suggestion=fix)) for fix in (*fixes, "limit = int(text)")]
+    checked = own.check_fixes(own, [Patch(own.faults[0], code) for code in codes])
+    assert checked.passed == (False, False, True)
+
+
+def test_graders_that_fail_by_themselves_are_not_blamed_on_the_fix(monkeypatch):
+    def broken(_programs):
+        raise ToolError("out of order")
+
+    monkeypatch.setattr(own_tasks, "regrade", broken)
+    with pytest.raises(ToolError):
+        grade(task(), [but(EVAL, suggestion="limit = int(text)")])
 
 
 def test_another_language_has_only_its_known_fix():

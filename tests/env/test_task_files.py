@@ -57,6 +57,10 @@ def test_a_file_gives_the_same_tasks_however_it_was_saved(tmp_path, loading, lay
         ({"code": "x", "expected_issues": "a"}, "task_id: Field required"),
         (BY_LINE | {"expected_issues": [ISSUE | {"line": 0}]}, r"expected_issues\[0\].line"),
         (BY_LINE | {"expected_issues": [ISSUE | {"line": 9}]}, "expected_issues: .* line 9"),
+        (
+            BY_LINE | {"expected_issues": [ISSUE | {"suggestion": "Stop one item sooner"}]},
+            r"expected_issues\[0\].suggestion: .* does not parse",
+        ),
         (BY_LINE | {"expected_fixes": ["a"]}, "expected_fixes: .* `suggestion`"),
         (FREE_TEXT[1], "task_id: 'total' is already used on line 1"),
         ({"outcome": "fixed", "version": 2}, "fingerprint: Field required"),

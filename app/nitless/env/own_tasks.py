@@ -8,13 +8,14 @@ from itertools import zip_longest
 from nitless.env.patching import parsed, patched
 from nitless.env.regrading import Seen, regrade
 from nitless.env.task import Checked, Checking, Difficulty, Fault, Patch, Task
-from nitless.errors import InputError
+from nitless.errors import InputError, ToolError
 from nitless.finding import Category
 from nitless.outcomes.tokens import tokens
 from nitless.review.issue import Issue
 
 MAX_CODE = 200_000
 MAX_FAULTS = 100
+_SIZES = ("statements", "calls")
 
 
 def own_task(
@@ -62,13 +63,25 @@ def _check_statically(task: Task, patches: Sequence[Patch]) -> Checked:
     passed = {patch for patch in patches if _is_known_fix(task, patch)}
     doubtful = [patch for patch in patches if patch not in passed and _may_be_a_fix(task, patch)]
     if doubtful:
-        before, *afters = regrade([task.code, *(patch.code for patch in doubtful)])
+        seen = _regraded(task, list(dict.fromkeys(patch.code for patch in doubtful)))
         passed.update(
             patch
-            for patch, after in zip(doubtful, afters, strict=True)
-            if _removes(patch.fault, before, after)
+            for patch in doubtful
+            if patch.code in seen and _removes(patch.fault, seen[task.code], seen[patch.code])
         )
     return Checked(tuple(patch in passed for patch in patches), Checking.STATIC)
+
+
+def _regraded(task: Task, programs: Sequence[str]) -> dict[str, list[Seen]]:
+    """With the task's own code. A program that breaks a grader is left out, and is no fix."""
+    try:
+        return dict(zip((task.code, *programs), regrade([task.code, *programs]), strict=True))
+    except ToolError:
+        if not programs:
+            raise
+    if not (half := len(programs) // 2):
+        return _regraded(task, [])
+    return _regraded(task, programs[:half]) | _regraded(task, programs[half:])
 
 
 def _is_known_fix(task: Task, patch: Patch) -> bool:
@@ -83,18 +96,27 @@ def _is_known_fix(task: Task, patch: Patch) -> bool:
 
 def _meaning(task: Task, code: str) -> object:
     tree = parsed(code) if task.language == "python" else None
-    return ast.dump(tree) if tree else tokens(code)
+    try:
+        return ast.dump(tree) if tree else tokens(code)
+    except (RecursionError, ValueError):
+        # It is too deep, or has a number too long to print.
+        return tokens(code)
 
 
 def _may_be_a_fix(task: Task, patch: Patch) -> bool:
     """Graders also fall silent about code that was deleted, or replaced by a stub."""
     old, new = parsed(task.code), parsed(patch.code)
-    if task.language != "python" or not old or not new or ast.dump(old) == ast.dump(new):
+    if task.language != "python" or not old or not new:
+        return False
+    if _meaning(task, task.code) == _meaning(task, patch.code):
         return False
     was, now = _substance(old), _substance(new)
     if patch.fault.category == Category.LINT:
-        # Dead code is what most lint is about, so the flagged statement itself may go.
-        return now["statements"] >= was["statements"] - 1 and now["calls"] >= was["calls"] - 1
+        # Dead code is what most lint is about, so what the known fix removes may go or, with none,
+        # the flagged statement.
+        known = (code := patched(task, patch.fault.issue)) and parsed(code)
+        least = was & _substance(known) if known else was - Counter(_SIZES)
+        return all(now[size] >= least[size] for size in _SIZES)
     del was["calls"]
     return now >= was and _placeholders(new) <= _placeholders(old)
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 
 from nitless.env.free_text import TextTask, as_text_task
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
+from nitless.env.patching import patched
 from nitless.env.task import Difficulty, Task
 from nitless.errors import InputError
 from nitless.review.issue import MAX_DESCRIPTION, MAX_SUGGESTION, Issue
@@ -112,4 +113,11 @@ def _by_line(given: _ByLine) -> Exercise:
         )
     except InputError as error:
         raise InputError(f"expected_issues: {error}") from None
+    for index, issue in enumerate(task.answer):
+        # No answer could match it, so the task could not be solved.
+        if issue.suggestion is not None and patched(task, issue) is None:
+            raise InputError(
+                f"expected_issues[{index}].suggestion: in place of line {issue.line}, it does not"
+                " parse, changes no code or only silences a tool. Give code, or leave it out."
+            )
     return Exercise(as_text_task(task, given.repository_id), task)
