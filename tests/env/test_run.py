@@ -6,7 +6,10 @@ import socket
 import pytest
 
 from nitless.agents.endpoint import OPENAI
+from nitless.env.library import Library
+from nitless.env.playing.graders import ask_graders
 from nitless.env.playing.model import HUGGING_FACE, ModelPlayer
+from nitless.env.playing.rounds import Turn
 from tests.cli.support import nitless, refusal
 from tests.env.own import BY_LINE, ISSUE, VAGUE, task_file
 from tests.env.serving import server  # noqa: F401
@@ -120,6 +123,14 @@ def test_a_server_that_is_down_still_gets_an_end(tmp_path):
 
     assert (done.returncode, lines(done)[-1][:19]) == (3, "[END] success=false")
     assert "check --url" in done.stderr
+
+
+@pytest.mark.parametrize("language", ["go", "c++"])
+def test_the_graders_do_not_take_another_language_for_python(language):
+    seen = Library().episode("bug-detect", 0, 1).observation
+    seen = seen.model_copy(update={"code": "func main() {\n}\n", "language": language})
+
+    assert ask_graders([Turn(seen, None)]) == [()]
 
 
 def test_the_graders_play_when_there_is_no_model(tmp_path):

@@ -3,25 +3,18 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import Field
 
 from nitless.env.files.written import MAX_NAME, Exercise
 from nitless.env.free_text import as_text_task
+from nitless.env.languages import language_of
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
 from nitless.env.patching import patched
 from nitless.env.task import Task
 from nitless.outcomes.score import ADDRESSED, Score
 from nitless.review.issue import MAX_DESCRIPTION, MAX_SUGGESTION, Issue
-
-_LANGUAGES = {
-    **dict.fromkeys(("py", "pyi"), "python"),
-    **dict.fromkeys(("js", "jsx", "mjs", "cjs"), "javascript"),
-    **dict.fromkeys(("ts", "tsx"), "typescript"),
-    **{"rs": "rust", "sh": "shell", "yml": "yaml", "": "text"},
-}
 
 
 class Row(Score):
@@ -65,13 +58,12 @@ def _task_id(row: Row) -> str:
 
 def _task(task_id: str, faults: Sequence[tuple[Row, Issue]]) -> Task:
     first = faults[0][0]
-    suffix = PurePosixPath(first.path).suffix.removeprefix(".").lower()
     return own_task(
         task_id=task_id,
         code=first.code,
         issues=[issue for _, issue in faults],
         other_lines=[_within(row, row.start_line, row.line) for row, _ in faults],
-        language=_LANGUAGES.get(suffix, suffix[:MAX_NAME]),
+        language=language_of(first.path)[:MAX_NAME],
     )
 
 

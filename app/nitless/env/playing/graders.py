@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nitless.change.writing import revisions_of
 from nitless.config import Settings
+from nitless.env.languages import file_name_for
 from nitless.env.playing.rounds import Answer, Turn
 from nitless.errors import NitlessError, ToolError
 from nitless.finding import Finding
@@ -14,15 +15,13 @@ from nitless.review import pipeline
 from nitless.review.issue import MAX_DESCRIPTION, MAX_ISSUES, MAX_SUGGESTION, Issue
 from nitless.review.settings import LoadedSettings
 
-_SUFFIXES = {"javascript": "js", "typescript": "ts", "shell": "sh"}
-
 
 def ask_graders(turns: Sequence[Turn]) -> list[Answer | NitlessError]:
     return [_review(turn.observation.code, turn.observation.language) for turn in turns]
 
 
 def _review(code: str, language: str) -> Answer | NitlessError:
-    files = {f"program.{_SUFFIXES.get(language, 'py')}": textwrap.dedent(code)}
+    files = {file_name_for(language): textwrap.dedent(code)}
     with tempfile.TemporaryDirectory(prefix="nitless-") as scratch:
         revisions = revisions_of({}, files, Path(scratch))
         report = pipeline.review(revisions, LoadedSettings(Settings()))
