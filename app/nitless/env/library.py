@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from nitless.env.catalog import CATALOG, generate
-from nitless.env.episode import Episode
+from nitless.env.episode import Attempts, Episode
 from nitless.env.files.loading import load
 from nitless.env.files.written import Exercise
 from nitless.env.free_text import with_lines
@@ -49,7 +49,7 @@ class Library:
         task = replace(generate(name, seed), id=name)
         return Exercise(with_lines(task, "generated"), task)
 
-    def episode(self, name: str, seed: int, max_steps: int) -> Episode | TextEpisode:
+    def episode(self, name: str, seed: int, max_steps: int) -> Attempts:
         exercise = self.exercise(name, seed)
         if exercise.by_line:
             return Episode(exercise.by_line, max_steps)

@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from nitless.env.episode import MAX_STEPS
+from nitless.env.episode import check_length
 from nitless.env.files.written import Exercise
 from nitless.env.library import MAX_SEED, Library
 from nitless.errors import InputError
@@ -22,8 +22,7 @@ class DrawingEnv(gymnasium.Env[Values, Mapping[str, Any]]):
     def __init__(
         self, data_path: DataPath, task_id: str | None, max_steps: int, render_mode: None
     ) -> None:
-        if not 1 <= max_steps <= MAX_STEPS:
-            raise InputError(f"An episode has 1 to {MAX_STEPS} steps, not {max_steps}.")
+        check_length(max_steps)
         if render_mode is not None:
             raise InputError("There is nothing to render; leave render_mode out.")
         self.max_steps = max_steps

@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 from fastapi import HTTPException
 from fastapi.concurrency import run_in_threadpool
 
-from nitless.env.episode import Episode, Step
+from nitless.env.episode import Attempts, Step
 from nitless.env.library import MAX_SEED, Library
 from nitless.env.shapes import Action, Start, State
-from nitless.env.text_episode import TextEpisode
 
 MOST_EPISODES = 1000
 IDLE_SECONDS = 30 * 60
@@ -24,7 +23,7 @@ _GRADED_AT_ONCE = max(2, os.cpu_count() or 1)
 @dataclass
 class Session:
     episode_id: str | None
-    episode: Episode | TextEpisode
+    episode: Attempts
     used_at: float
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
