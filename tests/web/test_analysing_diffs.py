@@ -141,6 +141,7 @@ def test_a_bad_diff_is_refused_with_its_cause(jobs):
         ({"diff": good.split("\n", 2)[2]}, "cannot be read"),
         ({"diff": good.replace("+1,2", "+1,3")}, "cannot be read"),
         ({"diff": f"{good}+lost = 1\n"}, "Line 7 of the diff is past the end"),
+        ({"diff": good + "\n" * 100_000}, "over 100,000 lines"),
         ({"diff": good * 2}, "`cart.py` is there twice"),
         ({"diff": good + diff_of("", CLEAN, "cart.py/x.py")}, "both a file and a folder"),
         ({"diff": good.replace("+1,2", "+999999999,2")}, "500,000 lines"),

@@ -16,6 +16,8 @@ from nitless_webhook.analyses.naming import check_distinct, safe_path
 MOST_FILES = 200
 # The lines that a diff leaves out are filled in, so its numbers must be bounded.
 _MOST_LINES = 500_000
+# The web process parses it, and makes an object of each line, however short.
+_MOST_OWN_LINES = 100_000
 _USUAL_CONTEXT = 3
 _HOW = "send it as `git diff` or `diff -u` gives it"
 _NOWHERE = "/dev/null"
@@ -99,6 +101,8 @@ def read_patches(diff: str, originals: Mapping[str, str]) -> list[Patch]:
 
 
 def _parsed(diff: str) -> PatchSet:
+    if diff.count("\n") > _MOST_OWN_LINES:
+        raise InputError(f"The diff has over {_MOST_OWN_LINES:,} lines; split it.")
     # Pasting trims the blank lines at the end, which may have been the last hunk's.
     lines = io.StringIO(diff + "\n" * _USUAL_CONTEXT, newline="\n").readlines()
     for number, line in enumerate(lines, 1):
