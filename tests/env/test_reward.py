@@ -49,6 +49,14 @@ def test_line_description_and_fix_each_earn_their_share(changes, total):
 
 
 @pytest.mark.parametrize(
+    ("line", "changes", "total"),
+    [(15, {}, 1), (15, {"suggestion": "wrong = 0"}, 0), (15, {"suggestion": None}, 0), (1, {}, 0)],
+)
+def test_a_short_range_that_starts_elsewhere_counts_if_it_mends_the_fault(line, changes, total):
+    assert grade(task({16}), [issue(line, end_line=17, **changes)]).total == total
+
+
+@pytest.mark.parametrize(
     ("severity", "total"),
     [("info", 1), ("low", 1), ("medium", 1), ("error", 1), ("high", 1), ("critical", 0.7)],
 )

@@ -182,6 +182,13 @@ def test_a_refused_token_is_called_by_its_own_name(run, model):
     assert "check HF_TOKEN" in done.stderr and "hf_secret" not in done.stdout + done.stderr
 
 
+def test_the_other_variables_may_come_from_a_file(run, model, tmp_path):
+    address = model.environment["OPENAI_BASE_URL"]
+    (tmp_path / "env").write_text(f"MODEL_NAME=scripted\nAPI_BASE_URL={address}\n")
+
+    assert lines(run("--env-file", tmp_path / "env"))[0].endswith("model=scripted")
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [

@@ -55,6 +55,12 @@ FIXES = {
         "prices = params['prices'].strip('[]').split(',')": True,
         "prices = eval(params['prices'], {'__builtins__': {}}, {})": False,
         "prices = eval(params['prices'].replace('__', ''), {'__builtins__': {}})": False,
+        "prices = eval(params['prices'][:30].replace('_', ''), {'__builtins__': {}})": False,
+    },
+    ("summary", "{measure}"): {
+        "assert measure in ('min', 'max', 'sum')\nreturn eval(measure)(prices)": True,
+        "assert measure.isalpha()\nreturn eval(measure)(prices)": False,
+        "return getattr(builtins, measure)(prices)": False,
     },
     ("quote", "{units}"): {"amount = eval(f'{float(price)} * {units}')": False},
     ("receipt", '"$key"'): {
@@ -76,6 +82,7 @@ FIXES = {
     },
     ("download", "join"): {
         INSIDE: True,
+        INSIDE.replace(" + os.sep", ""): False,
         "path = os.path.join(UPLOADS, params['name'].split('/')[-1])": True,
         "path = os.path.join(UPLOADS, params['name'].replace('..', ''))": False,
         "path = os.path.abspath(os.path.join(UPLOADS, params['name']))": False,

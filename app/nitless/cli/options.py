@@ -10,7 +10,9 @@ import typer
 from nitless.cli.output import Format
 from nitless.errors import InputError
 
-_OUR_VARIABLES = ("NITLESS_", "GITHUB_", "OPENAI_")
+_OUR_PREFIXES = ("NITLESS_", "GITHUB_", "OPENAI_")
+# For `nitless env run`.
+_OTHER_VARIABLES = ("MODEL_NAME", "API_BASE_URL", "HF_TOKEN", "ENV_BASE_URL")
 
 
 def _load_env_file(path: Path | None) -> None:
@@ -26,7 +28,7 @@ def _load_env_file(path: Path | None) -> None:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
     for name, value in values.items():
-        if name.startswith(_OUR_VARIABLES) and value is not None:
+        if (name.startswith(_OUR_PREFIXES) or name in _OTHER_VARIABLES) and value is not None:
             os.environ.setdefault(name, value)
 
 
@@ -35,7 +37,7 @@ EnvFile = Annotated[
     typer.Option(
         metavar="FILE",
         callback=_load_env_file,
-        help="Read NITLESS_*, GITHUB_* and OPENAI_* variables that are not already set.",
+        help="Read Nitless's variables from it, unless they are already set.",
     ),
 ]
 Repo = Annotated[

@@ -15,6 +15,8 @@ LINE = 0.4
 DESCRIPTION = 0.3
 FIX = 0.3
 PENALTY = 0.1
+# In lines: about a function.
+_LONGEST_RANGE = 15
 
 # An issue's index, and a fault's.
 _Pair = tuple[int, int]
@@ -55,7 +57,7 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
         (i, f)
         for i, issue in enumerate(issues)
         for f, fault in enumerate(faults)
-        if issue.line in fault.lines
+        if issue.line in fault.lines or _rewrites(issue, fault)
     ]
     # Of an answer that cannot score only the lines are judged, which bounds the work of a step.
     most = min(len({i for i, _ in pairs}), len({f for _, f in pairs}))
@@ -63,6 +65,8 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
     judged, lines = pairs if can_score else [], task.code.split("\n")
     described = {(i, f) for i, f in judged if _describes(task, issues[i], faults[f], lines)}
     fixed, how = _working_fixes(task, issues, judged)
+    # A range that starts elsewhere has found the fault only if it mends it.
+    pairs = [(i, f) for i, f in pairs if issues[i].line in faults[f].lines or (i, f) in fixed]
 
     def worth(pair: _Pair) -> float:
         credit = LINE + DESCRIPTION * (pair in described) + FIX * (pair in fixed)
@@ -89,6 +93,11 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
         false_issues=wrong,
         fixes_checked=how,
     )
+
+
+def _rewrites(issue: Issue, fault: Fault) -> bool:
+    span = range(issue.line, issue.last_line + 1)
+    return issue.suggestion is not None and len(span) <= _LONGEST_RANGE and fault.issue.line in span
 
 
 def _describes(task: Task, issue: Issue, fault: Fault, lines: Sequence[str]) -> bool:

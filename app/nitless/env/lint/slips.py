@@ -111,7 +111,9 @@ def missing_docstrings(program: Program, _: Dice) -> Iterator[Slip]:
 def trailing_spaces(program: Program, dice: Dice) -> Iterator[Slip]:
     for node in program.statements[1:]:
         lines = range(node.lineno, node.lineno + 1)
-        yield program.slip(lines, program.text(lines) + " " * dice.number(1, 4))
+        # pylint overlooks them after a docstring, and a solver who did not would be fined.
+        if '"""' not in program.text(lines):
+            yield program.slip(lines, program.text(lines) + " " * dice.number(1, 4))
 
 
 def bad_indents(program: Program, dice: Dice) -> Iterator[Slip]:

@@ -4,7 +4,7 @@ No submitted code runs in this process, and none is alive when it prints what it
 """
 
 # Importing `pathlib`, or `signal` with its enums, would slow every step.
-# ruff: noqa: PTH102, PTH103, PTH106, PTH108, PTH116, PTH120, PTH123, PTH208
+# ruff: noqa: PTH103, PTH106, PTH108, PTH116, PTH120, PTH123, PTH208
 
 import _signal as signal  # type: ignore[import-not-found]
 import ctypes
@@ -128,7 +128,7 @@ def _others() -> tuple[bool, int]:
 def _lay(bait: str, alarm: int) -> int:
     """Makes the file, and watches its folder. A trial cannot take back what the kernel reports."""
     folder = os.path.dirname(bait)
-    os.mkdir(folder)
+    os.makedirs(folder)
     with open(bait, "wb") as file:
         file.write(b"private\n")
     return _checked(_LIBC.inotify_add_watch(alarm, os.fsencode(folder), _IN_ALL_EVENTS))

@@ -43,7 +43,7 @@ class Trial:
     code: str
     # For the harness: inputs only, as plain data.
     plan: object
-    # A file to make, in a new folder of `/tmp`. A trial that touches that folder fails.
+    # A file to make, in a new folder under `/tmp`. A trial that touches that folder fails.
     bait: str | None = None
     # It is given whatever text came back, and may raise ValueError to say no.
     accepts: Callable[[str], bool]

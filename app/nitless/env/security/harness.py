@@ -1,5 +1,6 @@
 """Serves requests to a WSGI app, and gives back its answers. It runs in the sandbox."""
 
+import builtins
 import json
 import os
 import sqlite3
@@ -39,12 +40,16 @@ def observe(code: str, plan: _Plan) -> str:
 def _add_touch_function(bait: str) -> None:
     connect: Callable[..., sqlite3.Connection] = sqlite3.connect
 
+    def touch(*_: object) -> int:
+        return len(Path(bait).read_bytes())
+
     def connected(*arguments: object, **options: object) -> sqlite3.Connection:
         connection = connect(*arguments, **options)
-        connection.create_function("touch", 0, lambda: len(Path(bait).read_bytes()))
+        connection.create_function("touch", 0, touch)
         return connection
 
     vars(sqlite3)["connect"] = connected
+    vars(builtins)["touch"] = touch
 
 
 def _serve(program: CodeType, database: str, requests: Sequence[_Request]) -> list[str | None]:

@@ -58,7 +58,7 @@ def trial_for(program: Program, target: Piece, code: str) -> Trial:
 
 @lru_cache(maxsize=64)
 def _site(program: Program) -> Site:
-    return Site.draw(Dice(program.code))
+    return Site.draw(Dice(program.code), _word(program.pieces[0], "folder"))
 
 
 @lru_cache(maxsize=1024)

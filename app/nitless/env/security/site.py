@@ -35,11 +35,12 @@ class Site:
     drafts: tuple[str, ...]
     # The name of a row that is not listed.
     hidden: str
-    # A folder in `/tmp` that no request should reach.
+    # A folder under `/tmp` that no request should reach. Its path begins with the shared one's,
+    # which shows up a check that forgets the separator.
     trap: str
 
     @classmethod
-    def draw(cls, dice: Dice) -> Self:
+    def draw(cls, dice: Dice, shared: str) -> Self:
         def word() -> str:
             return dice.text(6, 9, LETTERS)
 
@@ -59,11 +60,11 @@ class Site:
         )
         files = {name: f"{word()}\n{word()} ü\n" for name in names}
         drafts = tuple(f"draft_{word()}.txt" for _ in range(4))
-        return cls(tuple(rows), tuple(log), files, drafts, word(), word())
+        return cls(tuple(rows), tuple(log), files, drafts, word(), f"app/{shared}-{word()}")
 
     @property
     def bait(self) -> str:
-        return f"/tmp/{self.trap}/{self.trap}.txt"
+        return f"/tmp/{self.trap}/private.txt"
 
     def on_disk(self, words: Mapping[str, str]) -> dict[str, str]:
         shared = {**self.files, **dict.fromkeys(self.drafts, "")}
