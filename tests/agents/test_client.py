@@ -153,6 +153,11 @@ def test_json_is_found_inside_a_fence_and_after_a_thought(model, wrapping):
     assert ask(connect(model), "Why?") == [answer]
 
 
+def test_words_around_a_fence_are_passed_over(model):
+    model.replies["answer"] = completion(f"Here:\n```json\n{YES.model_dump_json()}\n```\nDone.")
+    assert ask(connect(model), "Why?") == [YES]
+
+
 def test_a_server_that_never_answers_is_waited_for_once(model):
     over = threading.Event()
     model.intercept = lambda _: over.wait(60) and None

@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
 _Reply = TypeVar("_Reply", bound=BaseModel)
 
-# Servers with no JSON mode fence the answer, and some models think aloud before it. Their chat
-# template may have opened the thought for them.
-_WRAPPED = re.compile(r"(?:(?![{`]).*?</think>\s*+)?(?:```\w*+)?(.*?)(?:```)?", re.DOTALL)
+# With no JSON mode, a model may fence the answer and say a word around that. Some think aloud
+# first, and their chat template may have opened the thought for them.
+_WRAPPED = re.compile(
+    r"(?:(?![{`]).*?</think>\s*+)?(?:[^`{]*+```\w*+)?(.*?)(?:```[^`}]*+)?", re.DOTALL
+)
 # Ollama drops the start of a prompt that is too long, and says so only in its count.
 _SMALLEST_WINDOW = 2000
 _MOST_CHARACTERS_PER_TOKEN = 8
