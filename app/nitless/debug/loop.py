@@ -179,7 +179,7 @@ class Loop:
         held = rescored[tried.index(winner)]
         better = max([held, *(c for c in rescored if c.works)], key=lambda c: c.merit)
         course.rounds.pop()
-        self._record(before.failure, cause, rescored, better, with_diff=better is not held)
+        self._record(before.failure, cause, rescored, better, held)
         if better is not held:
             self._apply(better)
 
@@ -239,8 +239,9 @@ class Loop:
         cause: str,
         tried: list[Candidate],
         winner: Candidate | None,
-        with_diff: bool = True,
+        held: Candidate | None = None,
     ) -> None:
+        """`held` is the round's earlier winner, if it is scored again."""
         scores = [
             Scored(
                 summary=each.summary,
@@ -253,9 +254,10 @@ class Loop:
         ]
         rounds = self._course.rounds
         rounds.append(Round(error_output=str(failure), explanation=cause, candidates=scores))
-        diff = self._attempt(winner).diff if winner and with_diff else ""
+        diff = self._attempt(winner).diff if winner and winner is not held else ""
         if scores:
-            self._watch(Step(f"Scores of round {len(rounds)}", scores=scores, diff=diff))
+            title = f"Scores of round {len(rounds)}{', with the tests' if held else ''}"
+            self._watch(Step(title, scores=scores, diff=diff))
 
     def _show(self, trial: Trial) -> None:
         if trial.problem and trial.is_excused:

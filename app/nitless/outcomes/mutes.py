@@ -63,7 +63,7 @@ class Mute:
         if self.kept_by:
             state = f"would be withheld, but {_PROTECTIONS[self.kept_by]}"
         lessons = Counter(each.lesson for each in self.evidence)
-        return f"{subject} {state}: {', '.join(f'{n} {name}' for name, n in lessons.items())}."
+        return f"{subject} {state} ({', '.join(f'{n} {name}' for name, n in lessons.items())})."
 
 
 def mutes_of(

@@ -179,7 +179,7 @@ def _job_views(session: Session, rows: Sequence[Job]) -> list[JobView]:
 def _what_became_of(delivery: Delivery, started: Sequence[JobView]) -> str:
     if started:
         job = started[0]
-        return f"Job {job.id} is {job.status}.{f' {job.note}' if job.note else ''}"
+        return f"Job {job.id}: {job.status}.{f' {job.note}' if job.note else ''}"
     if (kind := (delivery.event, delivery.action)) not in HANDLED:
         return "Nitless does nothing on such an event."
     if delivery.event.startswith(("installation", "repository")):
