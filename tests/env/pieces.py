@@ -56,6 +56,14 @@ def suggesting(task, suggestion, fault=0, **changes):
     return Patch(task.faults[fault], code)
 
 
+def deletions(pieces):
+    """Each fault's lines, deleted and stubbed, as (task, code) pairs where that parses."""
+    tasks = [task_with(piece) for piece in pieces]
+    changes = [{"suggestion": ""}, {"suggestion": "pass"}]
+    fixes = ((t, patched(t, t.answer[0].model_copy(update=c))) for t in tasks for c in changes)
+    return [(task, code) for task, code in fixes if code]
+
+
 def verdicts(fixes):
     """For (task, code) pairs, each with one fault, all in one start of the sandbox."""
     checkers = [(task.check_fixes, code) for task, code in fixes]

@@ -9,7 +9,15 @@ from nitless.env.bugs.harness import outcome
 from nitless.env.bugs.hidden_tests import cases_for
 from nitless.env.patching import patched
 from tests.env.oracles import ORACLES
-from tests.env.pieces import every_filling, every_flaw, named, suggesting, task_with, verdicts
+from tests.env.pieces import (
+    deletions,
+    every_filling,
+    every_flaw,
+    named,
+    suggesting,
+    task_with,
+    verdicts,
+)
 
 
 @pytest.mark.parametrize("part", bugs.parts(), ids=lambda part: part.name)
@@ -36,6 +44,11 @@ def test_every_fault_is_removed_by_its_fix_and_stays_without_it():
     tasks = [task_with(piece) for piece in every_flaw(bugs.parts())]
     fixes = [(task, code) for task in tasks for code in (patched(task, *task.answer), task.code)]
     assert verdicts(fixes) == [True, False] * len(tasks)
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_no_fault_is_removed_by_deleting_or_stubbing_it():
+    assert set(verdicts(deletions(every_flaw(bugs.parts())))) == {False}
 
 
 @pytest.mark.usefixtures("sandbox")

@@ -13,7 +13,15 @@ from nitless.env.patching import patched
 from nitless.env.security import generating as security
 from nitless.env.security import visits
 from nitless.finding import Severity
-from tests.env.pieces import every_filling, every_flaw, named, suggesting, task_with, verdicts
+from tests.env.pieces import (
+    deletions,
+    every_filling,
+    every_flaw,
+    named,
+    suggesting,
+    task_with,
+    verdicts,
+)
 
 needs_sandbox = pytest.mark.usefixtures("sandbox")
 
@@ -96,6 +104,11 @@ def test_every_fault_is_removed_by_its_fix_and_stays_without_it():
     tasks = [task_with(piece) for piece in FLAWED]
     fixes = [(task, code) for task in tasks for code in (patched(task, *task.answer), task.code)]
     assert verdicts(fixes) == [True, False] * len(tasks)
+
+
+@needs_sandbox
+def test_no_fault_is_removed_by_deleting_or_stubbing_it():
+    assert set(verdicts(deletions(FLAWED))) == {False}
 
 
 @needs_sandbox
