@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.graders.cases import review_cases
+from tests.graders.cases import Case, review_cases
 from tests.graders.contract_cases import add_case
 
 pytestmark = pytest.mark.xdist_group("contracts-classes")
@@ -63,6 +63,8 @@ case(
     "lost-override a.py:6",
 )
 case("both renamed", BASE + HEIR, ("drawQ", "paintQ"))
+SUITE = "class TestA:\n    def test_x(self): ...\nclass TestB(TestA):\n    def {}(self): ...\n"
+CASES["a test renamed"] = Case(*({"test_a.py": SUITE.format(n)} for n in ("test_x", "test_other")))
 
 SET = "        self.logQ = []\n"
 JOB = f"class Job:\n    def __init__(self, loud):\n        self.loud = loud\n{SET}"

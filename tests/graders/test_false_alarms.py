@@ -9,6 +9,10 @@ pytestmark = pytest.mark.xdist_group("false-alarms")
 QUIET = {
     "a package that is not installed": "import acme.db\nfrom zeep import a\nacme.db.go(a.b(1))\n",
     "a name from a star import that is not installed": "from acme import *\nprint(widget)\n",
+    "an attribute that such a package's class may set": (
+        "import acme\nclass Parser(acme.Parser):\n    def feed(self):\n"
+        "        print(self.state)\n        self.state = 1\n"
+    ),
     "a re-export": {"__init__.py": "from json import loads\n"},
     "a re-export from a plain module": {
         "a.py": "from json import dumps\n",

@@ -13,6 +13,8 @@ from typing import Any
 
 from astroid import nodes
 from pylint.checkers import BaseChecker
+from pylint.checkers.classes.class_checker import ClassChecker
+from pylint.checkers.utils import has_known_bases
 from pylint.lint import PyLinter, Run, pylinter
 from pylint.utils import ASTWalker, utils
 
@@ -100,6 +102,17 @@ def _look_only_in(functions: set[str], imports: set[str]) -> None:
     vars(pylinter)["ASTWalker"] = Walker
 
 
+def _trust_unseen_bases() -> None:
+    """One that is cut off from us may set any attribute."""
+    check = ClassChecker._check_accessed_members
+
+    def checked(checker: ClassChecker, node: nodes.ClassDef, accessed: Any) -> None:
+        if has_known_bases(node):
+            check(checker, node, accessed)
+
+    ClassChecker._check_accessed_members = checked  # type: ignore[assignment]
+
+
 def _main(arguments: list[str]) -> None:
     if arguments[0].startswith("--only-in="):
         scope = json.loads(Path(arguments.pop(0).partition("=")[2]).read_bytes())
@@ -107,6 +120,7 @@ def _main(arguments: list[str]) -> None:
     # By path, as Nitless need not be importable here.
     for patch in ("astroid_bodies.py", "astroid_stars.py"):
         runpy.run_path(str(Path(__file__).with_name(patch)))["install"]()
+    _trust_unseen_bases()
     # Tokens serve only checks of style, and directives, which the copy does not have.
     vars(utils)["tokenize_module"] = lambda _: []
     _IsolatedRun(arguments)

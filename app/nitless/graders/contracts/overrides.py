@@ -149,6 +149,9 @@ def _renamed(revision: Revision, class_name: str) -> Iterator[Alert]:
     for name in sorted(old.keys() - revision.new.members(class_name)):
         if name.startswith("__") or not (renamed := added.get(_code(old[name]))):
             continue
+        # A runner finds a test under its new name too.
+        if is_test(owner.path) and renamed.name.startswith("test"):
+            continue
         if revision.program.owner(owner, name):
             is_used = revision.users.is_spelt(renamed.name, rf"""[."']{renamed.name}\b""")
             inherited = revision.program.owner(owner._replace(kind=Kind.SUPER), renamed.name)
