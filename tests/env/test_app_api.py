@@ -40,12 +40,15 @@ def test_no_submitted_code_runs_unless_the_operator_asks(web, monkeypatch, name)
     assert "checked statically" in reward["feedback"]
 
 
-def test_fixes_are_run_where_the_operator_allows_it(database, cheap_hashes, sandbox):
+def test_fixes_are_run_where_the_operator_allows_it(database, cheap_hashes, sandbox, monkeypatch):
+    hidden, run = [], Sandbox.run
+    monkeypatch.setattr(Sandbox, "run", lambda s, job: hidden.extend(s.private) or run(s, job))
     client = Web(database, {"NITLESS_PROOF_ENV": sys.prefix}).client_for("maya")
 
     reward = submit(client, "bug-detect").json()
 
     assert (reward["score"], reward["breakdown"]["fixes_checked"]) == (1, "run")
+    assert database.files[0] in hidden
 
 
 def test_each_user_may_submit_only_so_often(web, monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from nitless_webhook.database import Database
 from nitless_webhook.logs import log
@@ -21,3 +22,9 @@ class Site:
         # The jobs are stored, whatever is wrong with the broker.
         except Exception as error:
             log.warning("No worker could be woken, so the sweep will find the job: %s", error)
+
+
+def private_files(settings: ServerSettings, database: Database) -> tuple[Path, ...]:
+    """What the sandbox must hide, besides the home folders."""
+    key_file = settings.variables.private_key_file
+    return *database.files, *([key_file.expanduser()] if key_file else [])

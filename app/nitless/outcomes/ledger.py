@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import Engine, Select, delete, func, select, update
+from sqlalchemy import Engine, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session, defer
 
 from nitless.config import Settings
@@ -30,6 +30,10 @@ from nitless.store.text import storable
 
 _LONGEST_TITLE = 300
 _MOST_LESSONS = 2000
+# A replay keeps the reviews of changes that have left its window, in case they come back.
+IS_IN_WINDOW = exists().where(
+    Subject.project_id == Review.project_id, Subject.subject == Review.subject
+)
 
 
 @dataclass(frozen=True)
@@ -153,6 +157,8 @@ class Ledger:
         query = select(func.sum(Review.tokens)).where(
             Review.project_id == self.project.id, Review.created_at >= since
         )
+        if self.project.kind == ProjectKind.REPLAY:
+            query = query.where(IS_IN_WINDOW)
         with Session(for_reading(self.engine)) as session:
             return session.scalar(query) or 0
 

@@ -26,8 +26,9 @@ from nitless_webhook.database import Database
 from nitless_webhook.logs import about, log
 from nitless_webhook.projects import scope_of
 from nitless_webhook.settings import ServerSettings
+from nitless_webhook.site import private_files
 from nitless_webhook.worker.lease import Lease, LeaseLostError
-from nitless_webhook.worker.running import Runner, logged_reason, private_files
+from nitless_webhook.worker.running import Runner, logged_reason
 
 _TOO_SLOW = "The job ran past its time limit; send less at once, or exclude what needs no review."
 

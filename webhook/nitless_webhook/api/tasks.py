@@ -12,7 +12,7 @@ from nitless.errors import ToolError
 from nitless.review.issue import MAX_ISSUES, SentIssue
 from nitless_webhook.access.caller import SignedIn
 from nitless_webhook.access.throttle import Limit
-from nitless_webhook.site import Site
+from nitless_webhook.site import Site, private_files
 
 # The environment is imported only when it is used, so its tasks are named again here. A test holds
 # the two together.
@@ -64,7 +64,7 @@ def routes(site: Site) -> APIRouter:
         with site.database.transaction() as session:
             _SUBMISSIONS.spend(session, caller.id)
         with _in_turn(turns):
-            return _graded(submission, may_run=site.settings.proof_env is not None)
+            return _graded(submission, site)
 
     return router
 
@@ -95,11 +95,13 @@ def _generated(seed: int) -> list[ReviewTask]:
     ]
 
 
-def _graded(submission: Submission, may_run: bool) -> SubmissionReward:
+def _graded(submission: Submission, site: Site) -> SubmissionReward:
     from nitless.env.catalog import generate
     from nitless.env.episode import Episode
-    from nitless.env.probing.checking import unrun
+    from nitless.env.probing.checking import restricted
 
     task = generate(submission.task_id, submission.seed)
-    step = Episode(task if may_run else unrun(task), max_steps=1).step(submission.issues)
+    may_run = site.settings.proof_env is not None
+    task = restricted(task, may_run, private_files(site.settings, site.database))
+    step = Episode(task, max_steps=1).step(submission.issues)
     return SubmissionReward(**step.reward.model_dump(mode="json"))

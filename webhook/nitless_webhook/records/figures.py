@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, exists, func, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, func, select
 from sqlalchemy.orm import Session
 
+from nitless.outcomes.ledger import IS_IN_WINDOW
 from nitless.outcomes.statistics import Sums, Tally
 from nitless.store.score_tables import DAY, ProjectKind, Review, ScoreRow, Subject
 from nitless_webhook.access.caller import Caller
@@ -27,10 +28,6 @@ _SUMS: tuple[SQLColumnExpression[Any], ...] = (
     func.coalesce(func.sum(ScoreRow.commented), 0),
     func.coalesce(func.sum(ScoreRow.background), 0),
 )
-# A replay keeps the reviews of changes that have left its window, in case they come back.
-_IS_IN_WINDOW = exists().where(
-    Subject.project_id == Review.project_id, Subject.subject == Review.subject
-)
 
 
 def statistics(
@@ -45,7 +42,7 @@ def statistics(
         scope = Scope.of(session, caller, repository_id, kind, days)
         sums, by_day = _sums_by_day(session, scope)
         to_fix = _median(session, scope, ScoreRow, ScoreRow.seconds_to_fix)
-        counted = [_IS_IN_WINDOW] if scope.kind == ProjectKind.REPLAY else []
+        counted = [IS_IN_WINDOW] if scope.kind == ProjectKind.REPLAY else []
         is_reviewed = scope.holds(Review.project_id, Review.created_at)
         reviews, tokens = session.execute(
             select(func.count(), func.sum(Review.tokens)).where(is_reviewed, *counted)

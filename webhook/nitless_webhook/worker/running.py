@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from sqlalchemy import select
 
@@ -28,6 +27,7 @@ from nitless_webhook.jobs import Queue, pull_key
 from nitless_webhook.logs import about, log, without_secrets
 from nitless_webhook.projects import scope_of
 from nitless_webhook.settings import ServerSettings
+from nitless_webhook.site import private_files
 from nitless_webhook.worker.access import InstallationClient, NoAccessError, Tokens
 from nitless_webhook.worker.admission import Admission
 from nitless_webhook.worker.checks import Checks, could_not_run, outcome_of
@@ -150,12 +150,6 @@ class Runner:
             note = session.scalar(query.order_by(Job.id.desc()).limit(1))
         reason = (note or "It was interrupted").partition("; try again")[0].rstrip(".")
         return f"{reason}. Re-run this check to try again."
-
-
-def private_files(settings: ServerSettings, database: Database) -> tuple[Path, ...]:
-    """What the sandbox must hide, besides the home folders."""
-    key_file = settings.variables.private_key_file
-    return *database.files, *([key_file.expanduser()] if key_file else [])
 
 
 def logged_reason(error: Exception, attempt: int) -> str:

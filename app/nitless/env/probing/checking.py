@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from nitless.env.patching import parsed
 from nitless.env.probing.programs import Program
@@ -25,6 +26,7 @@ class FixChecker:
     # For the code that is meant to repair that piece of the program.
     trial_for: Callable[[Program, Piece, str], Trial]
     may_run: bool = True
+    private: Sequence[Path] = ()
 
     def __call__(self, task: Task, patches: Sequence[Patch]) -> Checked:
         pieces = dict(zip(task.faults, self.program.flawed, strict=True))
@@ -32,7 +34,7 @@ class FixChecker:
         if not (bench := shared_bench() if self.may_run else None):
             return Checked(tuple(self._is_known(*fix) for fix in fixes), Checking.STATIC)
         trials = [self.trial_for(self.program, *fix) for fix in fixes]
-        return Checked(tuple(bench.passes(self.harness, trials)), Checking.RUN)
+        return Checked(tuple(bench.hiding(self.private).passes(self.harness, trials)), Checking.RUN)
 
     def _is_known(self, piece: Piece, code: str) -> bool:
         """The piece must be one of its repairs, and all else as it was, but for imports."""
@@ -45,11 +47,11 @@ class FixChecker:
         return any(fixed == _outline(repair.text, taken) for repair in piece.repairs())
 
 
-def unrun(task: Task) -> Task:
-    """The task for an operator who has not asked for code to be run. No other checker runs any."""
+def restricted(task: Task, may_run: bool, private: Sequence[Path]) -> Task:
+    """The task under an operator's rules for running code. No other checker runs any."""
     if not isinstance(task.check_fixes, FixChecker):
         return task
-    return replace(task, check_fixes=replace(task.check_fixes, may_run=False))
+    return replace(task, check_fixes=replace(task.check_fixes, may_run=may_run, private=private))
 
 
 def _without_imports(code: str) -> str:

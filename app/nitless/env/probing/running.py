@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Self
@@ -59,6 +59,10 @@ class Bench:
         # Our own package holds the answers, wherever it is installed.
         sandbox = Sandbox.open([home_path(), Path(nitless.__file__).parent])
         return cls(sandbox, python_at(Path(sys.executable).resolve()))
+
+    def hiding(self, paths: Sequence[Path]) -> Self:
+        private = [*self.sandbox.private, *(path.resolve() for path in paths)]
+        return replace(self, sandbox=replace(self.sandbox, private=private))
 
     def passes(self, harness: Harness, trials: Sequence[Trial]) -> list[bool]:
         ran = self._run(harness, trials)
