@@ -36,7 +36,7 @@ class Outcome:
 
 
 class Step:
-    def __init__(self, bot, directory, capsys):
+    def __init__(self, bot, directory, capsys=None):
         self._bot, self._directory, self._capsys = bot, directory, capsys
 
     def run(self, pull, comment=None, **variables):
@@ -49,8 +49,8 @@ class Step:
             nitless_action.main()
         return _outcome(caught.value.code, "".join(self._capsys.readouterr()), variables)
 
-    def run_program(self, pull):
-        variables = self._variables(*_event(pull))
+    def run_program(self, event, payload, **variables):
+        variables = self._variables(event, payload) | variables
         done = run_program("nitless-action", cwd=variables["RUNNER_TEMP"], **variables)
         return _outcome(done.returncode, done.stdout + done.stderr, variables)
 

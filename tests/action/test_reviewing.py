@@ -19,7 +19,7 @@ def test_the_installed_command_posts_the_review_of_a_defect_that_shipped(hub, st
     repo.set_branch("feature", "defect")
     pull = repo.open_pull("feature")
 
-    outcome = step.run_program(pull)
+    outcome = step.run_program("pull_request", pull.event("opened"))
 
     assert (outcome.code, outcome.outputs["complete"]) == (0, "true"), outcome.log
     assert len(hub.requests) <= 15

@@ -15,7 +15,7 @@ import psutil
 from sqlalchemy import NullPool, create_engine, make_url, text
 
 PROGRAM = Path(sys.executable).with_name("nitless-server")
-_INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH")
+_INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHONPATH")
 _PATIENCE = 90
 
 
