@@ -26,7 +26,7 @@ MENDED_EXPORT = EXPORT.replace(ROUNDS_DOWN, ROUNDS_UP)
 ANSWER = "With 250 orders, `250 // 100` is 2, so the last 50 are never fetched."
 
 
-def _defects(prompt):
+def find_defects(prompt):
     if ROUNDS_UP in prompt:
         return {"defects": [], "resolved": re.findall(r"\b[0-9a-f]{16}\b", prompt)}
     return {"defects": [LOST_PAGE] if ROUNDS_DOWN in prompt else [], "resolved": []}
@@ -35,7 +35,7 @@ def _defects(prompt):
 class Shop:
     def __init__(self, hub, model, directory):
         self.hub, self.model, self.directory = hub, model, directory
-        model.replies |= {"defects": _defects, "answer": {"answer": ANSWER}}
+        model.replies |= {"defects": find_defects, "answer": {"answer": ANSWER}}
         self.repo = hub.create_repo("acme/shop", {"cart.py": CART} | STRICT)
         self.repo.grant("maya", "write")
         self.pull = None

@@ -1,4 +1,4 @@
-"""The example workflows, action.yml and the manual, read without running them."""
+"""Our own workflows, the examples, action.yml and the manual, read without running them."""
 
 import re
 import shutil
@@ -6,9 +6,12 @@ import shutil
 import pytest
 import yaml
 
+from tests.project import run_program
+
 from .support import ACTION, ROOT, linter, run, write
 
 EXAMPLES = sorted((ROOT / "docs/examples").glob("*.yml"))
+OWN = sorted((ROOT / ".github/workflows").glob("*.yml"))
 PUBLISHED = "OWNER/nitless@main"
 STEPS = ACTION["runs"]["steps"]
 CALLER, REUSABLE = (ROOT / "docs/examples" / name for name in ("caller.yml", "reusable.yml"))
@@ -117,7 +120,11 @@ def test_the_caller_fits_the_reusable_workflow(tmp_path, secret, fits):
 
 
 def test_other_actions_are_pinned_to_a_commit():
-    used = [step["uses"] for step in STEPS if "uses" in step]
+    steps = [
+        *STEPS,
+        *(s for file in OWN for j in parsed(file)["jobs"].values() for s in j["steps"]),
+    ]
+    used = {step["uses"] for step in steps if "uses" in step} - {"./"}
 
     assert [name for name in used if not re.search(r"@[0-9a-f]{40}$", name)] == []
 
@@ -128,3 +135,30 @@ def test_the_manual_shows_the_basic_example_and_every_input_and_output():
     assert (ROOT / "docs/examples/review.yml").read_text(encoding="utf-8") in manual
     names = [*ACTION["inputs"], *ACTION["outputs"]]
     assert [name for name in names if f"| `{name}` |" not in manual] == []
+
+
+def test_our_own_workflows_pass_actionlint():
+    assert [file.name for file in OWN] == ["ci.yml", "nitless.yml"]
+    done = run(linter("actionlint"), "-no-color", *OWN, cwd=ROOT, check=False)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_our_own_workflows_and_the_action_pass_zizmor():
+    done = run_program("zizmor", "--offline", "--strict-collection", *OWN, ROOT / "action.yml")
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_we_are_reviewed_by_the_default_branchs_code_alone():
+    workflow = parsed(ROOT / ".github/workflows/nitless.yml")
+
+    assert ("pull_request" in workflow[True], workflow["permissions"]) == (False, {})
+    for job in workflow["jobs"].values():
+        checkout, action = job["steps"]
+        assert checkout["with"] == {
+            "ref": "${{ github.event.repository.default_branch }}",
+            "persist-credentials": False,
+        }
+        assert action["uses"] == "./"
+        assert job["permissions"] == {"contents": "read", "pull-requests": "write"}
