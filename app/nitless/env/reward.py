@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from nitless.env.catalog import KINDS
 from nitless.env.descriptions import fits
 from nitless.env.matching import best_pairs
 from nitless.env.patching import patched
@@ -62,8 +61,8 @@ def grade(task: Task, issues: Sequence[Issue]) -> Breakdown:
     # Of an answer that cannot score only the lines are judged, which bounds the work of a step.
     most = min(len({i for i, _ in pairs}), len({f for _, f in pairs}))
     can_score = round(most / len(faults) - PENALTY * (len(issues) - most), 6) > 0
-    judged, lines = pairs if can_score else [], task.code.split("\n")
-    described = {(i, f) for i, f in judged if _describes(task, issues[i], faults[f], lines)}
+    judged = pairs if can_score else []
+    described = {(i, f) for i, f in judged if _describes(task, issues[i], faults[f])}
     fixed, how = _working_fixes(task, issues, judged)
     # A range that starts elsewhere has found the fault only if it mends it.
     pairs = [(i, f) for i, f in pairs if issues[i].line in faults[f].lines or (i, f) in fixed]
@@ -100,13 +99,11 @@ def _rewrites(issue: Issue, fault: Fault) -> bool:
     return issue.suggestion is not None and len(span) <= _LONGEST_RANGE and fault.issue.line in span
 
 
-def _describes(task: Task, issue: Issue, fault: Fault, lines: Sequence[str]) -> bool:
+def _describes(task: Task, issue: Issue, fault: Fault) -> bool:
     tolerance = task.severity_tolerance
     if tolerance is not None and abs(issue.level.rank - fault.severity.rank) > tolerance:
         return False
-    numbers = sorted({issue.line, *range(fault.issue.line, fault.issue.last_line + 1)})
-    code = "\n".join(lines[number - 1] for number in numbers)
-    return issue.issue_type == fault.category and fits(issue.description, fault, code, KINDS)
+    return issue.issue_type == fault.category and fits(issue.description, fault, task)
 
 
 def _working_fixes(

@@ -15,19 +15,15 @@ Difficulty = Literal["easy", "medium", "hard"]
 class Kind:
     """A kind of fault, and the words in which people describe it.
 
-    Each phrase is a regular expression that is sought from the start of a word, whatever its case,
+    Each of `names` is a regular expression that is sought from the start of a word, whatever its case,
     in a description whose hyphens and underscores between letters have become spaces.
     """
 
     name: str
-    # Any one of these describes it. They must single it out: a description that has the names of
-    # several other kinds as well is a list of guesses, and fits none.
+    # Any one of these describes it, and counts against a description of another kind.
     names: tuple[str, ...]
-    # Looser words, which other kinds may share. Two describe it, as does one beside something that
-    # is on the faulty line.
-    hints: tuple[str, ...] = ()
-    # The `name` of each kind that an honest description may also mention, as a cause or an effect.
-    related: tuple[str, ...] = ()
+    # Plain words that count as part of the account of each fault of this kind.
+    hints: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +32,7 @@ class Fault:
     issue: Issue
     # Each line on which it may be reported, the issue's own included.
     lines: frozenset[int]
-    # Without one, a description is compared with the issue's.
+    # Without one, it is of whatever kinds the issue's description names.
     kind: Kind | None = None
 
     @property

@@ -15,7 +15,7 @@ UNUSED_IMPORT = Kind(
         rf"import.{{0,60}}(?:\b{_UNUSED}|{_NOT_USED})",
         "W0611|F401",
     ),
-    hints=("import", rf"{_UNUSED}|\w*?{_NOT_USED}", "module", "remov|delet|drop"),
+    hints="import unused module remove",
 )
 NAMING = Kind(
     name="naming",
@@ -25,12 +25,12 @@ NAMING = Kind(
         r"name.{0,60}\b(?:convention|pep ?8|conform|style|capital|underscore)",
         r"C0103|N8\d\d",
     ),
-    hints=("name|identifier", "convention|pep ?8|style", r"capital|case\b|underscore"),
+    hints="name identifier capital underscore",
 )
 DOCSTRING = Kind(
     name="docstring",
     names=(r"doc ?(?:string|comment)|undocumented|document(?:ed|ation)|docs\b", r"C011[456]|D10\d"),
-    hints=("missing|lacks|without|no ", "descri|explain|explanat|summary"),
+    hints="missing lacks describe explanation summary",
 )
 TRAILING_SPACE = Kind(
     name="trailing-whitespace",
@@ -41,13 +41,12 @@ TRAILING_SPACE = Kind(
         r"(?:extra|stray|unnecessary|superfluous) (?:white ?space|space|blank)",
         "C0303|W29[13]",
     ),
-    hints=("white ?space|spac(?:e|ing)", "trail|end"),
+    hints="whitespace trailing end",
 )
 INDENTATION = Kind(
     name="indentation",
     names=(r"(?:over|under|mis|de|un)?indent|leading (?:white ?space|space)", r"W0311|E11[17]"),
-    hints=("white ?space|spac(?:e|ing)", "align|misalign", "multiple of|expected|instead of"),
-    related=("trailing-whitespace",),
+    hints="space align misaligned short deep level column",
 )
 SHARED_LINE = Kind(
     name="multiple-statements",
@@ -57,7 +56,7 @@ SHARED_LINE = Kind(
         r"(?:statement|body|if)\b.{0,40}\b(?:one|single) line|(?:one|single|in) ?line `?(?:if|for)",
         "C0321|E70[12]",
     ),
-    hints=("statement", "colon|body", "inline|split"),
+    hints="statement colon body inline split",
 )
 LONG_LINE = Kind(
     name="line-too-long",
@@ -67,8 +66,7 @@ LONG_LINE = Kind(
         r"\d{2,3} ?(?:char|col)|(?:character|column|length) limit|max(?:imum)? (?:length|width)",
         "C0301|E501",
     ),
-    hints=("long|length|wide", "exceed|limit", "wrap|split|break"),
-    related=("multiple-statements",),
+    hints="long length wide exceeds limit wrap split",
 )
 
 BY_SYMBOL = {

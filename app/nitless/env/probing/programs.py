@@ -27,12 +27,11 @@ class Sort:
     kind: Kind
     category: Category
     severity: str
-    summary: str
 
     @classmethod
     def read(cls, category: Category, data: Mapping[str, Any]) -> Self:
-        phrases = {field: tuple(data.get(field, ())) for field in ("names", "hints", "related")}
-        return cls(Kind(name=data["name"], **phrases), category, data["severity"], data["summary"])
+        kind = Kind(name=data["name"], names=tuple(data["names"]), hints=data.get("hints", ""))
+        return cls(kind, category, data["severity"])
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Program:
                         "end_line": top + span[-1] if len(span) > 1 else None,
                         "issue_type": sort.category,
                         "severity": sort.severity,
-                        "description": sort.summary,
+                        "description": piece.spelt(flaw.account),
                         "suggestion": "\n".join(lines[n] for n in repair.span(flaw.slot)),
                     }
                 )

@@ -2,7 +2,8 @@
 
 In a part's code, `$name` stands for one of `words.name`. `«a|b|!kind:c»` is a slot: `a` and `b` are
 both right, and `c` is a fault of that kind. A line that ends in `#@ kind` is another on which a
-fault of that kind may be reported.
+fault of that kind may be reported. `accounts` says what goes wrong, as a reviewer would: one for
+each flaw in order, or one for them all.
 """
 
 import re
@@ -24,6 +25,7 @@ class Flaw(NamedTuple):
     slot: int
     kind: str
     text: str
+    account: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,9 +104,12 @@ def part_of(name: str, data: Mapping[str, Any]) -> Part:
     stretches = _SLOT.split(data["code"])
     slots = [slot.split("|") for slot in stretches[1::2]]
     rights = (tuple(text for text in slot if not _WRONG.fullmatch(text)) for slot in slots)
-    flaws = (
-        Flaw(index, wrong[1], wrong[2])
+    wrongs = [
+        (index, wrong[1], wrong[2])
         for index, slot in enumerate(slots)
         for wrong in filter(None, map(_WRONG.fullmatch, slot))
-    )
+    ]
+    accounts = data.get("accounts", [])
+    accounts = accounts * len(wrongs) if len(accounts) == 1 else accounts
+    flaws = (Flaw(*wrong, account) for wrong, account in zip(wrongs, accounts, strict=True))
     return Part(name, data, tuple(stretches[::2]), tuple(rights), tuple(flaws))
