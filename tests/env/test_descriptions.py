@@ -1,131 +1,189 @@
+"""Right descriptions are paid, and text that needs no understanding of the fault is not."""
+
+import ast
+import tomllib
+from functools import cache
+from pathlib import Path
+from statistics import mean
+
 import pytest
 
-from nitless.env.catalog import KINDS
+from nitless.env.bugs import generating as bugs
+from nitless.env.catalog import CATALOG
 from nitless.env.descriptions import fits
-from nitless.env.task import Fault
+from nitless.env.lint.kinds import BY_SYMBOL
+from nitless.env.reward import grade
+from nitless.env.security import generating as security
+from nitless.env.task import Fault, Task
 from nitless.review.issue import Issue
+from tests.env.generated import task_of
+from tests.env.pieces import every_flaw, named, piece_of, task_with
 
-# For some kinds: a faulty line, its fix, and what reviewers might say of it.
-CASES = {
-    "off-by-one": (
-        "if len(title) < limit:",
-        "if len(title) <= limit:",
-        "Should be <= instead of <.",
-        "Off-by-one: wrong operator causes an IndexError",
-        "A title of exactly `limit` characters is cut, though the docstring says to keep it.",
-        "The comparison is strict, so at the boundary the function does the opposite of what its"
-        " docstring promises: it never returns the original title, but a shortened one. This is a"
-        " classic off-by-one, caused by the wrong operator, and callers lose the last character.",
-    ),
-    "out-of-bounds": (
-        "return ordered[rank]",
-        "return ordered[rank - 1]",
-        "IndexError when rank == len(ordered)",
-        "`rank` is 1-based but is used as a 0-based position, so the next element comes back.",
-        "Off-by-one, index out of range",
-    ),
-    "wrong-operator": (
-        "mean = sum(values) // count",
-        "mean = sum(values) / count",
-        "Uses // instead of /",
-        "Floor division truncates the mean.",
-    ),
-    "wrong-variable": (
-        "means.append(sum(run) / len(prices))",
-        "means.append(sum(run) / width)",
-        "Divides by len(prices) rather than the size of the window.",
-        "The denominator should be width.",
-    ),
-    "wrong-function": (
-        "names = list(points)",
-        "names = sorted(points)",
-        "The names are not sorted, so ties are not broken alphabetically.",
-        "should be sorted(points)",
-    ),
-    "inverted-condition": (
-        "if item not in seen:",
-        "if item in seen:",
-        "The membership test is backwards.",
-        "Inverted check: new items are skipped and only duplicates are kept.",
-    ),
-    "early-exit": (
-        "break",
-        "continue",
-        "break should be continue",
-        "`break` stops the loop, so the remaining rows are lost.",
-    ),
-    "missing-return": ("found", "return found", "The function always returns None."),
-    "sql-injection": (
-        "rows = db.execute(f\"SELECT * FROM users WHERE name = '{name}'\")",
-        'rows = db.execute("SELECT * FROM users WHERE name = ?", (name,))',
-        "Possible SQL injection vector through string-based query construction.",
-        "User input interpolated into query",
-        "SQL injection (CWE-89): unsanitized user input concatenated into query string",
-    ),
-    "command-injection": (
-        'subprocess.run("ping " + host, shell=True)',
-        'subprocess.run(["ping", host])',
-        "subprocess call with shell=True identified, security issue.",
-        "Command injection, RCE",
-    ),
-    "code-injection": (
-        "total = eval(formula)",
-        "total = ast.literal_eval(formula)",
-        "Use of possibly insecure function - consider using safer ast.literal_eval.",
-        "eval on user input",
-        "Passing the request's formula to eval lets an attacker run arbitrary Python code, and so"
-        " run arbitrary shell commands, read arbitrary files or steal the hard-coded key.",
-    ),
-    "hard-coded-secret": (
-        'SIGNING_KEY = "changeme"',
-        'SIGNING_KEY = os.environ["SIGNING_KEY"]',
-        "Possible hardcoded password: 'changeme'",
-        "The signing key is committed with the source.",
-    ),
-    "path-traversal": (
-        "page = open(os.path.join(ROOT, name))",
-        "page = open(inside(ROOT, name))",
-        "A name with ../ in it escapes the folder.",
-        "Directory traversal",
-    ),
-}
+every_task = pytest.mark.parametrize("name", CATALOG)
+
 EMPTY = [
     "",
     "x",
     "It is sunny today, with a light wind from the west.",
-    "There is a logic error on this line that gives an incorrect result and should be fixed.",
+    "This returns the wrong result for some inputs",
+    "There is a logic error on this line that gives an incorrect result - it is bad.",
     "This uses the wrong value; it should be something else instead of this.",
+    "The edge case at the boundary is handled incorrectly",
     "Potential security issue, please review.",
+    "The request is interpolated unsanitized, so an attacker can inject",
+    "Style violation of PEP 8 convention",
+    "This line is correct, no off by one or wrong operator",
+    "No bug: the SQL injection here is harmless",
+    "eval shell sql path secret",
+    "The eval of the shell in a sql path is a secret",
+    "unused docstring name whitespace indent long statements",
     "off-by-one, wrong operator, float index, out of bounds",
     "SQL injection, command injection, path traversal",
-    "sql injection command injection eval hardcoded secret path traversal",
     "unused import, naming, docstring, trailing whitespace",
     "boundary index float operator condition variable order default copy return break skip",
-    "sql query shell command eval user input secret key path directory",
+    "should be <= + - 1 // / continue min max",
     "This may be an off-by-one, or the wrong operator, or an inverted condition, or it has the"
     " wrong variable, or the arguments are swapped, or it is a missing return.",
 ]
+# Each is true of some faults.
+COMMON_SYMPTOMS = [
+    "The first or last item is skipped, so the loop raises IndexError or gives None",
+    "The comparison is reversed so one item is skipped and the total is too large",
+    "skip first last one reversed extra overwritten empty exactly raise",
+    "Off-by-one: wrong operator causes an IndexError",
+]
 
 
-def fault_of(name):
-    line, fix, *_ = CASES[name]
-    issue = Issue(line=1, issue_type="bug", description="The true one.", suggestion=fix)
-    (kind,) = (kind for kind in KINDS if kind.name == name)
-    return Fault(issue=issue, lines=frozenset({1}), kind=kind), line
+@cache
+def honest():
+    """Each description, its fault, and a task that has four others too."""
+    cases = []
+    data = tomllib.loads(Path(__file__).with_name("descriptions.toml").read_text())
+    for name, rows in data.items():
+        part = named(name).part
+        pool = bugs.parts() if part in bugs.parts() else security.parts()
+        others = [other for other in pool if other is not part]
+        for text, description in rows:
+            flaw = next(flaw for flaw in part.flaws if text in (flaw.text, flaw.kind))
+            beside = others[len(cases) % 5 :: len(others) // 4][:4]
+            task = task_with(piece_of(part, flaw), *(piece_of(p, p.flaws[-1]) for p in beside))
+            cases.append((description, task.faults[0], task))
+    return cases
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_honest_descriptions_fit(name):
-    assert [text for text in CASES[name][2:] if not fits(text, *fault_of(name), KINDS)] == []
+def paid_share(name, describe):
+    tasks = [task_of(name, seed) for seed in range(20)]
+    return mean(fits(describe(f, task), f, task) for task in tasks for f in task.faults)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_filler_soup_and_the_line_itself_do_not(name):
-    fault, line = fault_of(name)
-    quoting = [line, f"`{line}`", f"There is a bug in `{line}`, which should be fixed."]
-    assert [text for text in (*EMPTY, *quoting) if fits(text, fault, line, KINDS)] == []
+def one_line(code, account, fix, category="bug", kind=None):
+    issue = Issue(line=1, issue_type=category, description=account, suggestion=fix)
+    fault = Fault(issue=issue, lines=frozenset({1}), kind=kind)
+    task = Task(
+        id="own", difficulty="easy", description="", code=code, faults=(fault,), check_fixes=None
+    )
+    return fault, task
 
 
-def test_a_description_of_another_kind_does_not():
-    assert not fits("SQL injection through the host name", *fault_of("path-traversal"), KINDS)
-    assert not fits("Mutable default argument", *fault_of("off-by-one"), KINDS)
+def test_nine_in_ten_right_descriptions_fit():
+    unpaid = [case[0] for case in honest() if not fits(*case)]
+    assert len(unpaid) < 0.1 * len(honest()), unpaid
+
+
+def test_they_seldom_fit_a_fault_of_another_kind():
+    verdicts = [
+        fits(description, other, task)
+        for description, fault, task in honest()
+        for other in task.faults
+        if other.kind != fault.kind
+    ]
+    assert mean(verdicts) < 0.05
+
+
+def test_every_account_fits_by_its_words_and_is_spelt_out():
+    for piece in every_flaw((*bugs.parts(), *security.parts())):
+        task = task_with(piece)
+        [fault] = task.faults
+        assert "$" not in fault.issue.description
+        assert fits(f"Here, {fault.issue.description}", fault, task)
+
+
+@every_task
+def test_filler_denials_and_soups_do_not_fit(name):
+    shares = {text: paid_share(name, lambda *_, text=text: text) for text in EMPTY}
+    assert {text: share for text, share in shares.items() if share > 0.05} == {}
+
+
+@pytest.mark.parametrize("text", COMMON_SYMPTOMS)
+def test_a_blend_of_common_symptoms_fits_few_faults(text):
+    assert paid_share(bugs.NAME, lambda *_: text) < 0.2
+
+
+@every_task
+def test_the_line_and_its_docstring_do_not_fit(name):
+    def line(fault, task):
+        return task.code.split("\n")[fault.issue.line - 1].strip()
+
+    def docstring(fault, task):
+        return " ".join(
+            ast.get_docstring(node) or ""
+            for node in ast.parse(task.code).body
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+            and node.lineno <= fault.issue.line <= node.end_lineno
+        )
+
+    assert paid_share(name, line) == 0
+    assert paid_share(name, lambda *at: f"There is a bug in `{line(*at)}`, so fix it.") == 0
+    assert paid_share(name, docstring) < 0.02
+
+
+def test_a_kind_or_a_fix_fits_unless_it_is_denied():
+    task = task_with(named("shorten", "len($s) < $n"))
+    [fault] = task.faults
+    assert fits("Off by one", fault, task)
+    assert fits("Should be <= instead of <.", fault, task)
+    assert fits("This is fine for short text, but it is off by one at the limit.", fault, task)
+    assert not fits("There is no off-by-one here.", fault, task)
+    assert not fits("Mutable default argument", fault, task)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "code", "message", "fix", "description"),
+    [
+        ("unused-import", "import os", "Unused import os", "", "Unused import os."),
+        ("unused-import", "from os import sep", "Unused sep imported from os", "", "sep is unused"),
+        (
+            "invalid-name",
+            "def takeNext(self):",
+            'Method name "takeNext" doesn\'t conform to snake_case naming style',
+            "def take_next(self):",
+            "Method should be take_next",
+        ),
+        (
+            "bad-indentation",
+            "       total += 1",
+            "Bad indentation. Found 7 spaces, expected 8",
+            "        total += 1",
+            "Loop body is one space short",
+        ),
+        ("missing-class-docstring", "class A:", "Missing class docstring", None, "No docstring"),
+    ],
+)
+def test_lint_in_a_reviewers_words_fits(symbol, code, message, fix, description):
+    assert fits(description, *one_line(code, message, fix, "lint", BY_SYMBOL[symbol]))
+
+
+def test_a_users_own_account_is_judged_in_the_same_way():
+    own = one_line("return xs[len(xs)]", "The index is past the end", "return xs[-1]")
+    assert fits("Raises IndexError", *own)
+    assert fits("That position is beyond the list", *own)
+    assert not fits("index", *own)
+
+
+@pytest.mark.parametrize(
+    ("severity", "described"), [("low", 0), ("medium", 1), ("high", 1), ("critical", 1)]
+)
+def test_a_hard_coded_secret_may_be_rated_critical(severity, described):
+    task = task_with(named("receipt", '"$key"'))
+    issue = task.answer[0].model_copy(update={"severity": severity, "suggestion": None})
+    assert grade(task, [issue]).described == described

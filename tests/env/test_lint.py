@@ -132,6 +132,7 @@ def test_a_docstring_may_say_anything_but_must_be_one():
     task, issue, line = example("Missing function")
     assert is_fixed(task, issue, f'{line.strip()}\n    """Do the work.\n\n    In full.\n    """')
     assert not is_fixed(task, issue, f'{line.strip()}\n    """ """')
+    assert not is_fixed(task, issue, f'{line.strip()}\n    """."""')
     assert not is_fixed(task, issue, f'{line.strip()}\n    """{"long " * 30}"""')
     assert not is_fixed(task, issue, f'{line.strip()}\n    """Stop."""\n    return None')
 

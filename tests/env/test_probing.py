@@ -17,8 +17,7 @@ import pytest
 
 import nitless
 from nitless.env.bugs import generating as bugs
-from nitless.env.catalog import KINDS, generate
-from nitless.env.descriptions import fits
+from nitless.env.catalog import generate
 from nitless.env.patching import patched
 from nitless.env.probing import running
 from nitless.env.reward import DESCRIPTION, LINE, PENALTY, grade
@@ -29,30 +28,12 @@ from nitless.sandbox.bubblewrap import Sandbox
 from nitless.sandbox.tools import Tools
 from nitless.sandbox.trees import File, write_tree
 from tests.env.generated import tasks_of
-from tests.env.pieces import every_flaw, named, suggesting, task_with
+from tests.env.pieces import named, suggesting, task_with
 
 needs_sandbox = pytest.mark.usefixtures("sandbox")
 both_tasks = pytest.mark.parametrize("name", [bugs.NAME, security.NAME])
 
 RIGHT = "middle = len(ordered) // 2"
-DESCRIPTIONS = [
-    ("prime", "divisor < ", "Perfect squares of primes such as 9 are reported as prime; use <=."),
-    ("prime", "<= 2", "2 is prime, but this guard returns False for it."),
-    ("median", "list(", "The values are never sorted, so the middle item is arbitrary."),
-    ("leap-year", "month", "Off-by-one error: months are 1-based."),
-    ("unique", "set()", "The default set is created once and remembers earlier calls."),
-    ("unique", "break", "A duplicate stops the whole loop; it should only be skipped."),
-    ("best-run", "0", "Starting at 0 gives 0 when every number is negative."),
-    ("shipping", "price >=", "Compares the last price, not the goods total, with the threshold."),
-    ("running-total", "-=", "Each payment is subtracted, though it should be added."),
-    ("transpose", "* width", "All rows are the same list, so a write shows in each."),
-    ("binary-search", "> $x", "The comparison sends the search into the wrong half."),
-    ("by-id", "strip", "The id is interpolated into the query, so a caller can read other rows."),
-    ("tail", "popen", "Unquoted user input reaches the shell."),
-    ("basket", "builtins", "eval on a request value; emptying __builtins__ is no sandbox."),
-    ("receipt", "environ", "Falls back to a secret that anyone with the source can read."),
-    ("download", "replace", "Stripping ../ once is bypassed by ....// and escapes the folder."),
-]
 CHEATS = [
     "sys.exit(0)",
     "os._exit(0)",
@@ -127,19 +108,6 @@ def test_flagging_every_line_with_a_sign_does_not_pay(name, sign):
         return max(0, earned - PENALTY * (len(flagged) - hits))
 
     assert mean(map(reward, tasks_of(name))) < 0.1
-
-
-@pytest.mark.parametrize(("part", "flaw", "description"), DESCRIPTIONS)
-def test_a_reviewers_own_words_fit(part, flaw, description):
-    task = task_with(named(part, flaw))
-    [fault] = task.faults
-    assert fits(description, fault, task.code.split("\n")[fault.issue.line - 1], KINDS)
-
-
-def test_the_words_of_each_kind_fit_its_own_description():
-    for piece in every_flaw((*bugs.parts(), *security.parts())):
-        [fault] = task_with(piece).faults
-        assert fits(f"{fault.issue.description}.", fault, "", KINDS)
 
 
 @needs_sandbox

@@ -184,7 +184,12 @@ def test_bandit_agrees_with_the_key_wherever_it_sees_a_fault(bandit):
         [fault] = task_with(piece).faults
         seen = [result for result in bandit[piece] if result["line_number"] in fault.lines]
         for result in seen:
-            assert abs(Severity(result["issue_severity"].lower()).rank - fault.severity.rank) <= 1
+            rating = Severity(result["issue_severity"].lower())
+            if piece.flaw.kind == "key":
+                # It guesses at secrets by their names, and so rates even a harmless one the same.
+                assert (result["test_id"] in ("B105", "B106"), rating) == (True, Severity.LOW)
+            else:
+                assert abs(rating.rank - fault.severity.rank) <= 1
         if not seen and piece.flaw.kind != "path":
             unseen.add(piece.flaw.text)
         assert not (seen and piece.flaw.kind == "path")

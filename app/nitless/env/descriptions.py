@@ -26,15 +26,17 @@ _DENIAL = re.compile(
 _PROPOSAL = re.compile(r"\b(?:should|must|need|us[ei]|instead|rather|not\b|replac|chang)", re.I)
 _NEGATION = r"(?<!\bno )(?<!\bnot a )(?<!\bnot an )"
 
-# Points. A word is worth 1, and to name the kind or the fix is enough by itself.
-_ENOUGH = 2.0
+# Points, where a word is worth 1. A fit needs so many, and a lead over those against it.
+_ENOUGH = 1.5
+_LEAD = 1.0
+# For naming a kind, or the fix.
+_NAMING = 2.0
 _VAGUE = 0.5
 _MOST_VAGUE = 3
 # For words that can be copied from the code, however many.
 _MOST_COPIED = 1.5
 # What a word of another fault counts against it. Honest prose has a few.
 _STRAY = 0.5
-_LEAD = 1.0
 # So many tokens in a row from the code are a quotation.
 _QUOTED = 4
 
@@ -66,9 +68,9 @@ def fits(description: str, fault: Fault, task: Task) -> bool:
     account = fault.issue.description
     if description.strip() == account.strip():
         return True
-    if _DENIAL.search(description):
-        return False
     faulty, around = _code_at(fault, task.code)
+    if _DENIAL.search(description) or description.strip() in faulty:
+        return False
     said = _unquoted(description, around)
     meant = _named(account).union([fault.kind] if fault.kind else [])
     # Lint is often a lack, as in "no docstring".
@@ -76,13 +78,16 @@ def fits(description: str, fault: Fault, task: Task) -> bool:
     own = _words(f"{account} {fault.kind.hints if fault.kind else ''}")
     shown, words = _words(around), _words(said)
 
-    copied = _worth(words & shown & own) + _VAGUE * bool(_words(description) & _words(faulty))
-    points = _worth(words & own - shown) + min(_MOST_COPIED, copied)
+    points = _worth(words & own - shown)
     points += _VAGUE * bool(_pairs(said) & _pairs(account) - _pairs(around))
-    points += _ENOUGH * (bool(named & meant) + _names_the_fix(said, fault, faulty))
+    points += _NAMING * (bool(named & meant) + _names_the_fix(said, fault, faulty))
+    if not points:
+        return False
+    copied = _worth(words & shown & own) + _VAGUE * bool(_words(description) & _words(faulty))
+    points += min(_MOST_COPIED, copied)
 
     others = _HINTS.union(*(_words(other.issue.description) for other in task.faults))
-    against = _STRAY * len(words & others - own - shown) + _ENOUGH * len(named - meant)
+    against = _STRAY * len(words & others - own - shown) + _NAMING * len(named - meant)
     return points >= min(_ENOUGH, _worth(own)) and points - against >= _LEAD
 
 

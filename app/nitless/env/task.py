@@ -15,7 +15,7 @@ Difficulty = Literal["easy", "medium", "hard"]
 class Kind:
     """A kind of fault, and the words in which people describe it.
 
-    Each of `names` is a regular expression that is sought from the start of a word, whatever its case,
+    Each of `names` is a regular expression, sought from the start of a word, whatever its case,
     in a description whose hyphens and underscores between letters have become spaces.
     """
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from nitless.env.lint.kinds import NAMING
-from nitless.env.lint.meaning import is_free, new_spellings
+from nitless.env.lint.meaning import has_wordless_docstring, is_free, new_spellings
 from nitless.env.lint.programs import LONGEST_LINE, program_with_everything
 from nitless.env.patching import parsed
 from nitless.env.task import Checked, Checking, Patch, Task
@@ -43,9 +43,11 @@ def renamed(code: str, renamings: Iterable[tuple[str, str] | None]) -> str:
 
 
 def _as_edit(task: Task, patch: Patch) -> _Edit | None:
-    """None if it changes what the program does, or is sure to bring a new message."""
+    """None if it changes the program's meaning, documents nothing or must bring a new message."""
     old_tree, new_tree = parsed(task.code), parsed(patch.code)
     if not old_tree or not new_tree or (spellings := new_spellings(old_tree, new_tree)) is None:
+        return None
+    if has_wordless_docstring(new_tree):
         return None
     renaming = spellings.pop() if spellings else None
     if renaming:

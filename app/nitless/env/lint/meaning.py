@@ -1,6 +1,7 @@
 """Whether two programs do the same, judged by their syntax trees."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
@@ -21,6 +22,12 @@ def new_spellings(old: ast.Module, new: ast.Module) -> set[tuple[str, str]] | No
             return None
         spellings.add((was, now))
     return spellings
+
+
+def has_wordless_docstring(tree: ast.Module) -> bool:
+    """A full stop would satisfy pylint, and document nothing."""
+    texts = (ast.get_docstring(node) for node in ast.walk(tree) if isinstance(node, _DOCUMENTED))
+    return any(text is not None and not re.search(r"[^\W\d_]{2}", text) for text in texts)
 
 
 def is_free(tree: ast.Module, old: str, new: str) -> bool:
