@@ -37,6 +37,7 @@ EMPTY = [
     "eval shell sql path secret",
     "The eval of the shell in a sql path is a secret",
     "unused docstring name whitespace indent long statements",
+    "Bad name, and no docstring",
     "off-by-one, wrong operator, float index, out of bounds",
     "SQL injection, command injection, path traversal",
     "unused import, naming, docstring, trailing whitespace",

@@ -82,7 +82,6 @@ def test_another_process_makes_the_same_task_without_the_extra(tmp_path):
         ("Unused", "Remove this import"),
         ("Function name", "camelCase instead of snake_case"),
         ("Function name", "The identifier doesn\u2019t follow PEP 8."),
-        ("Function name", "Bad name, and the function has no docstring either."),
         ("Constant name", "Module-level constants should be written in UPPER_CASE."),
         ("Class name", "Class names should use CapWords."),
         ("Missing function", "Public function is undocumented, so help() shows nothing."),

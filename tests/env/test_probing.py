@@ -71,7 +71,7 @@ def no_sandbox(monkeypatch, tmp_path):
 
 def test_a_seed_gives_the_same_task_in_every_process_and_python():
     """A change to a pool changes these, and every published score with them."""
-    pinned = ["39f14208ac9762a9", "4b7c7bd35ea422ac"]
+    pinned = ["64707600a3f9b585", "4b7c7bd35ea422ac"]
     script = f"from {__name__} import *; print(digest(bugs.NAME), digest(security.NAME))"
     said = subprocess.check_output(
         [sys.executable, "-c", script],

@@ -75,6 +75,8 @@ def fits(description: str, fault: Fault, task: Task) -> bool:
     meant = _named(account).union([fault.kind] if fault.kind else [])
     # Lint is often a lack, as in "no docstring".
     named = _named(said, "" if fault.category is Category.LINT else _NEGATION)
+    # An identifier such as `line_width` names no kind.
+    named -= _named(faulty) - {fault.kind}
     own = _words(f"{account} {fault.kind.hints if fault.kind else ''}")
     shown, words = _words(around), _words(said)
 

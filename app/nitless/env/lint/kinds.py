@@ -11,7 +11,7 @@ _NOT_USED = (
 UNUSED_IMPORT = Kind(
     name="unused-import",
     names=(
-        rf"{_UNUSED}\b.{{0,30}}\bimport",
+        rf"(?:{_UNUSED}\b|{_NOT_USED}).{{0,30}}\bimport",
         rf"import.{{0,60}}(?:\b{_UNUSED}|{_NOT_USED})",
         "W0611|F401",
     ),
@@ -29,7 +29,11 @@ NAMING = Kind(
 )
 DOCSTRING = Kind(
     name="docstring",
-    names=(r"doc ?(?:string|comment)|undocumented|document(?:ed|ation)|docs\b", r"C011[456]|D10\d"),
+    names=(
+        r"doc ?(?:string|comment)|undocumented|document(?:ed|ation)|docs\b",
+        r"(?:no|missing|lacks|without) (?:an? )?(?:descri|explanation|summary)",
+        r"C011[456]|D10\d",
+    ),
     hints="missing lacks describe explanation summary",
 )
 TRAILING_SPACE = Kind(
