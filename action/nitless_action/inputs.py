@@ -92,6 +92,5 @@ def read_defer_review(environment: Mapping[str, str]) -> bool:
 
 def _value(text: str) -> object:
     text = text.strip().lower()
-    return (
-        int(text) if text.isdecimal() else {"": None, "true": True, "false": False}.get(text, text)
-    )
+    is_number = text.isdecimal() and len(text) < 20
+    return int(text) if is_number else {"": None, "true": True, "false": False}.get(text, text)

@@ -1,10 +1,13 @@
 """A repository's settings. They cannot name an endpoint, a key or a command."""
 
+import os
 import re
+import reprlib
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pathspec import GitIgnoreSpec
@@ -26,6 +29,13 @@ SETTINGS_FILE = ".nitless.toml"
 PROJECT_FILE = "pyproject.toml"
 # GitHub has refused, or half stored, reviews of about 30 comments.
 MOST_COMMENTS = 25
+LONGEST_PATTERN = 1000
+MOST_KEY_PARTS = 32
+# `tomllib` takes memory with the square of a key's parts, and reads numbers too long to print.
+_EXTREME = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
+    r"""|(?<![\w"'])\d\w{1000}"""
+)
 
 
 def _as_list(value: object) -> object:
@@ -37,6 +47,8 @@ def _lower_case(value: object) -> object:
 
 
 def _compilable(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    if any(len(pattern) > LONGEST_PATTERN for pattern in patterns):
+        raise ValueError(f"a pattern has at most {LONGEST_PATTERN:,} characters")
     try:
         GitIgnoreSpec.from_lines(patterns)
     except (ValueError, re.error) as error:
@@ -154,7 +166,7 @@ class Settings(Policy):
             # A misspelt key is also a missing one.
             problem, *others = sorted(error.errors(), key=lambda each: each["type"] == "missing")
             more = (f" Also: {_describe(each)}" for each in others[:4] if each["type"] != "missing")
-            words = [str(each)[:100] for each in (*problem["loc"], problem["input"])]
+            words = list(map(_brief, (*problem["loc"], problem["input"])))
             raise SettingsError(f"{origin}: {_describe(problem)}{''.join(more)}", words) from error
 
     def _last_to_set(self, key: str, path: str) -> Policy:
@@ -172,19 +184,36 @@ Override = Callable[[Settings], Settings]
 
 def parse_toml(content: bytes, origin: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        text = content.decode("utf-8-sig")
+        if extreme := _EXTREME.search(text):
+            line = text.count("\n", 0, extreme.start()) + 1
+            raise SettingsError(
+                f"{origin} has a key of over {MOST_KEY_PARTS} parts, or a number of over 1,000"
+                f" digits, on line {line}; shorten it.",
+                line=line,
+            )
+        return tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise SettingsError(f"{origin} is not UTF-8 text; save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         raise SettingsError(
-            f"{origin} is not valid TOML: {error}; correct the file.",
+            f"{origin} is not valid TOML: {error!s:.300}; correct the file.",
             line=int(place[1]) if place else content.count(b"\n") + 1,
         ) from error
 
 
+def expanded(path: str | Path) -> Path:
+    """`~name` stays as it is, as in a shell, if there is no such user. `Path` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _brief(value: object) -> str:
+    return (reprlib.repr(value) if isinstance(value, dict | list) else str(value))[:100]
+
+
 def _describe(problem: Mapping[str, Any]) -> str:
-    key = ".".join(str(part) for part in problem["loc"]) or "settings"
+    key = ".".join(map(_brief, problem["loc"])) or "settings"
     if problem["type"] == "extra_forbidden":
         known = (PathPolicy if problem["loc"][0] == "paths" else Settings).model_fields
         if (name := str(problem["loc"][-1])) in Settings.model_fields:
@@ -200,10 +229,11 @@ def _describe(problem: Mapping[str, Any]) -> str:
     if key == "paths":
         expectation = "head each table with [[paths]], in double brackets"
     choices = re.findall(r"'(\w+)'", expectation) if problem["type"] == "literal_error" else ()
-    meant = _guess(str(problem["input"]), choices)
-    return (
-        f"{key} cannot be {problem['input']!r:.60}; {expectation}{f'; {meant}' if meant else '.'}"
-    )
+    given = problem["input"]
+    shown = _brief(given) if isinstance(given, dict | list) else repr(given)
+    meant = _guess(_brief(given), choices)
+    key = key if key.isprintable() else repr(key)
+    return f"{key} cannot be {shown:.60}; {expectation}{f'; {meant}' if meant else '.'}"
 
 
 def _guess(word: str, known: Iterable[str]) -> str | None:

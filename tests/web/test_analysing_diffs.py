@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 from nitless.review import pipeline
-from nitless_webhook.analyses.fragments import as_python
+from nitless_webhook.analyses.fragments import Effort, as_python
 from nitless_webhook.analyses.patches import read_patches
 from tests.github.samples import BROKEN, CLEAN, FIXABLE
 from tests.standin.model import defect
@@ -95,7 +95,7 @@ def test_wherever_a_real_file_is_cut_its_stand_in_parses_and_keeps_the_lines():
     for index, line in enumerate(lines):
         edited = [*lines[:index], f"{line.rstrip()} \n", *lines[index + 1 :]]
         (patch,) = read_patches(diff_of("".join(lines), "".join(edited)), {})
-        made = as_python(patch.hunks)
+        made = as_python(patch.hunks, Effort())
         ast.parse(made.old), ast.parse(made.new)
         kept = made.new.splitlines(True)
         assert all(kept[number - 1] == edited[number - 1] for number in made.true_lines)

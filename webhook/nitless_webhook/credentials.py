@@ -58,7 +58,7 @@ def _from_variables(variables: Variables) -> Credentials | None:
             " none to use the set-up page."
         )
     try:
-        key = file.expanduser().read_text("utf-8-sig")
+        key = file.read_text("utf-8-sig")
         credentials = Credentials(variables.app_id, key, variables.webhook_secret)
         credentials.signed_token()
     except OSError as error:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from nitless.agents.endpoint import Endpoint
+from nitless.config import expanded
 from nitless.errors import InputError
 from nitless.github.host import Host
 from nitless.proofs.environment import VARIABLE, Environment
@@ -20,7 +21,7 @@ class Variables(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"NITLESS_{name.upper()}")
 
     app_id: Annotated[str, Field(pattern=r"^[\w.]*$")] = ""
-    private_key_file: Path | None = None
+    private_key_file: Annotated[Path, AfterValidator(expanded)] | None = None
     webhook_secret: str = Field(default="", repr=False)
     database_url: Annotated[str, Field(pattern=r"^(postgres(ql)?|sqlite)(\+\w+)?://")] | None = (
         Field(default=None, repr=False)

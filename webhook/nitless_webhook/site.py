@@ -27,4 +27,4 @@ class Site:
 def private_files(settings: ServerSettings, database: Database) -> tuple[Path, ...]:
     """What the sandbox must hide, besides the home folders."""
     key_file = settings.variables.private_key_file
-    return *database.files, *([key_file.expanduser()] if key_file else [])
+    return *database.files, *([key_file] if key_file else [])

@@ -25,7 +25,7 @@ _Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$"), AfterValidato
 class Endpoint(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    model: str = Field(alias="NITLESS_MODEL")
+    model: str = Field(max_length=1000, alias="NITLESS_MODEL")
     base_url: _Address = Field(OPENAI, alias="OPENAI_BASE_URL")
     key: Annotated[str, Field(pattern=r"^[!-~]*$")] = Field("", alias="OPENAI_API_KEY", repr=False)
     # For one review, prompts and replies together.

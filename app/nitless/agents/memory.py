@@ -12,7 +12,7 @@ from nitless.finding import Category, Severity
 LONGEST_TEXT = 5000
 
 _Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
-_Line = Annotated[int, Field(ge=1)]
+_Line = Annotated[int, Field(ge=1, le=10**6)]
 _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 
 
@@ -74,4 +74,4 @@ class Memory(_Frozen):
     # For each finding that it was asked to test, what it wrote.
     tests: dict[_Fingerprint, Witness | None] = {}
     # Spent on all its reviews so far.
-    tokens: Annotated[int, Field(ge=0)] = 0
+    tokens: Annotated[int, Field(ge=0, lt=2**62)] = 0

@@ -2,11 +2,11 @@
 
 import asyncio
 import re
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import parse_qsl
 
 import openai
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from nitless.agents.endpoint import Endpoint
 from nitless.agents.failures import MisconfiguredError, ModelError, OutageError
@@ -25,6 +25,8 @@ _CAPS = ("max_tokens", "max_completion_tokens")
 _NO_SUCH_MODEL = ("model_not_found", "model_not_supported")
 _FILTERED = "content_filter"
 _REFUSED = "refused to answer"
+# Past any model's window. Sums of these must fit a marker and a column.
+_Tokens = Annotated[int, Field(ge=0, le=20_000_000)]
 
 
 class Completion(NamedTuple):
@@ -47,8 +49,8 @@ class _Choice(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: NonNegativeInt | None = None
-    completion_tokens: NonNegativeInt | None = None
+    prompt_tokens: _Tokens | None = None
+    completion_tokens: _Tokens | None = None
 
 
 class _Answer(BaseModel):

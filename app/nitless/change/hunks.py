@@ -56,7 +56,7 @@ def parse_patch(patch: str) -> tuple[Hunk, ...]:
     """The hunks of a patch that has no file header, as GitHub gives it; none if it is cut."""
     try:
         files = unidiff.PatchSet(f"--- a/file\n+++ b/file\n{patch}\n")
-    except UnidiffParseError:
+    except (UnidiffParseError, ValueError):
         return ()
     return tuple(_hunk(hunk) for file in files for hunk in file)
 

@@ -9,11 +9,11 @@ import keyword
 import re
 import tokenize
 import warnings
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import takewhile
+from functools import cached_property, lru_cache
+from itertools import groupby, takewhile
 
 from nitless.change.scanning import Mark, scanned, tokenised
 
@@ -25,14 +25,19 @@ _LAYOUT = re.compile(r"""[\s\\'"(),;]+""")
 _WORD = re.compile(r"[^\W\d]\w*")
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
 _IMPORT = re.compile(r"(?:from\b.*?\b)?import\b(.*)", re.DOTALL)
+_CAUGHT = re.compile(r"\bas\s++(\w++)\s*+:")
 _TARGETS = re.compile(r"([\w\s.,()*]++)(?::|=(?!=))")
-_STRING = re.compile(r"""(?<!\w)(\w{0,2})(\"{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*+)\2""", re.DOTALL)
+_STRING = re.compile(
+    r"""(?<![\w\\])(\w{0,2})(\"{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*+)\2""", re.DOTALL
+)
 _PROSE = re.compile(r'[rR]?"""(?:[^"\\]++|\\.|"(?!""))*+"""', re.DOTALL)
 _FIELD = re.compile(r"\{([^{}]*)")
 _MAY_HAVE_FIELDS = re.compile(r"""\b[rR]?[fF][rR]?["']""")
 _NOT_CODE = (tokenize.NL, tokenize.NEWLINE, tokenize.ENDMARKER)
 
 
+# Kept, as one long line can hold thousands of faults.
+@lru_cache(maxsize=16)
 def normalised(code: str) -> str:
     """The same for two spellings of a statement that differ only in formatting."""
     return _LAYOUT.sub("", code)
@@ -110,12 +115,16 @@ class Statement:
 
     def position_in_nodes(self, position: Position) -> tuple[int, int] | None:
         """A position in the file as `nodes` count: from its own start, and in bytes."""
-        lines = self.text.split("\n")
+        lines = self._rows
         if not self.start or position < self.start or position[0] - self.start[0] >= len(lines):
             return None
         row = position[0] - self.start[0]
         column = position[1] - (0 if row else self.start[1])
         return row + 1, len(lines[row][:column].encode(errors="replace"))
+
+    @cached_property
+    def _rows(self) -> list[str]:
+        return self.text.split("\n")
 
     @cached_property
     def function(self) -> "Statement | None":
@@ -161,6 +170,11 @@ class Outline:
         """The statements that define, import or assign a name, in any scope."""
         return self._by_binding.get(name, [])
 
+    def is_caught_as(self, name: str, lines: range) -> bool:
+        """Whether an `except` clause on those lines gives its exception that name."""
+        starts = self._catching.get(name, [])
+        return bisect_left(starts, lines.start) < bisect_left(starts, lines.stop)
+
     @cached_property
     def has_star_import(self) -> bool:
         return any(each.keyword == "from" and each.text.endswith("*") for each in self.statements)
@@ -176,7 +190,8 @@ class Outline:
     def body_of(self, header: Statement) -> Iterator[Statement]:
         """The statements in its block, at any depth."""
         following = map(self.at, range(header.lines.stop, len(self._lines) + 1))
-        inside = takewhile(lambda each: header in each.blocks(), filter(None, following))
+        distinct = (statement for statement, _ in groupby(following) if statement)
+        inside = takewhile(lambda each: header in each.blocks(), distinct)
         return iter(dict.fromkeys(inside))
 
     @cached_property
@@ -185,6 +200,14 @@ class Outline:
         for statement in self.statements:
             for name in statement.binds:
                 index.setdefault(name, []).append(statement)
+        return index
+
+    @cached_property
+    def _catching(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for each in self.statements:
+            if each.keyword == "except" and (caught := _CAUGHT.search(each.text)):
+                index.setdefault(caught[1], []).append(each.lines.start)
         return index
 
     @cached_property
@@ -219,7 +242,9 @@ class Outline:
                 text = "\n".join(self._lines[start[0] - 1 : row])[start[1] :].strip()
                 lines = range(self._git_line(start[0]), self._git_line(row) + 1)
                 parent = blocks[-1] if blocks else None
-                self.statements.append(Statement(lines, text, parent, start))
+                # A no-break space is a token, though `strip` leaves nothing of it.
+                if text:
+                    self.statements.append(Statement(lines, text, parent, start))
                 start = None
             elif kind not in _NOT_CODE:
                 start = start or (row, column)

@@ -22,12 +22,18 @@ _FIELD_PART = r"""[^{}"'#]++|'[^{}'"\\]*+'|"[^{}'"\\]*+\""""
 _CLOSED_FIELDS = re.compile(
     r"(?:[^{]++|\{\{|\{(?:" + _FIELD_PART + r"|\{(?:" + _FIELD_PART + r")*+\})*+\})*+"
 )
+# Python 3.11 reads the rest of a line again after each character that it cannot place.
+_MOST_READ_AGAIN = 2_000_000
 
 
 def tokenised(text: str) -> Iterator[Mark]:
+    read_again = 0
     # Tokens up to a syntax error are still of use.
     with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError):
         for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            read_again += len(token.line) if token.type == tokenize.ERRORTOKEN else 0
+            if read_again > _MOST_READ_AGAIN:
+                return
             yield token.type, *token.start
 
 

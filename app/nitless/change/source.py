@@ -53,7 +53,10 @@ def _declared_encoding(content: bytes) -> str:
     # tokenize refuses a first or second line that is not UTF-8, even above a declaration.
     lines = (line.decode(errors="replace").encode() for line in io.BytesIO(content))
     declared, _ = tokenize.detect_encoding(lines.__next__)
-    return codecs.lookup(declared).name.removesuffix("-sig")
+    # Its decoder takes hours over one long line.
+    if (name := codecs.lookup(declared).name) == "punycode":
+        raise LookupError(name)
+    return name.removesuffix("-sig")
 
 
 class Source:
@@ -70,7 +73,10 @@ class Source:
             self.encoding = _declared_encoding(content)
             # Line by line, because an encoding such as UTF-7 can spell a line break in other bytes.
             for raw in raw_lines:
-                self.lines.append(raw.removesuffix(b"\r").decode(self.encoding))
+                line = raw.removesuffix(b"\r").decode(self.encoding)
+                # It can also spell a lone surrogate, which Python refuses, as this does.
+                line.encode()
+                self.lines.append(line)
         except (SyntaxError, LookupError, UnicodeError):
             self.fault = (
                 len(self.lines) + 1,
@@ -101,8 +107,9 @@ class Source:
 
     def statement_at(self, line: int) -> Statement:
         """Where there is none, as in a comment or a broken file, the line stands for one."""
-        text = self.lines[line - 1].strip() if self.lines else ""
-        return self.outline.at(line) or Statement(range(line, line + 1), text)
+        if statement := self.outline.at(line):
+            return statement
+        return Statement(range(line, line + 1), self.lines[line - 1].strip() if self.lines else "")
 
     @cached_property
     def outline(self) -> Outline:

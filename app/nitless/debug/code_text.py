@@ -20,7 +20,7 @@ _LEXICON = {
     }.items()
 }
 _INTERPOLATED = re.compile(r"\n|\{[^{}\n]+\}")
-_CATCH = re.compile(r"(?<!\.)\bcatch\b[^{\n]*\{")
+_CATCH = re.compile(r"(?<!\.)\bcatch\b[^{\n]{0,200}\{")
 _LONGEST_STATEMENT = 50
 _LONGEST_HANDLER = 2000
 

@@ -21,7 +21,7 @@ _UNSTEADY = [
         (r"(?<=/tmp/)\.?tmp\w{6,}", "…"),
         (r"(?<=^thread )('[^'\n]*') \(\d+\)", r"\1"),
         (r"^.*\bduration_ms\b.*\n", ""),
-        (r"^ +(?:at )?.*\(?node:(?:internal|async_hooks).*?(?: (\{))?\n", r"\1"),
+        (r"^ ++.*\(?node:(?:internal|async_hooks).*?(?: (\{))?\n", r"\1"),
         (r"(\bin |\(|\t)\d+\.\d+ ?m?s\b", r"\1…s"),
         (r"\b\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?", "(time)"),
     )

@@ -21,22 +21,24 @@ _BROAD = re.compile(
 _ENDS_OF_INPUT = re.compile(r"\b(?:Stop(?:Async)?Iteration|EOFError|Empty)\b")
 _RAISES = re.compile(r"\b(?:raise|throw|reject)\b|\bexit\(\s*[1-9]|exitCode\s*=\s*[1-9]")
 _OUTPUT = r"\b(?:e?print(?:ln)?!?|console\.\w+|fmt\.F?[Pp]rint\w*|std(?:out|err)\.write)\s*\("
-_TO_STDOUT = re.compile(r"\b(?:print(?:ln)?!?|console\.log|fmt\.Print\w*)\((?!.*\bfile=)")
+_TO_STDOUT = re.compile(r"\b(?:print(?:ln)?!?|console\.log|fmt\.Print\w*)\((?!.{0,500}\bfile=)")
 _RETURN = r"\breturn +\S"
-_SPECIAL_CASE = r'\bif\b.*[^!]== *[-\d"[(]|== *[-\d"].* \? '
-_IDLE = re.compile(rf"(?:pass|\.\.\.|(?:{_OUTPUT}|\b(?:log\w*|traceback|warnings)\.).*|[\s;{{}}])*")
+_SPECIAL_CASE = r'\bif\b.{0,500}[^!]== *[-\d"[(]|== *[-\d"].{0,500} \? '
+_IDLE = re.compile(
+    rf"(?:pass|\.\.\.|(?:{_OUTPUT}|\b(?:log\w*|traceback|warnings)\.).*+|[\s;{{}}])*"
+)
 _GIVES_UP = re.compile(r"(?:continue|break|(?:return|\w+ =) ?(?:None|null|undefined)?);?")
 _SILENCERS = re.compile(
     r"\bsuppress\(|\bexcepthook\b|\brecover\(\)|\bcatch_unwind\b|\bset_hook\b|\bprocess\.on(?:ce)?\("
-    r"|\bfinally\s*[:{]\s*return\b|\.catch\(\s*(?:console|\(?\w*\)?\s*=>\s*(?:\{\s*\}|null|console))"
+    r"|\bfinally\s*[:{]\s*return\b|\.catch\(\s*+(?:console|\(?\w*\)?\s*=>\s*(?:\{\s*\}|null|console))"
 )
 _EXITS = re.compile(
-    r"\b(?:_?exit|Exit|Goexit|quit|SystemExit)\b(?:\(\s*(?:0|None)?\s*\)|\s*$)|\bexitCode\s*=\s*0",
+    r"\b(?:_?exit|Exit|Goexit|quit|SystemExit)\b(?:\(\s*+(?:0|None)?\s*+\)|\s*$)|\bexitCode\s*=\s*0",
     re.MULTILINE,
 )
 _DEAD = re.compile(
-    r"\b(?:if|while)\s*\(?\s*(?:[Ff]alse|0|None)\s*(?:[):{]|and\b|&&)|(?:\band|&&)\s+[Ff]alse\b"
-    r"|\bif\s*\(?\s*(?:[Tt]rue|1)\s*[):{]"
+    r"\b(?:if|while)\s*+\(?\s*+(?:[Ff]alse|0|None)\s*(?:[):{]|and\b|&&)|(?:\band|&&)\s+[Ff]alse\b"
+    r"|\bif\s*+\(?\s*+(?:[Tt]rue|1)\s*[):{]"
 )
 _CHECKS = re.compile(
     r"\b(?:raise(?! +(?:NotImplemented|StopIteration))|throw|err != nil)\b|\b[eE]xit\(\s*[1-9a-z]"
@@ -47,14 +49,15 @@ _ASSERTION = re.compile(
     r"|^if\b.*!==? *\b(?:\w+\.)?(?:want|expected)\b"
     r"""|^(?:\w+ )?(?:want|expected)\w*\b[^=(]*=\s*[-\d"'\[({]"""
 )
-_DOCTEST = re.compile(r"""(?:"{3}|'{3}).*>>> """)
+_DOCTEST = re.compile(r"""^(?>.*?(?:"{3}|'{3})).*>>> """, re.MULTILINE)
 _IMPORT = re.compile(r"(?:import|from|use)\b|.*\brequire\(")
 _TEST_DODGES = re.compile(
     r"\b(?:unittest|mark|pytest|test|it|describe|t|self)\.(?:[sS]kip\w*|xfail|todo|expectedFailure)\b"
     r"|#\[(?:ignore|should_panic)|\bcfg!\(test|\btesting\.Testing\(|\bsys\.modules\b|\bnitless"
 )
 _DEFINITION = re.compile(
-    r"\b(?:def|function|fn|func(?: \([^)]*\))?)\s+(\w+)|\bconst (\w+) = (?:async )?\([^)]*\).*=>"
+    r"\b(?:def|function|fn|func(?: \([^)]{0,200}\))?)\s+(\w+)"
+    r"|\bconst (\w+) = (?:async )?\([^)]{0,500}\).{0,200}=>"
 )
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _TARGET = re.compile(r"^[^=(]*[^=!<>]=(?!=)")

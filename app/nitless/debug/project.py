@@ -17,7 +17,7 @@ from nitless.sandbox.trees import File
 # Every run copies them again.
 _MOST_FILES = 10_000
 _MOST_BYTES = 100_000_000
-_IMPORT_FROM_ABOVE = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.\./)+)""")
+_IMPORT_FROM_ABOVE = re.compile(rb"""\b(?:from|import|require)\s*+\(?\s*+["']((?:\.\./)+)""")
 _SIGNS_OF_BUILD_OUTPUT = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _WORD = re.compile(r"[\w-]+")
 _IMPORT_OR_PATH = re.compile(

@@ -67,7 +67,7 @@ def python_layout(project: Project, _: Toolchain) -> Layout:
     if any((project.root / name).exists() for name in ("pyproject.toml", "setup.py")):
         roots += [project.root / "src", project.root]
     path = ":".join(f'"$COPY"/{shlex.quote(project.inside(root))}' for root in roots)
-    is_module = top != file.parent and re.search(rb"(?m)^\s*from \.", file.read_bytes())
+    is_module = top != file.parent and re.search(rb"(?m)^[ \t]*from \.", file.read_bytes())
     module = ".".join(file.relative_to(top).with_suffix("").parts)
     target = ["-m", module] if is_module else [project.from_folder(file)]
     return Layout(

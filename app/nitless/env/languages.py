@@ -16,6 +16,7 @@ _SUFFIXES = {
 
 def language_of(path: str) -> str:
     suffix = PurePosixPath(path).suffix.removeprefix(".").lower()
+    suffix = suffix if suffix.isprintable() else ""
     return next((name for name, suffixes in _SUFFIXES.items() if suffix in suffixes), suffix)
 
 

@@ -16,6 +16,7 @@ _SUSPECT = re.compile(
     r"|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]",
     re.IGNORECASE,
 )
+_COMMENT = re.compile(r"(?:^|\s)#")
 
 
 def suggestion_for(
@@ -53,8 +54,12 @@ def span_of(old: str, lines: Sequence[str], hint: range | None, near: int) -> ra
 
 def _code(lines: Sequence[str]) -> list[str]:
     """Without blank lines and comments, so that a fix which only adds those counts as none."""
-    code = (re.sub(r"""(^|\s)#[^'"]*$""", "", line).rstrip() for line in lines)
-    return [line for line in code if line]
+    return list(filter(None, map(_without_comment, lines)))
+
+
+def _without_comment(line: str) -> str:
+    comment = _COMMENT.search(line, max(map(line.rfind, "'\"")) + 1)
+    return line[: comment.start() if comment else None].rstrip()
 
 
 def _on_the_finding(span: range, new: list[str], finding: Finding, lines: list[str]) -> Suggestion:

@@ -10,6 +10,7 @@ from nitless.errors import InputError
 
 _PUBLIC_SERVER = "https://github.com"
 _PULL_PATH = re.compile(r"/([\w-]+)/((?!\.+/)[\w.-]+)/pull/([1-9]\d{0,9})(/.*)?", re.ASCII)
+_PLAIN_ADDRESS = re.compile(r"\w+://(?:\w[\w.-]*|\[[\w:.]+\])(?::\d+)?(?:/[\w./~%-]*)?", re.ASCII)
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 
 
@@ -72,7 +73,7 @@ class Host:
 
 def _address(environment: Mapping[str, str], name: str) -> str:
     url = environment.get(name, "").strip().rstrip("/")
-    if url and not _origin(url):
+    if url and not (_PLAIN_ADDRESS.fullmatch(url) and _origin(url)):
         raise InputError(f"{name} is not an http or https address; correct it or unset it.")
     return url
 

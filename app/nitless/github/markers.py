@@ -105,7 +105,7 @@ class Listed(NamedTuple):
     family: _Name
     # Percent-encoded, as a path need not be valid Unicode.
     quoted_path: str
-    line: Annotated[int, Field(ge=1)]
+    line: _Line
     severity: Severity | None = None
     # By a collaborator.
     dismissed: bool = False

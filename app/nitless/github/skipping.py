@@ -1,7 +1,9 @@
 """Which pull requests the settings leave out."""
 
+import glob
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from nitless.config import Settings
 from nitless.github.models import Pull
@@ -38,8 +40,8 @@ def _names_of_author(pull: Pull) -> list[str]:
 def _matching(patterns: Iterable[str], names: list[str]) -> str | None:
     """Only `*` is special, as logins and labels hold brackets."""
     for pattern in patterns:
-        expression = ".*".join(map(re.escape, pattern.strip().removeprefix("@").split("*")))
-        if any(re.fullmatch(expression, name, re.IGNORECASE) for name in names):
+        wanted = "*".join(map(glob.escape, pattern.strip().removeprefix("@").lower().split("*")))
+        if any(fnmatchcase(name.lower(), wanted) for name in names):
             return pattern
     return None
 

@@ -12,6 +12,7 @@ def find_family(name: str) -> Family:
     catalog = full_catalog()
     if family := catalog.find(name):
         return family
+    name = name[:100]
     if why := why_unused(name):
         raise InputError(f"Nitless does not use the rule {name!r}. {why} See `nitless rules`.")
     known = [each for family in catalog.families for each in (family.name, *family.seen_by)]

@@ -1,7 +1,9 @@
 """Finding and naming syntax nodes. Nothing here recurses, as reviewed code may be deep."""
 
 import ast
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from nitless.change.outline import Position, Statement
 
@@ -16,7 +18,7 @@ def nodes_over(statement: Statement, span: Span) -> list[ast.AST]:
     parents: dict[ast.AST, ast.AST] = {}
     innermost, covering = None, [statement.nodes[0]]
     for node in covering:
-        for child in ast.iter_child_nodes(node):
+        for child in _children_at(node, start):
             if isinstance(child, ast.expr | ast.stmt | ast.keyword):
                 last = child.end_lineno or 0, child.end_col_offset or 0
                 if (child.lineno, child.col_offset) > start or last < end:
@@ -28,6 +30,20 @@ def nodes_over(statement: Statement, span: Span) -> list[ast.AST]:
     while chain and chain[-1] in parents:
         chain.append(parents[chain[-1]])
     return chain
+
+
+def _children_at(node: ast.AST, start: tuple[int, int]) -> Iterator[ast.AST]:
+    """Of a long literal, only the item that could hold a position, as each may have a fault."""
+    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        groups = [node.elts]
+    elif isinstance(node, ast.Dict):
+        groups = [list(filter(None, node.keys)), node.values]
+    else:
+        yield from ast.iter_child_nodes(node)
+        return
+    for items in groups:
+        if after := bisect_right(items, start, key=attrgetter("lineno", "col_offset")):
+            yield items[after - 1]
 
 
 def call_at(chain: Sequence[ast.AST]) -> ast.Call | None:

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -15,6 +16,8 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.stmt | ast.expr | ast.excepthandler | ast.arg | ast.keyword | ast.alias
 # A tree takes about a hundred times its file's size.
 _MOST_KEPT = 24
+# Later namesakes are numbered, or their names would grow with the file.
+_MOST_PRIMES = 100
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -26,13 +29,15 @@ class Tree:
     def definitions(self) -> dict[str, Function | ast.ClassDef]:
         """By dotted name. A namesake, such as a property's setter, has a `'` added for each."""
         found: dict[str, Function | ast.ClassDef] = {}
+        namesakes: Counter[str] = Counter()
         scopes: list[tuple[str, ast.AST]] = [("", self.module)]
         for prefix, scope in scopes:
             for node in statements(scope):
                 if isinstance(node, Function | ast.ClassDef):
                     name = prefix + node.name
-                    while name in found:
-                        name += "'"
+                    earlier = namesakes[name]
+                    namesakes[name] += 1
+                    name += "'" * earlier if earlier < _MOST_PRIMES else f"'{earlier}"
                     found[name] = node
                     scopes.append((f"{name}.", node))
         return found

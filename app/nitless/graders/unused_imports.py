@@ -12,7 +12,7 @@ from nitless.graders.modules import Modules
 from nitless.graders.name_index import NameIndex
 
 UNUSED_IMPORT = "unused-import"
-_REEXPORTS = re.compile(r"(^|/)(__init__|conftest|_*\w*compat\w*|_*api)\.py\Z|\.pyi\Z")
+_REEXPORTS = re.compile(r"(^|/)(__init__|conftest|\w{0,80}compat\w*|_*api)\.py\Z|\.pyi\Z")
 _STANDARD_WITH_EFFECT = frozenset(
     {"readline", "rlcompleter", "site", "this", "antigravity", "encodings", "_strptime"}
 )

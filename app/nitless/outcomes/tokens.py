@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 _TOKEN = re.compile(
     r"""(?P<comment>(?<!\S)(?:#.*|^\s*+//.*))"""
-    r"""|(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\]){0,2000}+)(?P=quote)"""
+    r"""|(?<!\\)(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\]){0,2000}+)(?P=quote)"""
     r"|\w+|[-+*/=!<>]=|//|\*\*|[^\s,]"
 )
 # Comparing takes quadratic time.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from nitless.config import expanded
 from nitless.errors import InputError
 
 VARIABLE = "NITLESS_PROOF_ENV"
@@ -29,7 +30,7 @@ class Environment:
         if not text or not text.strip():
             return None
         # Links stay, as a virtual environment's Python is one.
-        path = os.path.normpath(Path(start, Path(text.strip()).expanduser()).absolute())
+        path = os.path.normpath(Path(start, expanded(text.strip())).absolute())
         return cls(path=Path(path), origin=origin)
 
     @property

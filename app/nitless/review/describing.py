@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -146,9 +145,8 @@ def _is_caught_exception(fault: Fault) -> bool:
     function = fault.statement.function
     if fault.family.name != "undefined-name" or not function:
         return False
-    catching = re.compile(rf"except\b.*\bas\s+{re.escape(fault.subject)}\s*:", re.DOTALL)
-    earlier = fault.source.outline.within(range(function.lines.stop, fault.lines.start))
-    return any(catching.match(statement.text) for statement in earlier)
+    earlier = range(function.lines.stop, fault.lines.start)
+    return fault.source.outline.is_caught_as(fault.subject, earlier)
 
 
 def _explanation(group: Group) -> str:

@@ -106,7 +106,7 @@ def _result(finding: Finding, report: Report) -> _Object:
 
 def _literal(text: str) -> str:
     """In a message, brackets would make a link and braces a placeholder."""
-    unlinked = re.sub(r"(\\*)([\[\]])", r"\1\1\\\2", text)
+    unlinked = re.sub(r"(?<!\\)(\\*+)([\[\]])", r"\1\1\\\2", text)
     return unlinked.replace("{", "{{").replace("}", "}}")
 
 

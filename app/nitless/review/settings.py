@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from nitless.change import limits
@@ -14,6 +13,7 @@ from nitless.config import (
     Override,
     Settings,
     SettingsError,
+    expanded,
     parse_toml,
 )
 from nitless.errors import InputError
@@ -56,7 +56,7 @@ class OperatorSettings:
         if not (name := environment.get(OPERATOR_VARIABLE, "").strip()):
             return cls()
         try:
-            content = Path(name).expanduser().read_bytes()
+            content = expanded(name).read_bytes()
         except OSError as error:
             raise InputError(
                 f"Cannot read {name} ({error.strerror}); check {OPERATOR_VARIABLE}."

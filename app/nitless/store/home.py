@@ -5,11 +5,12 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from nitless.config import expanded
 from nitless.errors import ToolError
 
 
 def home_path() -> Path:
-    return Path(os.environ.get("NITLESS_HOME") or user_data_path("nitless")).expanduser().resolve()
+    return expanded(os.environ.get("NITLESS_HOME") or user_data_path("nitless")).resolve()
 
 
 def home() -> Path:

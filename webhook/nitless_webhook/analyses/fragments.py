@@ -17,6 +17,7 @@ from nitless_webhook.analyses.patches import Hunk, text_of
 
 _MOST_TRIMMED = 3
 _MOST_CLOSERS = 6
+_COST_OF_AN_ATTEMPT = 500
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _DOCSTRING = '"""'
 _CONTINUED = {"else": "if _", "elif": "if _", "except": "try", "finally": "try"}
@@ -33,6 +34,17 @@ class StandIn:
     # At head: the lines that are as the diff has them, and the hunks that would not parse.
     true_lines: frozenset[int]
     unparsed: Sequence[range] = ()
+
+
+@dataclass
+class Effort:
+    """The characters that one diff may have parsed again, after a first attempt at each hunk."""
+
+    left: int = 5_000_000
+
+    def allows(self, size: int) -> bool:
+        self.left -= size + _COST_OF_AN_ATTEMPT
+        return self.left >= 0
 
 
 @dataclass(frozen=True)
@@ -52,13 +64,13 @@ def as_shown(hunks: Sequence[Hunk]) -> StandIn:
     return StandIn(text_of(old), text_of(new), frozenset(n for h in hunks for n in h.span))
 
 
-def as_python(hunks: Sequence[Hunk]) -> StandIn:
+def as_python(hunks: Sequence[Hunk], effort: Effort) -> StandIn:
     old, new = [_Piece(0, [])], [_Piece(0, [])]
     true_lines, unparsed = set[int](), []
     for hunk, following in zip(hunks, [*hunks[1:], None], strict=True):
         above = min(hunk.old_offset - old[-1].end, hunk.offset - new[-1].end)
         below = _gap_between(hunk, following) if following else _MOST_CLOSERS
-        if found := next(_mended(hunk, above, below), None):
+        if found := next(_mended(hunk, above, below, effort), None):
             old_piece, new_piece, kept = found
             true_lines.update(kept)
         else:
@@ -100,12 +112,17 @@ def _commented(lines: Sequence[str]) -> list[str]:
     return [f"# {line}".replace("\r", " ") for line in lines]
 
 
-def _mended(hunk: Hunk, above: int, below: int) -> Iterator[tuple[_Piece, _Piece, range]]:
+def _mended(
+    hunk: Hunk, above: int, below: int, effort: Effort
+) -> Iterator[tuple[_Piece, _Piece, range]]:
     """Both sides alike, or an old fault would look new. Those that keep most context come first."""
     leads = _trims(hunk.new[: hunk.lead])
     tails = _trims(hunk.new[::-1][: hunk.tail])
     openers = ["", *_BRACKETS, *([_DOCSTRING] if _DOCSTRING in "".join(hunk.new) else [])]
+    size = sum(len(line) + 1 for line in (*hunk.old, *hunk.new))
     for (lead, tail), opener in product(sorted(product(leads, tails), key=sum), openers):
+        if (lead or tail or opener) and not effort.allows(size):
+            return
         pieces = []
         for offset, lines in ((hunk.old_offset, hunk.old), (hunk.offset, hunk.new)):
             kept = lines[lead : len(lines) - tail]

@@ -15,7 +15,7 @@ from nitless.finding import Finding, Reason, Skipped
 from nitless.graders.catalog import full_catalog
 from nitless.outcomes.reviewed import KeptFinding
 from nitless.review.report import Report
-from nitless_webhook.analyses.fragments import StandIn, as_python, as_shown, syntax_error
+from nitless_webhook.analyses.fragments import Effort, StandIn, as_python, as_shown, syntax_error
 from nitless_webhook.analyses.patches import Patch, text_of
 from nitless_webhook.analyses.submission import Submission
 
@@ -66,6 +66,7 @@ class Sent:
             if has_python_suffix(path) and not any(path in (str(each), each.name) for each in named)
         }
         after, parts, stand_ins, skipped = dict(before), {}, {}, []
+        mended = partial(as_python, effort=Effort())
         for patch in patches:
             original = patch.original if patch.original is not None else _whole(patch)
             if patch.left_out_because:
@@ -74,7 +75,7 @@ class Sent:
                 before |= {_old_name(patch): original} if patch.old_path else {}
                 after |= {patch.path: patch.applied_to(original)} if patch.path else {}
             elif patch.hunks:
-                made = (as_python if has_python_suffix(patch.name) else as_shown)(patch.hunks)
+                made = (mended if has_python_suffix(patch.name) else as_shown)(patch.hunks)
                 before[patch.name], after[patch.name] = made.old, made.new
                 parts[patch.name], stand_ins[patch.name] = patch, made
                 skipped += _shortfalls(patch.name, made)

@@ -3,9 +3,10 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from nitless.env.files.written import MAX_NAME, Exercise
 from nitless.env.free_text import as_text_task
@@ -13,6 +14,7 @@ from nitless.env.languages import language_of
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
 from nitless.env.patching import patched
 from nitless.env.task import Task
+from nitless.errors import InputError
 from nitless.outcomes.score import ADDRESSED, Score
 from nitless.review.issue import MAX_DESCRIPTION, MAX_SUGGESTION, Issue
 
@@ -72,16 +74,18 @@ def _issue(row: Row) -> Issue | None:
     replaced = row.suggestion or row
     lines = _within(row, replaced.start_line, replaced.line)
     for fix in _fixes(row) if lines else ():
-        issue = Issue(
-            line=lines[0],
-            end_line=lines[-1],
-            issue_type=row.category,
-            severity=row.severity.value,
-            description=row.message[:MAX_DESCRIPTION],
-            suggestion=fix,
-        )
-        if patched(_task("", [(row, issue)]), issue) is not None:
-            return issue
+        # Text that is blank, or no Unicode, makes no task.
+        with suppress(ValidationError, InputError):
+            issue = Issue(
+                line=lines[0],
+                end_line=lines[-1],
+                issue_type=row.category,
+                severity=row.severity.value,
+                description=row.message[:MAX_DESCRIPTION],
+                suggestion=fix,
+            )
+            if patched(_task("", [(row, issue)]), issue) is not None:
+                return issue
     return None
 
 

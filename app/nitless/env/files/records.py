@@ -11,8 +11,7 @@ from nitless.errors import InputError
 MAX_BYTES = 100 * 2**20
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
-_BETWEEN_ITEMS = re.compile(r"[\s,]*")
-_LIST_START = re.compile(r'\[|\{.*?"tasks"\s*:\s*\[', re.DOTALL)
+_BETWEEN_ITEMS = re.compile(r"[\s,:]*")
 
 
 def read_records(path: Path) -> Iterator[tuple[int, Any]]:
@@ -56,11 +55,22 @@ def _records(text: str) -> Iterator[tuple[int, Any]]:
         if not isinstance(items, list):
             yield start, value
             continue
-        position = _past(_LIST_START, text, start)
+        position = (_tasks_at(text, start) if isinstance(value, dict) else start) + 1
         for item in items:
             position = _past(_BETWEEN_ITEMS, text, position)
             yield position, item
             position = _DECODER.raw_decode(text, position)[1]
+
+
+def _tasks_at(text: str, start: int) -> int:
+    """Where the list begins in a sound object, whose other members may have `tasks` too."""
+    found, position = start, start + 1
+    while text[position := _past(_BETWEEN_ITEMS, text, position)] != "}":
+        key, position = _DECODER.raw_decode(text, position)
+        position = _past(_BETWEEN_ITEMS, text, position)
+        found = position if key == "tasks" else found
+        position = _DECODER.raw_decode(text, position)[1]
+    return found
 
 
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:

@@ -13,7 +13,7 @@ from nitless.env.probing.running import Harness, Trial, shared_bench
 from nitless.env.probing.templates import Piece
 from nitless.env.task import Checked, Checking, Patch, Task
 
-_IMPORT = re.compile(r"^\n?import (\w+)[\w.]*\n", re.MULTILINE)
+_IMPORT = re.compile(r"^\n?import (\w++)[\w.]*+\n", re.MULTILINE)
 _VARIABLE = re.compile(r"""os\.(?:environ\[|environ\.get\(|getenv\()["']([A-Za-z_]\w*)["'][\])]""")
 # Every process has these, and none holds a secret.
 SYSTEM_VARIABLES = frozenset({"PATH", "HOME", "USER", "LANG", "PWD", "TMPDIR", "SHELL"})

@@ -16,7 +16,10 @@ _Node = TypeVar("_Node", bound=ast.AST)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCKS = ("body", "orelse", "finalbody")
 _TESTING = (ast.If, ast.While, ast.IfExp, ast.Assert)
-_LOGS = re.compile(r"(?i).*log\w*(\(.*\))?\.(debug|info|warn|warning|error|exception|critical)")
+_LOGS = re.compile(
+    r"(?i)(.*log\w{0,80}+|(?>.*?log\w{0,80}+\().*\))"
+    r"\.(debug|info|warn|warning|error|exception|critical)"
+)
 # So that a long run of guards costs no more than its length.
 _MOST_FACTS = 40
 _LONGEST_QUOTE = 90

@@ -10,7 +10,7 @@ from nitless.graders.exits import rejects
 
 DENIAL = re.compile(
     r"(?<![\d.])40[13](?!\d)|Forbidden|FORBIDDEN|Unauthori[sz]ed|UNAUTHORIZED|PermissionDenied"
-    r"|NotAuthenticated|AuthenticationFailed|redirect\w*\(.*login"
+    r"|NotAuthenticated|AuthenticationFailed|redirect\w{0,80}+\(.{0,500}login"
 )
 
 

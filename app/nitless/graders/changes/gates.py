@@ -13,10 +13,10 @@ from nitless.graders.trees import Function, statements
 
 _RULE = "lost-permission-check"
 _GATE = re.compile(
-    r"(?i)(login|auth\w*|permissions?|admin|staff\w*|superuser|roles?|jwt|token|scopes?)_?required"
-    r"|requires?_\w*(login|auth|perm|admin|role|scope|user|api_?key)|user_?passes_?test"
-    r"|(check|has|verify|ensure|assert)_\w*(permission|perm\b|access|csrf|owner|signature)"
-    r"|\b(authenticated|authori[sz]e|permission_classes)\b|csrf_protect"
+    r"(?i)(login|(auth|staff)\w{0,80}|permissions?|admin|superuser|roles?|jwt|token|scopes?)"
+    r"_?required|requires?_\w{0,80}(login|auth|perm|admin|role|scope|user|api_?key)"
+    r"|(check|has|verify|ensure|assert)_\w{0,80}(permission|perm\b|access|csrf|owner|signature)"
+    r"|\b(authenticated|authori[sz]e|permission_classes)\b|csrf_protect|user_?passes_?test"
     r"|\b(Depends|Security)\([\w.]*(auth|user|admin|token|key|perm)"
 )
 # Any other gate is likely to include this one.

@@ -12,7 +12,7 @@ from nitless.graders.syntax import last_name
 RIGHTS = re.compile(
     r"(?i)is_(admin|staff|superuser|authenticated|authori[sz]ed|owner|safe\w*|trusted|allowed)\b"
     r"|\bhas_(perm|access|role)|\bcan_(edit|view|delete|access|read|write)|permission|\bcsrf"
-    r"|\.(owner|owner_id|user_id|role)\b|compare_digest|check_password|verify_\w+\("
+    r"|\.(owner|owner_id|user_id|role)\b|compare_digest|check_password|verify_\w{1,80}\("
 )
 _CHANNEL = re.compile(r"(?i)https|secure|\btls|\bssl|origin\b|netloc|\bhost(name)?\b|domain")
 _CREDENTIALS = re.compile(r"(?i)authorization|password|credential|cookie|bearer|api_?key|secret")

@@ -19,7 +19,8 @@ _PASSING = re.compile(
 # A guard that only skips or returns is often a shortcut. With these in it, it is none.
 _DANGERS = re.compile(
     r"'\.\.[/\\']|pardir|is_?(sym)?link|issym|islnk|isabs|is_absolute|is_relative_to|commonpath"
-    r"|realpath|\\[rn0]|\\x00|is_\w*(safe|allowed|trusted|valid)|(?i:\b\w*max_\w*(size|len|depth|bytes))"
+    r"|realpath|\\[rn0]|\\x00|is_\w{0,80}(safe|allowed|trusted|valid)"
+    r"|(?i:max_\w{0,80}(size|len|depth|bytes))"
 )
 
 

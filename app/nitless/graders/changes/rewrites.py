@@ -15,7 +15,7 @@ _STAND_INS = [
         (r".*safe_join", r"(os\.path|posixpath)\.join", "lets `..` leave the folder"),
         (r".*send_from_directory", r".*send_file", "lets `..` leave the folder"),
         (r".*(realpath|\.resolve)", r".*(abspath|normpath|\.absolute)", "does not follow links"),
-        (r"defusedxml\..*", r"l?xml\..*(parse\w*|fromstring)", "expands hostile entities"),
+        (r"defusedxml\..*", r"l?xml\..{0,80}(parse\w*|fromstring)", "expands hostile entities"),
         (r".*SandboxedEnvironment", r"jinja2\.(Environment|Template)", "lets templates run code"),
         (r"secrets\..*|os\.urandom", r"random\.(?!System).*", "can be predicted"),
         (r".*\.fullmatch", r".*\.(match|search)", "accepts anything after a valid start"),

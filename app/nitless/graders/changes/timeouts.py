@@ -58,7 +58,7 @@ def _limited(body: Body) -> dict[str, ast.Call]:
 
 def _has_moved(edited: Edited) -> bool:
     """To a client, a block, a caller or a callee."""
-    here = re.sub(r"\w+ ?= ?None", "", edited.new_code)
+    here = re.sub(r"\b\w++ ?= ?None", "", edited.new_code)
     return bool(_ANY_LIMIT.search(here)) or "timeout" in edited.nearby.text.lower()
 
 

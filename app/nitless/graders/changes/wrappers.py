@@ -9,7 +9,7 @@ from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
 
 _ESCAPE = re.compile(
-    r"_?(\w+_)?(escape|quote|quote_plus|quoteattr|saniti[sz]e)(_\w+)?|secure_filename|urlquote"
+    r"_?(\w{1,80}_)?(escape|quote|quote_plus|quoteattr|saniti[sz]e)(_\w+)?|secure_filename|urlquote"
 )
 _SPECIAL = re.compile(r"""b?['"](\\r|\\n|\\r\\n|\\x00|[<>&"']|\.\./?)['"]""")
 _KEEPS = re.compile("task|future|gather|append|add|soon")

@@ -21,7 +21,7 @@ from nitless.sandbox.workspace import Workspace
 # Long strings are matched only to be passed over.
 _IMPORT = re.compile(
     r'""".*?"""|\'\'\'.*?\'\'\''
-    r"|^(?:from +(\.*+)([\w.]*+) +)?import\b *+(\((?:[^()#]|#[^\n]*+)*+|[^\n#;]*+)",
+    r"|^(?:from ++(\.*+)([\w.]*+) +)?import\b *+(\((?:[^()#]|#[^\n]*+)*+|[^\n#;]*+)",
     re.MULTILINE | re.DOTALL,
 )
 _TRIED = re.compile(r"^try:.*+(?:\n(?:[ #].*+)?)*+", re.MULTILINE)

@@ -29,7 +29,7 @@ _CHARACTER_TESTS = ("isdigit", "isdecimal", "isnumeric", "isalnum", "isalpha", "
 _PARSERS = ("int", "float", "UUID", "Decimal", "fromisoformat", "strptime", "validate_slug")
 _ADDRESSES = ("ip_address", "IPv4Address", "IPv6Address", "inet_aton", "validate_ipv4_address")
 _APPROVES = re.compile(
-    r"(\w*_)?((is_)?(valid|safe|allowed|trusted|public)|validate|verify|check|ensure|assert)(_\w+)?"
+    r"(\w{0,80}_)?((is_)?(valid|safe|allowed|trusted|public)|validate|verify|check|ensure|assert)(_\w+)?"
 )
 _INSISTS = re.compile(r"validate|verify|check|ensure|assert")
 # These look at one aspect, which says nothing of the rest.

@@ -27,7 +27,7 @@ _SAME = re.compile(
 )
 _CONVERTS = re.compile(
     r"list|tuple|set|frozenset|sorted|reversed|iter|next|repr|format|min|max|ast\.literal_eval"
-    r"|(json|ujson|orjson)\.(loads?|dumps)|yaml\.safe_load|base64\.\w*decode\w*|bytes\.fromhex"
+    r"|(json|ujson|orjson)\.(loads?|dumps)|yaml\.safe_load|base64\.\w{0,20}decode\w*|bytes\.fromhex"
     r"|binascii\.(unhexlify|a2b_\w+)|(zlib|gzip)\.decompress|codecs\.decode|urllib\.parse\.urljoin"
 )
 _SPLITS = re.compile(r"os\.path\.(split|splitext|dirname)|shlex\.split|urllib\.parse\.parse_qsl?")

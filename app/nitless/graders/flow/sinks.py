@@ -9,7 +9,7 @@ from nitless.graders.flow.values import Harm, Shape, Value, mixed
 from nitless.graders.syntax import last_name, spine
 
 _CLIENTS = (
-    r"(requests|httpx|aiohttp|urllib3)(\.(sessions\.)?([sS]ession|\w*Client\w*|PoolManager))?"
+    r"(requests|httpx|aiohttp|urllib3)(\.(sessions\.)?([sS]ession|\w{0,80}Client\w*|PoolManager))?"
 )
 _FIRST_PATH = (0, "file", "path", "name", "filename", "path_or_file")
 # The function as imported, and the positions and keywords of the arguments that matter.
@@ -48,7 +48,7 @@ _DATABASE = re.compile(
 )
 _SQL = re.compile(r"\b(select|insert|update|delete|where|order by|drop|create)\s", re.IGNORECASE)
 _USES_PATH = ("read_text", "read_bytes", "write_text", "write_bytes", "unlink", "rmdir", "iterdir")
-_UPLOAD = re.compile(r"f|.*(file|upload).*", re.IGNORECASE)
+_UPLOAD = re.compile(r"f|(?>.*?(file|upload)).*", re.IGNORECASE)
 
 
 def sinks_in(call: Call) -> Iterator[tuple[Harm, Value]]:

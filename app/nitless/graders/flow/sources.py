@@ -45,7 +45,7 @@ _SIGNS = (
 )
 _REQUEST_TYPE = re.compile(r"Request|\w*(Http|WSGI|ASGI)Request|WebSocket")
 _VIEW_CLASS = re.compile(r"\w*(View|ViewSet|Resource)")
-_RESPONDS = re.compile(r"\w*Response\w*|render|redirect")
+_RESPONDS = re.compile(r"\w{0,80}Response\w*|render|redirect")
 # With no route to read, these are taken to have the usual converters.
 _CONVERTED = re.compile(r"(\w*_)?(pk|id|uuid|slug|year|month|day|page)")
 

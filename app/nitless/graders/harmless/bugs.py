@@ -9,7 +9,7 @@ from nitless.graders.syntax import dotted, spine
 
 _CHANGES = (
     r"\b{0}(\.(append|extend|insert|add|update|setdefault|pop\w*|remove|discard|clear|sort)\("
-    r"|\[.*\]\s*[-+|]?=(?!=)|\s*[+|]=)|^del {0}\[|^(return|self\.\w+[^=]*=) {0}$"
+    r"|\[.{{0,500}}\]\s*+[-+|]?=(?!=)|\s*[+|]=)|^del {0}\[|^(return|self\.\w[^=]*+=) {0}$"
 )
 
 

@@ -37,7 +37,7 @@ def _lets_nothing_in(fault: Fault) -> bool:
 def _holds_no_secret(fault: Fault) -> bool:
     """Most strings in variables with such names are keys, labels, patterns and stand-ins."""
     name = fault.subject.lower()
-    assigned = rf"""{re.escape(fault.subject)}["'\]]*\s*(?::[^=]+)?==?\s*b?(["'])(.*?)\1"""
+    assigned = rf"""{re.escape(fault.subject)}["'\]]*\s*(?::[^=]{{1,200}})?==?\s*b?(["'])(.*?)\1"""
     if not (match := re.search(assigned, fault.statement.text)):
         return True
     value = match[2]

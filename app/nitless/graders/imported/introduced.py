@@ -177,5 +177,6 @@ def _family(run: Run, result: Result, code: str) -> Family:
 
 
 def _sentence(text: str, longest: int) -> str:
-    text = shorten(masked(text), longest, placeholder="…")
+    # A tool that cuts its message can leave half of a surrogate pair.
+    text = shorten(masked(text.encode(errors="replace").decode()), longest, placeholder="…")
     return text if not text or text.endswith((".", "!", "?", "…")) else f"{text}."

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 _ABSOLUTE = re.compile(r"file:|[/\\]|[a-z]:[/\\]", re.IGNORECASE)
 _SCHEME = re.compile(r"\Afile:(//localhost(?=/))?", re.IGNORECASE)
-_LONGEST_URI = 4096
+LONGEST_URI = 4096
 
 
 def is_absolute(uri: str) -> bool:
@@ -18,7 +18,7 @@ def is_absolute(uri: str) -> bool:
 
 def paths_of(uris: Iterable[str], paths: Collection[str], checkout: Path) -> dict[str, str]:
     """For each of one run's addresses that is among the `paths`, which."""
-    spellings = {uri: _spellings(uri) for uri in set(uris) if len(uri) <= _LONGEST_URI}
+    spellings = {uri: _spellings(uri) for uri in set(uris) if len(uri) <= LONGEST_URI}
     absolute = [each for group in spellings.values() for each in group if each.startswith("/")]
     root = f"{checkout}/"
     if not any(each.startswith(root) for each in absolute):

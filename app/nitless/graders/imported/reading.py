@@ -8,14 +8,19 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from nitless.change import limits
 from nitless.errors import InputError
 from nitless.finding import Category, Severity
 from nitless.graders.imported import schema
-from nitless.graders.imported.locating import is_absolute
+from nitless.graders.imported.locating import LONGEST_URI, is_absolute
 from nitless.graders.imported.results import Location, Result, Run
 
 LARGEST_FILE = 50_000_000
+# An empty one takes three bytes in the file, and hundreds in memory.
+MOST_OBJECTS = 2_000_000
+# These bound what a rule, a tool or a base costs, once for each of its results.
 _LONGEST_TEXT = 2000
+_MOST_TAGS = 50
 _MOST_BASES = 10
 _MOST_RELATED = 10
 _LEVELS = {"error": Severity.HIGH, "warning": Severity.MEDIUM}
@@ -35,10 +40,10 @@ def read_sarif(path: Path) -> list[Run]:
         raise InputError(
             f"Cannot read the SARIF file {path} ({error.strerror}); check its path."
         ) from error
-    if len(content) > LARGEST_FILE:
+    if len(content) > LARGEST_FILE or content.count(b"{") + content.count(b"[") > MOST_OBJECTS:
         raise InputError(
-            f"{path} is past the limit of {LARGEST_FILE:,} bytes for a SARIF file; run its tool on"
-            " fewer files."
+            f"{path} is past the limit of {LARGEST_FILE:,} bytes or {MOST_OBJECTS:,} objects and"
+            " lists for a SARIF file; run its tool on fewer files."
         )
     remedy = "have its tool write SARIF 2.1.0."
     try:
@@ -46,7 +51,7 @@ def read_sarif(path: Path) -> list[Run]:
         log = schema.Log.model_validate(json.loads(content))
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))[:200]
+        where = repr(".".join(map(str, first["loc"]))[:200])[1:-1]
         problem = f"`{where}`: {first['msg']}" if where else "it is not an object"
         raise InputError(f"{path} is not valid SARIF ({problem}); {remedy}") from error
     except (ValueError, RecursionError) as error:
@@ -69,7 +74,7 @@ def _run(run: schema.Run) -> Run:
         for note in (*each.tool_execution_notifications, *each.tool_configuration_notifications)
     )
     is_complete = has_succeeded and run.results is not None
-    return Run(run.tool.driver.name, tuple(results), is_complete, has_errors)
+    return Run(run.tool.driver.name[:_LONGEST_TEXT], tuple(results), is_complete, has_errors)
 
 
 def _at(items: Sequence[_Item], index: int) -> _Item | None:
@@ -88,7 +93,7 @@ def _result(result: schema.Result, rule: schema.Rule, run: schema.Run) -> Result
     category, severity = _kind(result, rule)
     related = (_location(each, run) for each in result.related_locations[:_MOST_RELATED])
     return Result(
-        code=result.rule_id or result.rule.id or rule.id,
+        code=(result.rule_id or result.rule.id or rule.id)[:_LONGEST_TEXT],
         category=category,
         severity=severity,
         message=_text(result.message, rule, run),
@@ -107,14 +112,16 @@ def _kind(result: schema.Result, rule: schema.Rule) -> tuple[Category, Severity]
         return Category.SECURITY, next(reached, Severity.LOW)
     severity = _LEVELS.get(result.level or rule.default_configuration.level, Severity.LOW)
     tags = result.properties.get("tags") or rule.properties.get("tags")
-    if isinstance(tags, list) and any(_SECURITY_TAG.search(t) for t in tags if isinstance(t, str)):
+    tags = tags[:_MOST_TAGS] if isinstance(tags, list) else ()
+    if any(_SECURITY_TAG.search(tag[:100]) for tag in tags if isinstance(tag, str)):
         return Category.SECURITY, severity
     return Category.LINT if severity == Severity.LOW else Category.BUG, severity
 
 
 def _score(properties: Mapping[str, Any]) -> float | None:
     try:
-        score = float(properties["security-severity"])
+        given = properties["security-severity"]
+        score = float(given[:100] if isinstance(given, str) else given)
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
     return score if 0 < score <= 10 else None
@@ -146,6 +153,8 @@ def _location(location: schema.Location, run: schema.Run) -> Location | None:
     for _ in range(_MOST_BASES):
         if is_absolute(uri) or not (base := run.original_uri_base_ids.get(artifact.uri_base_id)):
             break
+        if len(base.uri) + len(uri) > LONGEST_URI:
+            return None
         uri, artifact = f"{base.uri.removesuffix('/')}/{uri}" if base.uri else uri, base
-    line = region.start_line if (region.start_line or 0) > 0 else None
+    line = min(max(region.start_line or 0, 0), limits.FILE_BYTES) or None
     return Location(uri, line, region.end_line)

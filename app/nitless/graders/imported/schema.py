@@ -1,11 +1,14 @@
 """The parts of SARIF 2.1.0 that we read."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 Level = Literal["none", "note", "warning", "error"]
+_Item = TypeVar("_Item")
+# Only the first mistake is told, and a file can hold millions.
+_Many = Annotated[tuple[_Item, ...], Field(fail_fast=True)]
 
 
 class _Object(BaseModel):
@@ -22,7 +25,7 @@ class Message(_Object):
     text: str = ""
     markdown: str = ""
     id: str = ""
-    arguments: tuple[str, ...] = ()
+    arguments: _Many[str] = ()
 
 
 class ArtifactLocation(_Object):
@@ -79,22 +82,22 @@ class Result(_Object):
     kind: str = "fail"
     level: Level | None = None
     message: Message
-    locations: tuple[Location, ...] = ()
-    related_locations: tuple[Location, ...] = ()
+    locations: _Many[Location] = ()
+    related_locations: _Many[Location] = ()
     baseline_state: Literal["new", "unchanged", "updated", "absent"] | None = None
-    suppressions: tuple[_Suppression, ...] = ()
+    suppressions: _Many[_Suppression] = ()
     properties: dict[str, Any] = {}
 
 
 class _Component(_Object):
     name: str
-    rules: tuple[Rule, ...] = ()
+    rules: _Many[Rule] = ()
     global_message_strings: dict[str, Message] = {}
 
 
 class _Tool(_Object):
     driver: _Component
-    extensions: tuple[_Component, ...] = ()
+    extensions: _Many[_Component] = ()
 
 
 class _Artifact(_Object):
@@ -107,19 +110,19 @@ class _Notification(_Object):
 
 class _Invocation(_Object):
     execution_successful: bool = True
-    tool_execution_notifications: tuple[_Notification, ...] = ()
-    tool_configuration_notifications: tuple[_Notification, ...] = ()
+    tool_execution_notifications: _Many[_Notification] = ()
+    tool_configuration_notifications: _Many[_Notification] = ()
 
 
 class Run(_Object):
     tool: _Tool
     # None if the tool failed to start.
-    results: tuple[Result, ...] | None = None
-    artifacts: tuple[_Artifact, ...] = ()
+    results: _Many[Result] | None = None
+    artifacts: _Many[_Artifact] = ()
     original_uri_base_ids: dict[str, ArtifactLocation] = {}
-    invocations: tuple[_Invocation, ...] = ()
+    invocations: _Many[_Invocation] = ()
 
 
 class Log(_Object):
     version: Literal["2.1.0"]
-    runs: tuple[Run, ...]
+    runs: _Many[Run]

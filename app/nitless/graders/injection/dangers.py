@@ -13,8 +13,8 @@ from nitless.graders.syntax import dotted, last_name
 
 _FIRST_PARAMETERS = (None, "args", "cmd", "command", "source", "data", "file", "stream")
 _NUMBERS = ("int", "float", "len")
-_QUOTES = re.compile(r"(\w*_)?quoted?(_\w*)?")
-_ESCAPES = re.compile(r"(\w*_)?escaped?(_\w*)?")
+_QUOTES = re.compile(r"(\w{0,80}_)?quoted?(_\w*)?")
+_ESCAPES = re.compile(r"(\w{0,80}_)?escaped?(_\w*)?")
 
 
 def dangers_in(fault: Fault) -> list[Pasted] | None:

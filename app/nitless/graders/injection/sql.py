@@ -3,12 +3,14 @@
 import ast
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
+from nitless.change.outline import Outline, Statement
 from nitless.graders.injection.pasting import Pasted
 from nitless.graders.syntax import last_name, spine
 
-_RUNS_SQL = re.compile(r"execute\w*|exec_\w+|raw|\w*query|\w*sql\w*|fetch(all|one|row|val)?")
+_RUNS_SQL = re.compile(r"execute\w*|exec_\w+|raw|\w*query|\w{0,80}sql\w*|fetch(all|one|row|val)?")
 _CAPITALS = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE)\b")
 _OPENING = re.compile(
     r"(?:[\s(?]|--.*\n)*+(select|insert|update|delete|with|explain|create)\b", re.IGNORECASE
@@ -88,13 +90,17 @@ def _names_structure(label: str, before: str) -> bool:
 def _is_vetted(pasted: Pasted) -> bool:
     """Whether the function asks if it is one of the allowed names."""
     function = pasted.statement.function
-    return any(
-        isinstance(node, ast.Compare)
-        and isinstance(node.ops[0], ast.In | ast.NotIn)
-        and getattr(node.left, "id", None) in pasted.carriers
-        for statement in (pasted.outline.body_of(function) if function else ())
+    return bool(function and not _looked_up(pasted.outline, function).isdisjoint(pasted.carriers))
+
+
+@lru_cache(maxsize=8)
+def _looked_up(outline: Outline, function: Statement) -> set[str | None]:
+    return {
+        getattr(node.left, "id", None)
+        for statement in outline.body_of(function)
         for node in statement.nodes
-    )
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn)
+    }
 
 
 def template(string: ast.expr) -> str:
