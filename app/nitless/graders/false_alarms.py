@@ -12,6 +12,7 @@ from nitless.graders.harmless import is_harmless
 from nitless.graders.missing_names import MissingNames
 from nitless.graders.modules import Modules
 from nitless.graders.name_index import NameIndex
+from nitless.graders.retyped import Retyped
 from nitless.graders.supplied_names import SuppliedNames
 from nitless.graders.touched import Touched
 from nitless.graders.unused_imports import UNUSED_IMPORT, UnusedImports, local_name
@@ -24,6 +25,7 @@ class FalseAlarms:
     def __init__(self, workspace: Workspace, touched: Touched) -> None:
         self._workspace, self._touched = workspace, touched
         self._modules = Modules(workspace)
+        self._retyped = Retyped(workspace.change)
 
     def remove(self, faults: list[Fault]) -> list[Fault]:
         # These remember what they read, and the workspace shows other content on each call.
@@ -37,6 +39,7 @@ class FalseAlarms:
             SuppliedNames(self._workspace, index).explains,
             imports.is_needed,
             missing.is_unproven,
+            self._retyped.explains,
         )
         kept = [
             fault

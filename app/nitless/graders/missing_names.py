@@ -86,7 +86,10 @@ class MissingNames:
             return False
         is_agreed = len(self._witnesses[fault.place, fault.kind]) > 1
         is_mixin = "mixin" in fault.statement.symbol.lower()
-        return is_agreed or (not is_mixin and self._is_new(name))
+        # The stubs that ty reads leave out the standard library's private attributes.
+        is_private = fault.grader == "ty" and name.startswith("_")
+        may_be_unlisted = is_private and "`self`" not in fault.alert.message
+        return is_agreed or (not is_mixin and not may_be_unlisted and self._is_new(name))
 
     def _was_submodule(self, module: str, fault: Fault) -> bool:
         return self._modules.was_removed(f"{module}.{fault.subject}", fault.path)

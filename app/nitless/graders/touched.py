@@ -94,13 +94,19 @@ class Touched:
             yield self._removals_of(fault) if removal == Removal.NAME else []
             yield self._unexported.get(fault.subject, [])
         named = sorted(words(fault.subject) or words(fault.alert.message) & fault.statement.names)
-        yield _look_up(self._by_binding, named)
+        yield self._seen_from(fault, named)
         yield _look_up(own, [("removed", name) for name in named])
         mentioned = sorted(words(fault.alert.message) | fault.statement.names)
         yield _look_up(self._by_owner, mentioned)
-        yield _look_up(self._by_binding, mentioned)
+        yield self._seen_from(fault, mentioned)
         yield _look_up(own, [("in", fault.statement.symbol)])
+        yield _look_up(self._by_owner, _behind_its_variables(fault))
         yield self._touches(file) if file else []
+
+    def _seen_from(self, fault: Fault, names: Iterable[str]) -> list[Touch]:
+        """What binds the names, but for another file's local variables."""
+        touches = _look_up(self._by_binding, names)
+        return [t for t in touches if t.file.path == fault.path or _is_visible_outside(t.statement)]
 
     def _removals_of(self, fault: Fault) -> list[Touch]:
         """Not those of a namesake: the file must be the fault's own, or one that it names."""
@@ -154,6 +160,15 @@ class Touched:
         for file in self._change.files:
             if file.was_python:
                 yield from self._touches(file)
+
+
+def _behind_its_variables(fault: Fault) -> list[str]:
+    """The names from which its function makes the variables that the statement reads."""
+    statement, outline = fault.statement, fault.source.outline
+    setters = (each for name in statement.names for each in outline.binding(name))
+    return sorted(
+        {n for each in setters if each.function is statement.function for n in each.names}
+    )
 
 
 def _edits_by_removed_word(file: FileChange) -> dict[str, Edit]:
