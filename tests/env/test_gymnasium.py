@@ -125,7 +125,22 @@ def test_a_task_that_cannot_be_played_is_named(data, env):
     with pytest.raises(InputError, match="no task 'nope'"):
         env.reset(options={"task_id": "nope"})
     with pytest.raises(InputError, match="'users' has no lines"):
-        CodeReviewEnv(data)
+        CodeReviewEnv(data, task_id="users")
+
+
+def test_free_text_tasks_are_not_drawn_for_answers_by_line(data):
+    env = CodeReviewEnv(data)
+
+    assert {env.reset(seed=seed)[0]["task_id"] for seed in range(20)} == {"sum"}
+
+
+@pytest.mark.parametrize("score", [None, "0.5", 1.5, float("nan")])
+def test_a_replaced_reward_that_is_no_score_is_named(data, score):
+    env = CodeAnalysisEnv(data, compute_reward=lambda *_: score)
+    env.reset()
+
+    with pytest.raises(InputError, match="compute_reward gave"):
+        env.step({"identified_issues": "", "suggested_fixes": ""})
 
 
 def test_rows_left_out_of_an_export_are_warned_of(tmp_path):

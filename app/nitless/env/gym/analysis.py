@@ -1,7 +1,7 @@
 """The environment whose answers are free text."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, SupportsFloat
 
 from gymnasium import spaces
 
@@ -71,9 +71,9 @@ class CodeAnalysisEnv(DrawingEnv):
         if self._task is None or self._best >= SOLVED or self._steps >= self.max_steps:
             raise reset_needed()
         parts = checked_action(action)
-        score = float(self.compute_reward(self._task.copy(), action))
-        if not 0 <= score <= 1:
-            raise InputError(f"compute_reward gave {score}; a score is from 0 to 1.")
+        given = self.compute_reward(self._task.copy(), action)
+        if not isinstance(given, SupportsFloat) or not 0 <= (score := float(given)) <= 1:
+            raise InputError(f"compute_reward gave {given!r:.80}; a score is from 0 to 1.")
         gain, self._best = max(0.0, score - self._best), max(self._best, score)
         self._steps += 1
         said = (p if isinstance(p, str) else _BETWEEN_ITEMS.join(p) for p in parts.values())

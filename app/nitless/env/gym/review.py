@@ -30,9 +30,10 @@ class CodeReviewEnv(DrawingEnv):
         render_mode: None = None,
     ) -> None:
         super().__init__(data_path, task_id, max_steps, render_mode)
-        for name in self._names:
-            if name in self._library.own and not self._library.own[name].by_line:
-                raise _has_no_lines(name)
+        own = self._library.own
+        if not (playable := [n for n in self._names if n not in own or own[n].by_line]):
+            raise _has_no_lines(self._names[0])
+        self._names = tuple(playable)
         self._episode: Episode | None = None
         self.observation_space = spaces.Dict(
             task_id=Unicode(MAX_NAME),
