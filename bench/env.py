@@ -36,7 +36,7 @@ Result = tuple[dict, bool]
 
 
 @contextmanager
-def _server() -> Iterator[httpx.Client]:
+def served_environment() -> Iterator[httpx.Client]:
     command = [NITLESS, "env", "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -67,7 +67,7 @@ def _servers_cpu_milliseconds() -> float:
 def speed(seeds: int) -> Result:
     """Each step is the first on its program, with a fix for every fault, so nothing is cached."""
     figures = {}
-    with _server() as client:
+    with served_environment() as client:
         for name in CATALOG:
             resets, steps, spent, rewards = [], [], [], []
             for seed in range(seeds):
@@ -111,7 +111,7 @@ def isolation(_seeds: int) -> Result:
     seeds = range(_EPISODES_AT_ONCE)
     names = [list(CATALOG)[seed % len(CATALOG)] for seed in seeds]
     tasks = list(map(generate, names, seeds))
-    with _server() as client, ThreadPoolExecutor(_EPISODES_AT_ONCE) as pool:
+    with served_environment() as client, ThreadPoolExecutor(_EPISODES_AT_ONCE) as pool:
         started = time.perf_counter()
         kept = list(pool.map(partial(_keeps_to_itself, client), names, seeds, tasks))
         seconds = time.perf_counter() - started
