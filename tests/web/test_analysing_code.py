@@ -53,6 +53,8 @@ def test_an_import_of_a_neighbour_that_was_not_sent_is_no_fault(jobs, all_grader
     [
         ({"filename": "../../x.py"}, "x.py"),
         ({"filename": "/etc/x.py"}, "etc/x.py"),
+        ({"filename": "x.py.txt"}, "x.py"),
+        ({"filename": "x.txt", "language": "python"}, "x.py"),
         ({"filename": ".git/hooks/.GIT/x.py"}, "hooks/x.py"),
         ({"filename": 'C:\\my "shop"\\café', "language": "Py"}, 'my "shop"/café.py'),
     ],

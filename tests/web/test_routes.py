@@ -110,6 +110,8 @@ def test_no_route_serves_a_viewer_without_the_grant(web, walk):
             continue
         for query in filters if method == "GET" else [{}]:
             reply, route = walk.ask(viewer, method, path, **query), f"{method} {path}"
+            if query and "There is no parameter 'repository_id'" in reply.text:
+                continue
             is_listing = method == "GET" and "{" not in path and not query
             if route not in OPEN_TO_VIEWERS and not is_listing:
                 assert reply.status_code in (403, 404), (route, query)
@@ -144,3 +146,14 @@ def test_every_form_needs_its_token(web, walk):
         assert walk.ask(walk.admin, "POST", path).status_code == 403, path
     assert len(forms) > 5
     assert contents(web.database) == before
+
+
+def test_a_request_that_would_be_misread_is_refused_with_its_cause(web):
+    admin, as_json = web.client_for("ada", admin=True), {"Content-Type": "application/json"}
+    for answer, words in [
+        (admin.get("/api/reviews?repository=acme/shop"), "'repository'; it takes `days`"),
+        (admin.post("/api/analyze", json={"cod": "x"}), "`cod` is not a field"),
+        (admin.post("/api/analyze", content=b'{"code": "caf\xe9"}', headers=as_json), "UTF-8"),
+    ]:
+        assert answer.is_client_error
+        assert words in answer.json()["detail"]

@@ -46,6 +46,8 @@ def test_users_are_added_granted_listed_and_removed(web, user):
     assert user("list")[1] == "maya  viewer  acme/shop\nroot  viewer  no repository\n"
     assert user("remove", "maya") == (0, "Removed maya.\n")
     assert rows(web.database, Grant) == []
+    user("role", "root", "admin")
+    assert user("remove", "root") == (0, "Removed root. No administrator is left.\n")
 
 
 @pytest.mark.parametrize("saved", [b"%s", b"%s\r\n", b"\xef\xbb\xbf%s\n", b"%s\n\n"])

@@ -21,7 +21,7 @@ _LONGEST = 500
 _SENTENCES = {
     404: "There is nothing at this address.",
     405: "This address does not take that method; /docs lists those that it does.",
-    413: "The request is larger than the server takes.",
+    413: "The request is larger than the server takes: 2 MiB, or less for a login.",
 }
 
 
@@ -45,7 +45,10 @@ def refuse(request: Request, error: Exception) -> Response:
 
 def _as_refusal(request: Request, error: Exception) -> HTTPException:
     if isinstance(error, HTTPException):
-        return error
+        is_misread = error.status_code == 400 and isinstance(error.__cause__, UnicodeDecodeError)
+        return (
+            HTTPException(400, "The body is not UTF-8; send it as that.") if is_misread else error
+        )
     if isinstance(error, RequestValidationError):
         return HTTPException(422, _first_mistake(error))
     if isinstance(error, SQLAlchemyError):
@@ -71,6 +74,8 @@ def explained(mistake: Mapping[str, Any], path: Sequence[object], place: str) ->
     subject = f"`{'.'.join(map(str, path))}`" if path else f"The {place}"
     if mistake["type"] == "missing":
         return f"{subject} is missing."
+    if mistake["type"] == "extra_forbidden":
+        return f"{subject} is not a field; /docs lists those that there are."
     if mistake["type"] == "value_error" and not path:
         return f"{reason}."
     if mistake["type"] == "string_pattern_mismatch" and r"[^\x00" in reason:

@@ -62,8 +62,11 @@ def list_users(env_file: EnvFile = None) -> None:
 @app.command()
 def remove(name: _Name, env_file: EnvFile = None) -> None:
     """Remove a user, and end their tokens."""
-    _users().remove(name)
-    emit(f"Removed {name}.")
+    users = _users()
+    was_admin = users.named(name).is_admin
+    users.remove(name)
+    was_last = was_admin and not any(user.is_admin for user, _ in users.listed())
+    emit(f"Removed {name}.{' No administrator is left.' if was_last else ''}")
 
 
 @app.command()
@@ -98,7 +101,7 @@ def revoke(name: _Name, repositories: _Repositories, env_file: EnvFile = None) -
     users = _users()
     users.revoke(name, repositories)
     note = " As an administrator, they still see everything." if users.named(name).is_admin else ""
-    emit(f"{name} has no grant for {', '.join(repositories)}.{note}")
+    emit(f"{name} now has no grant for {', '.join(repositories)}.{note}")
 
 
 def _users() -> "Users":

@@ -100,6 +100,9 @@ class Submission(BaseModel):
         """Of `code`. Raises `InputError`, as the next two do."""
         language = (self.language or "").strip().lower() or "python"
         name = safe_path((self.filename or "").strip() or "main")
+        if self.language or name.count(".") > 1:
+            # Editors add it, and no analyzer reads such a file.
+            name = re.sub(r"(?<=\w)\.txt$", "", name)
         if "." in name.rpartition("/")[2]:
             return name
         if suffix := SUFFIXES.get(_OTHER_NAMES.get(language, language)):

@@ -1,6 +1,7 @@
 """The API's routes, put together."""
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.security import HTTPBearer
 
 from nitless_webhook.api import auth, jobs, operations, repositories, results, tasks
@@ -29,5 +30,14 @@ def routes(site: Site) -> APIRouter:
         operations.routes(site),
     ]
     for each in guarded:
-        router.include_router(each, dependencies=[Depends(_BEARER)])
+        router.include_router(each, dependencies=[Depends(_BEARER), Depends(_known_query)])
     return router
+
+
+async def _known_query(request: Request) -> None:
+    """A misspelt filter would otherwise give everything."""
+    taken = (each.alias for each in get_flat_params(request.scope["route"].dependant))
+    known = sorted(set(taken) - set(request.path_params))
+    if unknown := [name for name in request.query_params if name not in known]:
+        choices = ", ".join(f"`{name}`" for name in known) or "none"
+        raise HTTPException(422, f"There is no parameter {unknown[0][:50]!a}; it takes {choices}.")
