@@ -51,6 +51,12 @@ CASES = {
     "a field that lost its annotation": Case(
         POINT.format(": int = 0"), POINT.format(" = 0"), ("unexpected-argument a.py:4 a.py:6",)
     ),
+    "stars that only a ParamSpec requires": Case(
+        "",
+        "from typing import Callable, ParamSpec\nP = ParamSpec('P')\n"
+        "def call(f: Callable[P, int], *a: P.args, **k: P.kwargs):\n    return f(*a, **k)\n"
+        "def relay(g: Callable[P, int], *rest):\n    return call(g, *rest)\n",
+    ),
     "a private attribute that the stubs leave out": Case(
         "", "from http.cookiejar import CookieJar\ndef f(jar: CookieJar):\n    return jar._policy\n"
     ),

@@ -18,6 +18,8 @@ _UNDEFINED = "ty/unresolved-reference"
 # ty's own notation, which few readers know.
 _SELF = re.compile(r"Object of type `Self@\w+`")
 _MODULE = re.compile(r"""[Mm]odule [`']([\w.]+)""")
+# Only a `ParamSpec` asks for these; Python never does.
+_REQUIRES_STARS = re.compile(r"required parameters? `\*")
 _SETTINGS = """\
 [environment]
 root = {roots}
@@ -56,6 +58,7 @@ def _grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) -
             for alert in alerts
             if (alert.rule != _UNDEFINED or alert.path not in open_ended)
             and not _misses_a_dependency(workspace, alert)
+            and not _REQUIRES_STARS.search(alert.message)
         ]
     )
 

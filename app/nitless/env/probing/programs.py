@@ -47,9 +47,6 @@ class Program:
     def flawed(self) -> list[Piece]:
         return [piece for piece in self.pieces if piece.flaw]
 
-    def replacing(self, old: Piece, new: Piece) -> "Program":
-        return replace(self, pieces=tuple(new if each == old else each for each in self.pieces))
-
     def key(self, sorts: Mapping[str, Sort]) -> tuple[Fault, ...]:
         """A fault for each of `flawed`."""
         faults, top = [], self._heading().count("\n") + 1
