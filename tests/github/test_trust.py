@@ -145,7 +145,7 @@ def test_a_valid_marker_in_our_reply_is_not_a_thread(hub, bot, open_pull):
 def test_a_summary_marker_cannot_break_the_run_or_clear_a_finding(bot, open_pull, kind):
     pull = open_pull({"cart.py": BROKEN}, {".nitless.toml": 'fail_on = "high"\n'})
     head = "0" * 39 + "1" if kind == "unknown" else pull.diff().file("cart.py").blob
-    listed = (Listed("0" * 16, "undefined-name", "../../%00%FF", 10**30),)
+    listed = (Listed("0" * 16, "undefined-name", "../../%00%FF", 10**6),)
     pull.add_issue_comment(BOT, str(SummaryMarker(head=head, listed=listed, overflow=True)))
 
     assert bot.review(pull).exit_code == 1

@@ -89,7 +89,9 @@ def fits(description: str, fault: Fault, task: Task) -> bool:
     points += min(_MOST_COPIED, copied)
 
     others = _HINTS.union(*(_words(other.issue.description) for other in task.faults))
-    against = _STRAY * len(words & others - own - shown) + _NAMING * len(named - meant)
+    # Lint's own account is little more than its kind's name, which so earns twice.
+    hedge = _NAMING + (fault.category is Category.LINT)
+    against = _STRAY * len(words & others - own - shown) + hedge * len(named - meant)
     return points >= min(_ENOUGH, _worth(own)) and points - against >= _LEAD
 
 
