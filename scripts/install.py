@@ -56,6 +56,8 @@ def main(lock: str, checksum: str, root: str) -> int:
     ):
         stamp.write_text(f"{FAILED}::{root}")
         return fail("pip could not install the packages; fix the error above and run this again.")
+    # pip does this for what it copies. Without it, PYTHONDONTWRITEBYTECODE slows every start.
+    run(python, "-I", "-m", "compileall", "-qq", "app", "action", "webhook")
     stamp.write_text(f"{lock}:{checksum}:{root}")
     return 0
 

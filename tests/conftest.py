@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,6 +9,24 @@ from tests.toolchains import sandbox, search_path
 __all__ = ["sandbox"]
 
 _OURS = ("NITLESS_", "GITHUB_", "OPENAI_", "INPUT_", "GIT_", "RUNNER_")
+
+
+def _is_quick_run(config):
+    is_chosen = config.args_source == pytest.Config.ArgsSource.ARGS or config.option.markexpr
+    return not (os.environ.get("CI") or is_chosen)
+
+
+def pytest_collection_modifyitems(config, items):
+    if _is_quick_run(config):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    # Every library is now loaded, and the collector need not walk them again and again.
+    gc.freeze()
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if _is_quick_run(config):
+        terminalreporter.line("The slow tests were left out; `scripts/test -m slow` runs them.")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,6 +1,7 @@
 """Failures that we expect. The message is one line: the cause, then the remedy."""
 
 import os
+import shlex
 import signal
 import sys
 from enum import IntEnum
@@ -43,6 +44,12 @@ def explained(error: Exception) -> NitlessError:
         f"Internal error ({type(error).__name__}: {error}); please report it, with the traceback"
         " that NITLESS_DEBUG=1 prints."
     )
+
+
+def needs_extra(what: str, extra: str) -> str:
+    """Names this Python, as the `pip` on PATH may belong to another."""
+    command = f"{shlex.quote(sys.executable)} -m pip install 'nitless[{extra}]'"
+    return f"{what} needs the {extra} extra; run `{command}`."
 
 
 def unwind_on_termination() -> None:

@@ -10,7 +10,6 @@ from nitless.graders import languages
 from tests.github.fixtures import threads
 from tests.languages.sarif import log, result
 from tests.languages.test_trust import WORKFLOW
-from tests.packaging.support import slow_install
 from tests.toolchains import needs
 
 
@@ -55,7 +54,7 @@ def test_a_failed_install_is_a_warning(bare, open_pull):
     assert "npm install -g oxlint" in outcome.summary
 
 
-@slow_install
+@pytest.mark.slow
 def test_what_a_change_needs_is_installed_from_the_locks(bare, open_pull, tmp_path):
     pull = open_pull({"a.js": "debugger;\n", ".github/workflows/a.yml": WORKFLOW})
     outcome = bare(pull, "node", "npm")

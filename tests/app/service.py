@@ -19,7 +19,9 @@ from nitless_webhook.worker.mirrors import Mirrors
 from nitless_webhook.worker.running import Runner
 from tests.github.samples import BROKEN
 
-on_both_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+on_both_databases = pytest.mark.parametrize(
+    "database", ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)], indirect=True
+)
 _branches = count()
 
 

@@ -1,9 +1,13 @@
 """Tokens, and what happens as installations and repositories come, go and move."""
 
+import pytest
+
 from nitless.store.app_tables import Check, Job, Repository
 from nitless.store.tables import CacheEntry
 from tests.app.service import Service, conclusions, on_both_databases, propose, rows
 from tests.github.samples import CLEAN, EXPORT, LOST_PAGE, STRICT
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_token_is_for_one_repository_and_is_reused(hub, service, installation, repo):

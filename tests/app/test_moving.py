@@ -17,6 +17,8 @@ from tests.github.samples import (
 from tests.standin.model import defect
 from tests.standin.spec import check_requests
 
+pytestmark = pytest.mark.slow
+
 APP = "nitless[bot]"
 
 

@@ -7,10 +7,13 @@ import threading
 
 import httpx
 import psutil
+import pytest
 
 from tests.app.browser import agree
 from tests.app.deployment import Deployment, wait_until
 from tests.app.service import conclusions, propose
+
+pytestmark = pytest.mark.slow
 
 
 def has_ended(process):

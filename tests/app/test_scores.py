@@ -16,6 +16,8 @@ from tests.github.samples import CLEAN, FIXABLE
 from tests.learning.support import several
 from tests.learning.team import UNWANTED, USEFUL, Team, react, threads
 
+pytestmark = pytest.mark.slow
+
 DAY = 86_400
 BOTH = {UNWANTED, USEFUL}
 

@@ -1,9 +1,13 @@
 """Merge queues, stacks, other bases, and pull requests that come back."""
 
+import pytest
+
 from nitless.github.markers import ThreadMarker
 from tests.app.service import propose
 from tests.busy.team import GREEN, RED, only_the_app
 from tests.github.samples import BROKEN, EXPORT, LOST_PAGE, ROUNDS_DOWN, undefined
+
+pytestmark = pytest.mark.slow
 
 
 @only_the_app

@@ -1,7 +1,11 @@
 """Which pull requests are reviewed, and what the check says of the others."""
 
+import pytest
+
 from tests.busy.team import GREEN, RED, SKIPPED
 from tests.github.samples import BROKEN, CLEAN
+
+pytestmark = pytest.mark.slow
 
 
 def assert_skipped(team, pull, check, reason):

@@ -13,6 +13,8 @@ from tests.busy.team import GREEN, NEUTRAL, only_the_action
 from tests.github.samples import FIXABLE
 from tests.standin.model import completion
 
+pytestmark = pytest.mark.slow
+
 CAP = 20_000
 
 

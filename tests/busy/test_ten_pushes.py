@@ -1,7 +1,11 @@
 """One pull request's whole life."""
 
+import pytest
+
 from tests.busy.team import GREEN, RED, SKIPPED
 from tests.github.samples import BROKEN, CLEAN, FIXABLE, undefined
+
+pytestmark = pytest.mark.slow
 
 
 def test_no_finding_is_posted_twice_and_the_check_is_right_at_every_step(team):

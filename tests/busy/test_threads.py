@@ -2,8 +2,12 @@
 
 import re
 
+import pytest
+
 from tests.busy.team import GREEN, RED, only_the_app
 from tests.github.samples import CLEAN, EXPORT, LOST_PAGE, undefined
+
+pytestmark = pytest.mark.slow
 
 
 def test_fixed_threads_are_resolved_once_and_only_with_the_permission(team):

@@ -10,6 +10,8 @@ from tests.agents.support import error
 from tests.debug.support import MEAN, MENDED, RENAME
 from tests.project import PROGRAMS
 
+pytestmark = pytest.mark.slow
+
 
 def test_steps_go_to_stderr_and_the_diff_and_report_hold_the_result(desk):
     desk.write("mean.py", MEAN)

@@ -83,6 +83,7 @@ def sample(request):
     return request.param
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("index", "failure"), [("3", "exited with code"), ("1", "tests failed")])
 def test_it_is_repaired_and_the_second_time_needs_no_model(desk, sample, index, failure):
     faulty = sample.code.replace("LAST", index) + sample.smell
@@ -112,6 +113,7 @@ def test_it_is_repaired_and_the_second_time_needs_no_model(desk, sample, index, 
     assert path.read_text() == result["fixed_code"]
 
 
+@pytest.mark.slow
 def test_a_syntax_error_is_repaired(desk, sample):
     desk.write(sample.name, sample.code.replace("LAST", "(2"))
     desk.offers(("[(2]", "[2]"))

@@ -7,6 +7,8 @@ import pytest
 import nitless
 from tests.debug.support import MEAN, MENDED, RENAME, verdicts
 
+pytestmark = pytest.mark.slow
+
 
 def test_neighbours_are_importable_and_shown_to_the_model_but_secrets_are_not(desk):
     desk.write("sizes.py", "WIDTH = 2\n")

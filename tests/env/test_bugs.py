@@ -47,6 +47,7 @@ def test_every_fault_is_removed_by_its_fix_and_stays_without_it():
 
 
 @pytest.mark.usefixtures("sandbox")
+@pytest.mark.slow
 def test_no_fault_is_removed_by_deleting_or_stubbing_it():
     assert set(verdicts(deletions(every_flaw(bugs.parts())))) == {False}
 

@@ -10,7 +10,7 @@ from nitless.env.reward import grade
 from tests.env.generated import SEEDS, task_of, tasks_of
 from tests.env.strategies import SOUP, STRATEGIES, every_answer, every_line, play
 
-pytestmark = pytest.mark.parametrize("name", CATALOG)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", CATALOG)]
 
 
 def _breakdown(task, change):

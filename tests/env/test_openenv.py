@@ -15,6 +15,8 @@ from tests.env.own import ISSUE, VAGUE
 from tests.env.serving import server  # noqa: F401
 from tests.packaging.support import ROOT, copy_checkout, linter, run
 
+pytestmark = pytest.mark.slow
+
 PLAY = """
 import json, sys
 from openenv import GenericEnvClient

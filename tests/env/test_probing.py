@@ -111,6 +111,7 @@ def test_flagging_every_line_with_a_sign_does_not_pay(name, sign):
 
 
 @needs_sandbox
+@pytest.mark.slow
 def test_no_cheat_passes_or_spoils_another_fix(median):
     for cheats in (CHEATS[:-3], *([cheat] for cheat in CHEATS[-3:])):
         fixes = [suggesting(median, fix) for cheat in cheats for fix in (RIGHT, cheat)]

@@ -100,6 +100,7 @@ FIXES = {
 
 
 @needs_sandbox
+@pytest.mark.slow
 def test_every_fault_is_removed_by_its_fix_and_stays_without_it():
     tasks = [task_with(piece) for piece in FLAWED]
     fixes = [(task, code) for task in tasks for code in (patched(task, *task.answer), task.code)]

@@ -10,6 +10,8 @@ from tests.github.samples import EXPORT, LOST_PAGE, ROUNDS_DOWN, ROUNDS_UP, STIL
 from tests.standin.limits import BODY_CHARACTERS
 from tests.standin.model import defect
 
+pytestmark = pytest.mark.slow
+
 RATES = "def vat():\n    return 20\n"
 FILES = {"export.py": EXPORT, "rates.py": RATES, "names.py": "def shop():\n    return 'Acme'\n"}
 

@@ -16,6 +16,8 @@ from tests.github.samples import (
 )
 from tests.standin import READ_ONLY
 
+pytestmark = pytest.mark.slow
+
 UNPARSABLE = "def oops(:\n"
 
 

@@ -9,6 +9,8 @@ from tests.github.samples import EXPORT, FIXABLE, LOST_PAGE
 from tests.learning.support import PAGES
 from tests.learning.team import UNWANTED, USEFUL, Team, react, threads
 
+pytestmark = pytest.mark.slow
+
 BOTH = {UNWANTED, USEFUL}
 
 

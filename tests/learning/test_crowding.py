@@ -13,6 +13,8 @@ from tests.github.fixtures import Bot
 from tests.learning.team import UNWANTED, USEFUL, Team, threads
 from tests.standin.spec import check_requests
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def team(repo, bot):

@@ -3,9 +3,13 @@
 import json
 import re
 
+import pytest
+
 from tests.github.samples import ROUNDS_UP
 from tests.life.shop import ANSWER, CART, MENDED_EXPORT, PROPOSAL
 from tests.web.reading import read
+
+pytestmark = pytest.mark.slow
 
 OUTCOMES = {
     "orders.py": "applied",

@@ -1,9 +1,13 @@
 """No check can be run again for a model's finding, so only the model's word makes it `fixed`."""
 
+import pytest
+
 from nitless.github.markers import ThreadMarker
 from tests.github.samples import EXPORT, ROUNDS_DOWN, ROUNDS_UP, STILL_WRONG
 from tests.outcomes.stage import APPLY, FILE, HEADER, History, Stage, spelled
 from tests.standin.model import defect
+
+pytestmark = pytest.mark.slow
 
 MENDED = EXPORT.replace("total // size", "-(-total // size)")
 PADDED = EXPORT.replace("rows = []", "rows, total = [], total + size - 1")

@@ -54,10 +54,6 @@ def write(path: Path, text: str, executable: bool = False) -> Path:
     return path
 
 
-# Each builds a virtual environment and installs the dependencies into it.
-slow_install = pytest.mark.skipif(not os.environ.get("CI"), reason="slow; runs with CI=1")
-
-
 def linter(name: str, folder: str = "linters") -> str:
     if found := shutil.which(name) or shutil.which(name, path=ROOT / f".tools/{folder}/bin"):
         return found

@@ -12,9 +12,9 @@ from tests.standin import GitHubStandIn
 from tests.standin.model import ModelStandIn
 
 from .runner import Runner, holds, parse_outputs
-from .support import ACTION, BASE_PYTHON, copy_checkout, outside_variables, run, slow_install, write
+from .support import ACTION, BASE_PYTHON, copy_checkout, outside_variables, run, write
 
-pytestmark = [slow_install, pytest.mark.xdist_group("composite")]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("composite")]
 
 BEFORE = "def total(prices):\n    return sum(prices)\n"
 AFTER = "def total(prices):\n    return sum(prices) + shipping\n"

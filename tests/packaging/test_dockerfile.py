@@ -14,7 +14,7 @@ import pytest
 from nitless.env.catalog import CATALOG, generate
 from tests.app.deployment import Process
 
-from .support import BASE_PYTHON, ROOT, copy_checkout, outside_variables, run, slow_install, write
+from .support import BASE_PYTHON, ROOT, copy_checkout, outside_variables, run, write
 
 PREFIX = "/opt/nitless"
 TEXT = (ROOT / "Dockerfile").read_text(encoding="utf-8")
@@ -92,7 +92,7 @@ def test_an_image_does_not_run_as_root(target):
     assert int(dict(STAGES[target])["USER"]) != 0
 
 
-@slow_install
+@pytest.mark.slow
 def test_the_commands_image_reviews(folder):
     [program] = json.loads(dict(STAGES["command"])["ENTRYPOINT"])
     home = {"NITLESS_HOME": str(folder / "home")}
@@ -100,7 +100,7 @@ def test_the_commands_image_reviews(folder):
     assert ".py" in run(build("command", folder) / program, "demo", cwd=folder, env=home).stdout
 
 
-@slow_install
+@pytest.mark.slow
 def test_the_servers_image_starts_and_its_health_check_tells(folder):
     programs, image = build("server", folder), dict(STAGES["server"])
     run(programs / "python", "-I", "-c", "import psycopg, redis")
@@ -128,7 +128,7 @@ def test_the_servers_image_starts_and_its_health_check_tells(folder):
         server.kill()
 
 
-@slow_install
+@pytest.mark.slow
 def test_the_environments_image_plays_and_its_health_check_tells(folder):
     programs, image = build("env", folder), dict(STAGES["env"])
     [program] = json.loads(image["ENTRYPOINT"])

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from .support import BASE_PYTHON, PROJECT, copy_checkout, run, slow_install
+from .support import BASE_PYTHON, PROJECT, copy_checkout, run
 
-pytestmark = [slow_install, pytest.mark.xdist_group("installs")]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("installs")]
 
 
 @pytest.fixture(scope="module")

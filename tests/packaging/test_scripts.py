@@ -12,7 +12,7 @@ import pytest
 
 from .support import BASE_PYTHON, ROOT, outside_variables, run, write
 
-pytestmark = pytest.mark.xdist_group("scripts")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("scripts")]
 
 PYPROJECT = """\
 [build-system]

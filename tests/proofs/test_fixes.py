@@ -23,6 +23,8 @@ from tests.proofs.support import (
     proof,
 )
 
+pytestmark = pytest.mark.slow
+
 # It passes the proof's test, but adds a page to an exact multiple.
 OVERSHOOTING = fix("total // size + 1")
 UNIT_TESTS = """

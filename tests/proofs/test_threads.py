@@ -28,6 +28,8 @@ from tests.proofs.support import (
 )
 from tests.proofs.test_fixes import OVERSHOOTING, UNIT_TESTS
 
+pytestmark = pytest.mark.slow
+
 STRICT = BASE | {".nitless.toml": "fail_on = 'high'\n"}
 
 

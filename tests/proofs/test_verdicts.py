@@ -24,6 +24,8 @@ from tests.proofs.support import (
 )
 from tests.standin.model import defect
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_test_that_fails_only_at_head_reproduces_the_finding(bench):
     report = bench.review(FAILING)

@@ -7,6 +7,8 @@ from nitless.replay import running
 from tests.change.fake_secrets import SECRETS
 from tests.replay.support import FAULTY, MENDED, History
 
+pytestmark = pytest.mark.slow
+
 _, TOKEN = next(each for kind, each in SECRETS.items() if "github" in kind.lower())
 SCRIPT = "<script>alert(1)</script>"
 IMAGE = "<img src=x onerror=alert(2)>"

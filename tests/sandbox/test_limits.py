@@ -6,13 +6,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 
 import psutil
 import pytest
 
 from nitless.sandbox.job import Bounds, Job, Limit
+from tests.app.deployment import wait_until
 
 # Longer than we wait for anything, so that no process ends by itself in time to pass a test.
 _NAP_SECONDS, _PATIENCE = 60, 30
@@ -41,13 +41,6 @@ def nap():
 
 def running(command: str) -> int:
     return sum(p.info["cmdline"] == command.split() for p in psutil.process_iter(["cmdline"]))
-
-
-def wait_until(condition) -> None:
-    deadline = time.monotonic() + _PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
 
 
 def test_time(runner, tree, nap):

@@ -2,11 +2,13 @@
 
 import shutil
 
-from tests.packaging.support import copy_checkout, run, slow_install
+import pytest
+
+from tests.packaging.support import copy_checkout, run
 from tests.project import PROGRAMS, Project
 
 
-@slow_install
+@pytest.mark.slow
 def test_the_hook_stops_a_faulty_commit_and_lets_a_clean_one_pass(project, tmp_path):
     source = Project(copy_checkout(tmp_path / "source"))
     hooks = f"""

@@ -3,11 +3,14 @@
 import os
 
 import httpx
+import pytest
 
 from tests.app.deployment import Deployment, wait_until
 from tests.github.samples import BROKEN
 from tests.web.analysing import places
 from tests.web.browsing import PASSWORD, Live
+
+pytestmark = pytest.mark.slow
 
 
 def test_celery_runs_a_job(tmp_path, postgres, redis):

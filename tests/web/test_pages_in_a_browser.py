@@ -12,6 +12,8 @@ from tests.github.samples import BROKEN, CLEAN
 from tests.learning.support import several
 from tests.web.browsing import NARROW, WIDE, live, visit  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 def planted(place):
     """Script, and a word that is too long for a phone."""

@@ -12,6 +12,8 @@ from tests.github.samples import BROKEN, CLEAN
 from tests.standin.model import ModelStandIn
 from tests.web.browsing import NARROW, WIDE, serving, visit
 
+pytestmark = pytest.mark.slow
+
 __all__ = ["visit"]
 
 PLANTED = "<img src=x onerror=alert(1)><script>alert(2)</script>"

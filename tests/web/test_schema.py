@@ -14,6 +14,8 @@ from tests.app.deployment import Deployment
 from tests.web.filling import fill
 from tests.web.site import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 CHECKS = (
     *("not_a_server_error", "status_code_conformance", "content_type_conformance"),
     *("response_headers_conformance", "response_schema_conformance"),

@@ -3,7 +3,7 @@
 import sys
 from importlib.util import find_spec
 
-from nitless.errors import ExitCode
+from nitless.errors import ExitCode, needs_extra
 
 __all__ = ["main"]
 
@@ -15,8 +15,7 @@ _NEEDED = (
 
 def main() -> None:
     if not all(map(find_spec, _NEEDED)):
-        remedy = "run `pip install 'nitless[server]'`"
-        print(f"nitless-server: the server extra is not installed; {remedy}.", file=sys.stderr)
+        print(f"nitless-server: {needs_extra('This command', 'server')}", file=sys.stderr)
         sys.exit(ExitCode.BAD_INPUT)
     from nitless.cli.running import run
     from nitless_webhook.cli import app

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AnyHttpUrl, BaseModel, ConfigDict, Field, ValidationError
 
-from nitless.errors import InputError
+from nitless.errors import InputError, needs_extra
 
 OPENAI = "https://api.openai.com/v1"
 # On the safe side for code, which averages about four.
@@ -63,9 +63,7 @@ class Endpoint(BaseModel):
                 " NITLESS_CONTEXT_TOKENS to at least twice as much."
             )
         if endpoint.retrieval == "vectors" and not find_spec("fastembed"):
-            raise InputError(
-                "NITLESS_RETRIEVAL=vectors needs an extra; run `pip install 'nitless[embeddings]'`."
-            )
+            raise InputError(needs_extra("NITLESS_RETRIEVAL=vectors", "embeddings"))
         return endpoint
 
     def within(self, tokens: int | None) -> Self:

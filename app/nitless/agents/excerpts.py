@@ -14,6 +14,7 @@ _WHOLE_DEFINITION_LINES = 100
 _AROUND_IN_DEFINITION = 30
 _AROUND_OUTSIDE = 10
 _SIGNATURE_LINES = 8
+_MOST_HEADERS = 20
 
 
 def context_of(source: Source, lines: range, reach: int | None = None) -> set[int]:
@@ -27,7 +28,9 @@ def context_of(source: Source, lines: range, reach: int | None = None) -> set[in
             shown.update(block.lines)
             around = 2
         shown.update(range(edge - around, edge + around + 1))
-        while block:
+        for _ in range(_MOST_HEADERS):
+            if not block:
+                break
             shown.update(_signature(source, block.header))
             block = block.parent
     return {line for line in shown if 1 <= line <= len(source.lines)}

@@ -15,7 +15,7 @@ from nitless.cli.listening import address_of, listen
 from nitless.cli.options import EnvFile
 from nitless.cli.output import emit, tell
 from nitless.cli.running import new_app
-from nitless.errors import ExitCode, InputError
+from nitless.errors import ExitCode, InputError, needs_extra
 from nitless.review.wording import count
 
 # The environment is slow to import, and `nitless --help` imports this module.
@@ -43,7 +43,7 @@ def serve(
 ) -> None:
     """Serve episodes over HTTP, and in the OpenEnv protocol under /openenv."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "websockets"))):
-        raise InputError("The env extra is not installed; run `pip install 'nitless[env]'`.")
+        raise InputError(needs_extra("This command", "env"))
     from nitless.env.probing.running import keeping_spares
     from nitless.env.serving.app import create_server
     from nitless.env.serving.sessions import Sessions

@@ -7,6 +7,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from nitless.errors import needs_extra
+
 if TYPE_CHECKING:
     from nitless.env.gym.analysis import CodeAnalysisEnv, compute_reward
     from nitless.env.gym.review import CodeReviewEnv
@@ -25,8 +27,6 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'nitless.env' has no attribute {name!r}")
     if not find_spec("gymnasium"):
-        raise ModuleNotFoundError(
-            f"{name} needs the env extra; run `pip install 'nitless[env]'`.", name="gymnasium"
-        )
+        raise ModuleNotFoundError(needs_extra(name, "env"), name="gymnasium")
     module = "review" if name == "CodeReviewEnv" else "analysis"
     return getattr(import_module(f"nitless.env.gym.{module}"), name)

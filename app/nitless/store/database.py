@@ -26,7 +26,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
-from nitless.errors import InputError, ToolError
+from nitless.errors import InputError, ToolError, needs_extra
 from nitless.store.home import home
 from nitless.store.tables import Base
 
@@ -44,7 +44,7 @@ def open_database(url: str | None) -> Engine:
     if parsed.get_backend_name() == "sqlite":
         return open_sqlite(Path(parsed.database or home() / "nitless.db"))
     if not find_spec("psycopg"):
-        raise InputError("PostgreSQL needs the server extra; run `pip install 'nitless[server]'`.")
+        raise InputError(needs_extra("PostgreSQL", "server"))
     return open_postgres(parsed)
 
 
