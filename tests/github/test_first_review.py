@@ -3,6 +3,7 @@
 import pytest
 
 from nitless.graders import ruff
+from tests.cli.support import nitless
 from tests.github.fixtures import BOT, as_maintainer, push, summary_of
 from tests.github.samples import BROKEN, CLEAN, FIXABLE, crashing, undefined
 from tests.project import Project
@@ -128,13 +129,15 @@ def test_every_kind_of_request_conforms_to_githubs_descriptions(hub, bot, open_p
 def test_a_sha256_repository_is_reviewed(hub, bot, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
     source = Project(tmp_path / "source")
-    source.commit({"README.md": "A shop.\n"})
+    source.commit({".nitless.toml": "max_comments = 7\n"})
     repo = hub.import_repo("acme/shop", source.directory)
     repo.commit("feature", {"cart.py": BROKEN})
 
     bot.review(pull := repo.open_pull("feature"))
 
     assert [len(comment.original_commit_id) for comment in pull.review_comments] == [64]
+    shown = nitless(tmp_path, "config", "show", "acme/shop", **bot.environment)
+    assert "max_comments = 7" in shown.stdout
 
 
 def test_a_new_thread_is_scored_on_its_own_line(bot, open_pull):

@@ -1,6 +1,7 @@
 """A pull request's commits, fetched as objects. Nothing is ever checked out."""
 
 import base64
+import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -20,8 +21,7 @@ class Mirror:
     token_name = "GITHUB_TOKEN"
 
     def __init__(self, directory: Path, repo: Repo, host: Host, like: str = "") -> None:
-        """`like` is any of its commits, by which a SHA-256 repository is known."""
-        self.repository = Repository.create(directory, like)
+        """`like` is any of its commits, by which SHA-256 is known. Else the host is asked."""
         self._repo = repo
         # A redirect would carry the header along.
         config = {"http.followRedirects": "false", "credential.helper": ""}
@@ -30,6 +30,13 @@ class Mirror:
             login = base64.b64encode(f"x-access-token:{host.token}".encode()).decode()
             # Git sends it only to URLs with this scheme, host and port.
             config[f"http.{host.server_url}/.extraheader"] = f"Authorization: Basic {login}"
+        if not like:
+            asker = Repository(directory.parent, environment={"GIT_DIR": os.devnull})
+            # The fetch will meet the same refusal, and explain it.
+            with suppress(GitError):
+                listed = asker.with_config(config).text("ls-remote", "--", repo.clone_url, "HEAD")
+                like = listed.partition("\t")[0]
+        self.repository = Repository.create(directory, like)
         self._fetcher = self.repository.with_config(config)
 
     def fetch_with_default_tip(self, *commits: str) -> str:
