@@ -45,7 +45,11 @@ class Step:
 
     def handle(self, event, payload, **variables):
         variables = self._variables(event, payload) | variables
-        with mock.patch.dict(os.environ, variables), pytest.raises(SystemExit) as caught:
+        with (
+            mock.patch.dict(os.environ, variables),
+            mock.patch("sys.argv", ["nitless-action"]),
+            pytest.raises(SystemExit) as caught,
+        ):
             nitless_action.main()
         return _outcome(caught.value.code, "".join(self._capsys.readouterr()), variables)
 

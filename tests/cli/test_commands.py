@@ -15,6 +15,7 @@ from nitless.cli import doctor
 from nitless.finding import Skipped
 from nitless.graders.catalog import full_catalog
 from tests.cli.support import nitless, refusal
+from tests.project import run_program
 from tests.reports.support import a_report
 from tests.standin import GitHubStandIn
 
@@ -22,8 +23,14 @@ WORKFLOW = ".github/workflows/nitless.yml"
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/review.yml"
 
 
-def test_the_version_is_that_of_the_distribution(tmp_path):
-    assert nitless(tmp_path, "--version").stdout == f"nitless {version('nitless')}\n"
+@pytest.mark.parametrize("program", ["nitless", "nitless-server", "nitless-action"])
+def test_the_version_is_that_of_the_distribution(tmp_path, program):
+    done = run_program(program, "--version", cwd=tmp_path)
+    assert done.stdout == f"{program} {version('nitless')}\n"
+
+
+def test_a_usage_error_points_to_the_help_of_its_own_command(tmp_path):
+    assert "`nitless config show --help`" in refusal(nitless(tmp_path, "config", "show", "--bad"))
 
 
 @pytest.mark.parametrize("arguments", [[], ["-h"]])
@@ -32,12 +39,13 @@ def test_help_lists_every_command(tmp_path, arguments):
     listed = re.findall(r"^  (\w+)  ", done.stdout, re.MULTILINE)
     assert done.returncode == 0
     assert set(listed) >= {"review", "demo", "rules", "init", "doctor"}
+    assert "...\n" not in done.stdout.partition("Commands:")[2]
 
 
 def test_rules_lists_every_rule_as_text_and_as_json(tmp_path):
     names = [family.name for family in full_catalog().families]
     assert re.findall(r"^([a-z]\S+)", nitless(tmp_path, "rules").stdout, re.MULTILINE) == names
-    listed = json.loads(nitless(tmp_path, "rules", "--json").stdout)["rules"]
+    listed = json.loads(nitless(tmp_path, "rules", "--format=json").stdout)["rules"]
     assert [rule["name"] for rule in listed if rule["why"] and rule["before"]] == names
 
 

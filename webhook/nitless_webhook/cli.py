@@ -12,9 +12,9 @@ from typing import Annotated
 import typer
 
 from nitless.cli.listening import address_of, listen
-from nitless.cli.options import EnvFile
+from nitless.cli.options import EnvFile, Host, Port
 from nitless.cli.output import emit
-from nitless.cli.running import new_app
+from nitless.cli.running import new_program
 from nitless.errors import InputError
 from nitless.review.wording import count
 from nitless_webhook.access import cli as user
@@ -24,9 +24,8 @@ from nitless_webhook.logs import log, start_logging
 from nitless_webhook.replays import load_replay
 from nitless_webhook.settings import ServerSettings
 
-app = new_app()
-app.add_typer(user.app, name="user", help="Manage the users of the dashboard and the API.")
-app.command()(load_replay)
+app = new_program("Hosts the GitHub App, with its dashboard and API. Start with `serve`.")
+app.add_typer(user.app, name="user")
 # More than a page makes, so that none is interrupted to look through its own rows.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _DRAIN_SECONDS = 10
@@ -34,8 +33,8 @@ _DRAIN_SECONDS = 10
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="The address to bind.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
     env_file: EnvFile = None,
 ) -> None:
     """Serve webhooks, dashboard and API. With no NITLESS_BROKER_URL, run a worker too."""
@@ -124,7 +123,8 @@ def failed(env_file: EnvFile = None) -> None:
 @app.command()
 def retry(
     ids: Annotated[
-        list[int] | None, typer.Argument(min=1, max=2**63 - 1, metavar="[JOB]...")
+        list[int] | None,
+        typer.Argument(min=1, max=2**63 - 1, metavar="JOB", help="An id that `failed` lists."),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Every job that was set aside.")] = False,
     env_file: EnvFile = None,
@@ -141,3 +141,6 @@ def retry(
         raise InputError(
             f"Job {unknown[0]} was not set aside; `nitless-server failed` lists those that were."
         )
+
+
+app.command()(load_replay)

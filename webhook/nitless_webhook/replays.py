@@ -37,10 +37,15 @@ class _Replay:
 
 
 def load_replay(
-    file: Annotated[Path, typer.Argument(help="The nitless.db of the machine that made it.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The nitless.db of the machine that made it.")
+    ],
     env_file: EnvFile = None,
 ) -> None:
-    """Show another machine's replays in the dashboard. Loading one again replaces it."""
+    """Show another machine's replays in the dashboard.
+
+    Loading one again replaces it.
+    """
     replays = _read(file)
     database = Database.from_environment()
     if database.files and file.samefile(database.files[0]):

@@ -5,13 +5,10 @@ import gc
 import sys
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
 
 import typer
 
-from nitless import __version__
-from nitless.cli.output import emit
-from nitless.cli.running import new_app, run
+from nitless.cli.running import new_program, run
 
 # Each is a module here, with a function of its name or else a group of commands called `app`.
 _COMMANDS = (
@@ -20,25 +17,14 @@ _COMMANDS = (
 )
 # Modules and syntax trees are many objects and no garbage, so collecting often is wasted time.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_DESCRIPTION = """Reviews a change: few comments, real defects, checked fixes. Try `nitless demo`.
 
-
-def _top(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    """Reviews a change: few comments, real defects, checked fixes. Try `nitless demo`.
-
-    Exit codes: 0 reviewed; 1 a finding reached --fail-on; 2 bad usage, settings or input;
-    3 incomplete.
-    """
-    if version or not context.invoked_subcommand:
-        emit(f"nitless {__version__}" if version else context.get_help())
-        raise typer.Exit
+Exit codes: 0 reviewed; 1 a finding reached --fail-on; 2 bad usage, settings or input; 3 incomplete.
+"""
 
 
 def _app_with(commands: Iterable[str]) -> typer.Typer:
-    app = new_app()
-    app.callback(invoke_without_command=True)(_top)
+    app = new_program(_DESCRIPTION)
     for name in commands:
         module = import_module(f"nitless.cli.{name}")
         if group := getattr(module, "app", None):

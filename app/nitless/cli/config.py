@@ -11,7 +11,7 @@ import typer
 from nitless.change.local import compare, open_repository
 from nitless.cli.options import EnvFile, Repo
 from nitless.cli.output import emit, tell
-from nitless.cli.running import new_app
+from nitless.cli.running import new_group
 from nitless.config import PROJECT_FILE, SETTINGS_FILE, Policy, Settings, parse_toml
 from nitless.errors import InputError
 from nitless.review.settings import (
@@ -24,13 +24,15 @@ from nitless.review.settings import (
 from nitless.review.settings_schema import json_schema
 from nitless.review.wording import printable
 
-app = new_app()
-app.info.help = "Check and explain the settings."
+app = new_group("Check and explain the settings.")
 
 
 @app.command()
 def check(
-    file: Annotated[Path | None, typer.Argument(help="Default: the working tree's.")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE", help="The settings. Default: the working tree's."),
+    ] = None,
     repo: Repo = None,
 ) -> None:
     """Check a settings file before it is merged."""
@@ -59,10 +61,12 @@ def check(
 def show(
     address: Annotated[
         str | None,
-        typer.Argument(metavar="[OWNER/NAME]", help="Read them from GitHub, as a review does."),
+        typer.Argument(metavar="OWNER/NAME", help="Read them from GitHub, as a review does."),
     ] = None,
     repo: Repo = None,
-    path: Annotated[str | None, typer.Option(help="As they apply to this file.")] = None,
+    path: Annotated[
+        str | None, typer.Option(metavar="FILE", help="As they apply to this file.")
+    ] = None,
     env_file: EnvFile = None,
 ) -> None:
     """Show each setting with where its value comes from."""

@@ -24,9 +24,12 @@ def debug(
         Path, typer.Argument(metavar="FILE", help="Python, JavaScript, TypeScript, Go or Rust.")
     ],
     arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- ARGS]", help="The program's own arguments.")
+        list[str] | None,
+        typer.Argument(metavar="ARGS", help="After `--`, the program's own arguments."),
     ] = None,
-    max_iter: Annotated[int, typer.Option(metavar="N", help="Rounds of candidates.")] = 5,
+    max_iter: Annotated[
+        int, typer.Option(metavar="N", help="The most iterations, each a round of candidates.")
+    ] = 5,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the result there, as JSON.")
     ] = None,

@@ -40,7 +40,10 @@ class _OptionalError(Exception):
 
 
 def doctor(repo: Repo = None, env_file: EnvFile = None) -> ExitCode:
-    """Check git, the analyzers, the settings, the sandbox, the GitHub token and the model."""
+    """Check the installation.
+
+    That is git, the analyzers, the settings, the sandbox, the GitHub token and the model.
+    """
     from nitless.debug.languages import LANGUAGES
 
     checks: dict[str, Callable[[], str]] = {

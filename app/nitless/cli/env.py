@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nitless.cli.listening import address_of, listen
-from nitless.cli.options import EnvFile
+from nitless.cli.options import EnvFile, Host, Port
 from nitless.cli.output import emit, tell
-from nitless.cli.running import new_app
+from nitless.cli.running import new_group
 from nitless.errors import ExitCode, InputError, needs_extra
 from nitless.review.wording import count
 
@@ -24,8 +24,7 @@ if TYPE_CHECKING:
     from nitless.env.playing.rounds import Player, Record
     from nitless.env.playing.tables import Table
 
-app = new_app()
-app.info.help = "Train and measure reviewers on tasks with a known key."
+app = new_group("Train and measure reviewers on tasks with a known key.")
 
 _Data = Annotated[
     Path | None,
@@ -37,11 +36,11 @@ _EPISODES_AT_ONCE = 32
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="The address to bind.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 7860,
+    host: Host = "127.0.0.1",
+    port: Port = 7860,
     data: _Data = None,
 ) -> None:
-    """Serve episodes over HTTP, and in the OpenEnv protocol under /openenv."""
+    """Serve episodes over HTTP and the OpenEnv protocol."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "websockets"))):
         raise InputError(needs_extra("This command", "env"))
     from nitless.env.probing.running import keeping_spares
@@ -61,19 +60,33 @@ def serve(
 def run(
     task: Annotated[
         str | None,
-        typer.Option(help="lint-fix, bug-detect or security-audit. Default: every task."),
+        typer.Option(
+            metavar="NAME", help="lint-fix, bug-detect or security-audit. Default: every task."
+        ),
     ] = None,
-    task_id: Annotated[str | None, typer.Option(help="One task of the task file.")] = None,
-    max_steps: Annotated[int, typer.Option(min=1, max=8)] = 8,
-    episodes: Annotated[int, typer.Option(min=1, max=100_000, help="Of each task.")] = 1,
-    seed: Annotated[int, typer.Option(min=0, max=2**62, help="The first episode's.")] = 0,
+    task_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="One task of the task file.")
+    ] = None,
+    max_steps: Annotated[int, typer.Option(metavar="N", min=1, max=8, help="In one episode.")] = 8,
+    episodes: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100_000, help="Of each task.")
+    ] = 1,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**62, help="The first episode's.")
+    ] = 0,
     url: Annotated[
-        str | None, typer.Option(help="A running `nitless env serve`. Default: ENV_BASE_URL.")
+        str | None,
+        typer.Option(
+            "--url", metavar="URL", help="A running `nitless env serve`. Default: ENV_BASE_URL."
+        ),
     ] = None,
     data: _Data = None,
     env_file: EnvFile = None,
 ) -> ExitCode:
-    """Play episodes with a model or, with none, Nitless's own graders, and report on them."""
+    """Play episodes, and report on them.
+
+    A model plays or, with none, Nitless's own graders.
+    """
     from nitless.env.playing.report import table_lines
     from nitless.env.playing.rounds import Record
 

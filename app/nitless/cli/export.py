@@ -3,9 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-import typer
-
-from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
+from nitless.cli.options import FORMAT, Address, AppName, Days, EnvFile, From, Repo
 from nitless.cli.output import emit, tell
 from nitless.cli.score import HIDDEN_STANDING
 from nitless.errors import ExitCode
@@ -24,10 +22,13 @@ def export(
     origin: From = None,
     app: AppName = None,
     days: Days = None,
-    form: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.JSONL,
+    form: Annotated[_Format, FORMAT] = _Format.JSONL,
     env_file: EnvFile = None,
 ) -> ExitCode:
-    """Print each comment with its code, suggestion, outcome and the developer's own fix."""
+    """Print each comment with its outcome.
+
+    It comes with its code, its suggestion and the developer's own fix.
+    """
     from nitless.cli.records import Query
 
     records = Query(address, repo, origin, app, days).records(with_code=True)

@@ -11,8 +11,8 @@ from nitless.cli.output import Format
 from nitless.errors import InputError
 
 _OUR_PREFIXES = ("NITLESS_", "GITHUB_", "OPENAI_")
-# For `nitless env run`.
-_OTHER_VARIABLES = ("MODEL_NAME", "API_BASE_URL", "HF_TOKEN", "ENV_BASE_URL")
+# For `nitless env run`, and for the web server behind a proxy.
+_OTHER_VARIABLES = ("MODEL_NAME", "API_BASE_URL", "HF_TOKEN", "ENV_BASE_URL", "FORWARDED_ALLOW_IPS")
 
 
 def _load_env_file(path: Path | None) -> None:
@@ -37,13 +37,21 @@ EnvFile = Annotated[
     typer.Option(
         metavar="FILE",
         callback=_load_env_file,
-        help="Read Nitless's variables from it, unless they are already set.",
+        help="Read Nitless's own variables from it, and no others, unless already set.",
     ),
 ]
 Repo = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The repository. Default: the current one.")
 ]
-ReportFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+FORMAT = typer.Option("--format", case_sensitive=False, help="The output's format.")
+ReportFormat = Annotated[Format, FORMAT]
+Host = Annotated[str, typer.Option("--host", metavar="HOST", help="The address to bind.")]
+Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free port.")]
+
+
+class TextOrJson(StrEnum):
+    TEXT = "text"
+    JSON = "json"
 
 
 class Origin(StrEnum):
@@ -54,13 +62,20 @@ class Origin(StrEnum):
 
 Address = Annotated[
     str | None,
-    typer.Argument(metavar="[OWNER/NAME]", help="Default: this clone's replay, or its origin."),
+    typer.Argument(metavar="OWNER/NAME", help="Default: this clone's replay, or else its origin."),
 ]
 From = Annotated[
     Origin | None,
-    typer.Option("--from", case_sensitive=False, help="Default: the store, if it has any."),
+    typer.Option(
+        "--from",
+        case_sensitive=False,
+        help="Where to read scores; `shadow` is the App's shadow mode."
+        " Default: the store if it has any, or else GitHub.",
+    ),
 ]
 AppName = Annotated[
     str | None, typer.Option(metavar="NAME", help="Also read the comments of this GitHub App.")
 ]
-Days = Annotated[int | None, typer.Option(min=1, max=36_500, help="Only comments this recent.")]
+Days = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=36_500, help="Only comments this recent.")
+]

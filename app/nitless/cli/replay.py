@@ -28,21 +28,31 @@ def replay(
     repo: Repo = None,
     head: Annotated[str, typer.Option(metavar="REF", help="Where the history ends.")] = "HEAD",
     most: Annotated[
-        int, typer.Option("--count", min=1, max=100_000, help="How many of the latest changes.")
+        int,
+        typer.Option(
+            "--count", metavar="N", min=1, max=100_000, help="How many of the latest changes."
+        ),
     ] = 100,
     each_commit: Annotated[
         bool, typer.Option("--each-commit", help="Take merged branches commit by commit.")
     ] = False,
-    output: Annotated[Path, typer.Option(metavar="FILE", help="The HTML report.")] = Path(
-        "nitless-replay.html"
-    ),
+    output: Annotated[
+        Path,
+        typer.Option("--report", "--output", metavar="FILE", help="Write the HTML report there."),
+    ] = Path("nitless-replay.html"),
     with_model: Annotated[
-        bool, typer.Option("--model", help="Consult NITLESS_MODEL too, after an estimate.")
+        bool,
+        typer.Option(
+            "--use-model", "--model", help="Consult NITLESS_MODEL too, after an estimate."
+        ),
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Accept the estimate unasked.")] = False,
     env_file: EnvFile = None,
 ) -> ExitCode:
-    """Review past changes, and see how many findings were later fixed unprompted."""
+    """Review past changes.
+
+    It shows how many of the findings were later fixed unprompted.
+    """
     # SQLAlchemy and githubkit are slow to import, which a review need not wait for.
     from nitless.cli.store import open_store, replay_scope
     from nitless.outcomes.ledger import Ledger
@@ -53,9 +63,9 @@ def replay(
 
     endpoint = Endpoint.from_environment(os.environ) if with_model else None
     if with_model and not endpoint:
-        raise InputError("--model needs a model; set NITLESS_MODEL.")
+        raise InputError("--use-model needs a model; set NITLESS_MODEL.")
     if not _is_writable(output):
-        raise InputError(f"Cannot write the report to {output}; name another file with --output.")
+        raise InputError(f"Cannot write the report to {output}; name another file with --report.")
     repository = open_repository(repo or Path())
     if head == "HEAD" and not repository.commit(head):
         raise InputError("HEAD has no commits to replay; commit, or name a branch with --head.")

@@ -43,14 +43,18 @@ class _Gate(StrEnum):
 
 def review(
     pull_url: Annotated[
-        str | None, typer.Argument(help="A pull request to review instead of a local change.")
+        str | None,
+        typer.Argument(
+            metavar="PULL_URL", help="A pull request to review instead of a local change."
+        ),
     ] = None,
     repo: Repo = None,
     base: Annotated[
-        str | None, typer.Option(metavar="REF", help="Default: the default branch.")
+        str | None,
+        typer.Option(metavar="REF", help="What to compare with. Default: the default branch."),
     ] = None,
     head: Annotated[
-        str | None, typer.Option(metavar="REF", help="Default: the working tree.")
+        str | None, typer.Option(metavar="REF", help="What to review. Default: the working tree.")
     ] = None,
     staged: Annotated[
         bool, typer.Option("--staged", help="Review what is staged, against HEAD.")
@@ -58,7 +62,10 @@ def review(
     form: ReportFormat = Format.TEXT,
     fail_on: Annotated[
         _Gate | None,
-        typer.Option(case_sensitive=False, help="Exit 1 for a finding of this severity or more."),
+        typer.Option(
+            case_sensitive=False,
+            help="Exit 1 for a finding of this severity or more. Default: the settings'.",
+        ),
     ] = None,
     fix: Annotated[
         bool, typer.Option("--fix", help="Write checked fixes into the working tree.")
@@ -82,7 +89,13 @@ def review(
     ] = None,
     env_file: EnvFile = None,
 ) -> ExitCode:
-    """Review what a change broke, from the merge base of --base and --head."""
+    """Review a local change or a pull request.
+
+    It reports what broke since the merge base of --base and --head.
+
+    Exit codes: 0 reviewed; 1 a finding reached --fail-on; 2 bad usage, settings or input;
+    3 incomplete.
+    """
 
     def override(settings: Settings) -> Settings:
         return settings.overridden("--fail-on", fail_on=fail_on and fail_on.value)

@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from nitless.cli.options import FORMAT, TextOrJson
 from nitless.cli.output import emit, emit_styled
 from nitless.graders.catalog import Family, full_catalog, why_unused
 from nitless.graders.enabling import find_family
@@ -20,12 +21,15 @@ _JSON_FIELDS |= {"at_base"}
 
 def rules(
     name: Annotated[
-        str | None, typer.Argument(help="A rule, such as undefined-name or ruff/F821.")
+        str | None,
+        typer.Argument(metavar="NAME", help="A rule, such as undefined-name or ruff/F821."),
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Explain every rule.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    form: Annotated[TextOrJson, FORMAT] = TextOrJson.TEXT,
+    as_json: Annotated[bool, typer.Option("--json", help="Short for --format json.")] = False,
 ) -> None:
-    """List the rules, or explain one: why it matters, and code before and after."""
+    """List the rules, or explain one with code before and after."""
+    as_json = as_json or form == TextOrJson.JSON
     if name and not as_json and not full_catalog().find(name) and (why := why_unused(name)):
         emit(f"{name} is not used. {why}")
         return

@@ -1,11 +1,13 @@
 """The edge of a command: any failure becomes one line and an exit code."""
 
 import sys
-from typing import NoReturn
+from collections.abc import Iterator
+from typing import Annotated, NoReturn
 
 import typer
 
-from nitless.cli.output import tell
+from nitless import __version__
+from nitless.cli.output import emit, tell
 from nitless.errors import ExitCode, explained, unwind_on_termination
 
 
@@ -18,6 +20,33 @@ def new_app() -> typer.Typer:
     )
 
 
+def new_group(description: str) -> typer.Typer:
+    """Alone, it prints its help."""
+    app = new_app()
+
+    @app.callback(invoke_without_command=True, help=description)
+    def _alone(context: typer.Context) -> None:
+        if not context.invoked_subcommand:
+            emit(context.get_help())
+
+    return app
+
+
+def new_program(description: str) -> typer.Typer:
+    app = new_app()
+
+    @app.callback(invoke_without_command=True, help=description)
+    def _alone(
+        context: typer.Context,
+        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    ) -> None:
+        if version or not context.invoked_subcommand:
+            emit(f"{context.info_name} {__version__}" if version else context.get_help())
+            raise typer.Exit
+
+    return app
+
+
 def run(app: typer.Typer, program: str) -> NoReturn:
     unwind_on_termination()
     try:
@@ -25,13 +54,20 @@ def run(app: typer.Typer, program: str) -> NoReturn:
     except typer.TyperException as error:
         problem = error.format_message().replace("Value error, ", "").rstrip(".")
         problem += "" if problem.endswith("?") else "."
-        known = [each.callback.__name__ for each in app.registered_commands if each.callback]
-        known += [str(each.name) for each in app.registered_groups]
-        command = [word for word in sys.argv[1:2] if word in known]
-        tell(f"{program}: {problem} See `{' '.join([program, *command, '--help'])}`.")
+        tell(f"{program}: {problem} See `{program} {' '.join(_command_named(app))}`.")
         code = ExitCode.BAD_INPUT
     except Exception as error:
         failure = explained(error)
         tell(f"{program}: {failure}")
         code = failure.exit_code
     sys.exit(code)
+
+
+def _command_named(app: typer.Typer) -> Iterator[str]:
+    """The words that ask for the help of the command that the arguments begin with."""
+    command: object = typer.main.get_command(app)
+    for word in sys.argv[1:]:
+        if not (command := getattr(command, "commands", {}).get(word)):
+            break
+        yield word
+    yield "--help"

@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from nitless.cli.options import AppName, EnvFile
+from nitless.cli.options import FORMAT, AppName, EnvFile, TextOrJson
 from nitless.cli.output import emit, showing_progress, tell
 from nitless.errors import ExitCode, InputError
 from nitless.github.host import Host
@@ -24,18 +23,16 @@ HIDDEN_STANDING = (
 )
 
 
-class _Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 def score(
-    pull_url: Annotated[str, typer.Argument(help="The pull request.")],
+    pull_url: Annotated[str, typer.Argument(metavar="PULL_URL", help="The pull request.")],
     app: AppName = None,
-    form: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.TEXT,
+    form: Annotated[TextOrJson, FORMAT] = TextOrJson.TEXT,
     env_file: EnvFile = None,
 ) -> ExitCode:
-    """Say what became of each comment on a pull request. Nothing is written anywhere."""
+    """Score the comments on a pull request.
+
+    It says what became of each. Nothing is written anywhere.
+    """
     # githubkit takes a third of a second to import, which a local review need not spend.
     from nitless.github.client import Client
     from nitless.github.operator import Operator
@@ -46,7 +43,7 @@ def score(
     with showing_progress() as progress, Client(signed_in()) as client:
         api = PullApi(client, ref, accounts(app))
         scored = score_pull(api, api.pull(), Operator(progress=progress))
-    if form == _Format.JSON:
+    if form == TextOrJson.JSON:
         emit(dump({"version": _FORMAT_VERSION, "comments": [*map(shown, scored.scores)]}))
     else:
         _print(scored.scores)

@@ -7,14 +7,13 @@ from enum import StrEnum
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from nitless.cli.options import Address, AppName, Days, EnvFile, From, Repo
+from nitless.cli.options import FORMAT, Address, AppName, Days, EnvFile, From, Repo
 from nitless.cli.output import emit, emit_styled
 from nitless.outcomes.mutes import Mute, mutes_of
 from nitless.outcomes.statistics import GROUPINGS, Rate, Tally, duration, tallies_by
@@ -60,10 +59,10 @@ def stats(
     origin: From = None,
     app: AppName = None,
     days: Days = None,
-    form: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.TEXT,
+    form: Annotated[_Format, FORMAT] = _Format.TEXT,
     env_file: EnvFile = None,
 ) -> None:
-    """Show how a repository's comments fared, and which rules have gone quiet."""
+    """Show how comments fared, and which rules have gone quiet."""
     from nitless.cli.records import Query
 
     records = Query(address, repo, origin, app, days).records()

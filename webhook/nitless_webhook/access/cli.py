@@ -8,7 +8,7 @@ import typer
 
 from nitless.cli.options import EnvFile
 from nitless.cli.output import emit
-from nitless.cli.running import new_app
+from nitless.cli.running import new_group
 from nitless.errors import InputError
 from nitless.review.wording import printable
 from nitless_webhook.database import Database
@@ -16,11 +16,11 @@ from nitless_webhook.database import Database
 if TYPE_CHECKING:
     from nitless_webhook.access.users import Users
 
-app = new_app()
+app = new_group("Manage the users of the dashboard and the API.")
 
-_Name = Annotated[str, typer.Argument(metavar="NAME")]
+_Name = Annotated[str, typer.Argument(metavar="NAME", help="The name that they log in with.")]
 _Repositories = Annotated[
-    list[str], typer.Argument(metavar="REPOSITORY...", help="OWNER/NAME, or a replay's name.")
+    list[str], typer.Argument(metavar="REPOSITORY", help="OWNER/NAME, or a replay's name.")
 ]
 _MOST_BYTES = 2**13
 
@@ -80,7 +80,9 @@ def password(name: _Name, env_file: EnvFile = None) -> None:
 @app.command()
 def role(
     name: _Name,
-    new: Annotated[_Role, typer.Argument(metavar="admin|viewer", case_sensitive=False)],
+    new: Annotated[
+        _Role, typer.Argument(metavar="admin|viewer", case_sensitive=False, help="The new role.")
+    ],
     env_file: EnvFile = None,
 ) -> None:
     """Make a user an administrator or a viewer."""
