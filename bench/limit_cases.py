@@ -88,7 +88,7 @@ def settings_file(folder: Path, past: bool) -> Prepared:
 
 @case("exit 0", "exit 2")
 def sarif_file(folder: Path, past: bool) -> Prepared:
-    results = (result(f"m{n % 500}.py", n // 500 + 1) for n in range(290_000))
+    results = (result(f"m{n % 500}.py", n // 500 + 1) for n in range(285_000))
     (folder / "a.sarif").write_text(log(*results).ljust(50_000_000 + past))
     yield _review(folder, {}, {"m1.py": "A = 1\n" * 600}, "--sarif", "a.sarif")
 
@@ -153,7 +153,10 @@ def _server(folder: Path, variables: dict[str, str]) -> Iterator[httpx.Client]:
 @case(202, 413)
 def delivery(folder: Path, past: bool) -> Prepared:
     body = json.dumps({"commits": [{"id": n} for n in range(1_500_000)]}).ljust(25 * _MIB + past)
-    with GitHubStandIn() as github, _server(folder, own := github.app().environment) as client:
+    with (
+        GitHubStandIn(folder) as github,
+        _server(folder, own := github.create_app().environment) as client,
+    ):
         secret = own["NITLESS_WEBHOOK_SECRET"].encode()
         signature = hmac.new(secret, body.encode(), hashlib.sha256).hexdigest()
         headers = {"X-GitHub-Event": "push", "X-GitHub-Delivery": "1"}

@@ -1,5 +1,6 @@
 """What a review says. Lines are 1-based, at head and inclusive; paths are relative to the root."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -8,6 +9,9 @@ from typing import Literal
 MODEL = "model"
 # As a part of a review that can be skipped, or fail.
 PROOFS = "proofs"
+
+# Told what a review is doing, as each step begins.
+Progress = Callable[[str], None]
 
 
 class Severity(StrEnum):
@@ -136,7 +140,7 @@ class Finding:
     @property
     def source(self) -> str:
         """The grader that found it, or `MODEL`."""
-        return self.rule.partition("/")[0]
+        return source_of(self.rule)
 
 
 @dataclass(frozen=True)
@@ -171,3 +175,8 @@ class Usage:
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
+
+
+def source_of(rule: str) -> str:
+    """`ruff` for `ruff/F821`."""
+    return rule.partition("/")[0]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from nitless.agents.memory import Claim, Memory, Rewrite
-from nitless.agents.recall import plain_path, quoted_path
+from nitless.change.paths import plain_path, quoted_path
 from nitless.github import bodies
 from nitless.github.commands import Command, Verb, parse_command
 from nitless.github.markers import Listed, ReplyMarker, SummaryMarker, ThreadMarker, is_marked

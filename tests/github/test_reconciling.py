@@ -7,9 +7,10 @@ import pytest
 
 from nitless.config import Settings
 from nitless.finding import Category, Place, Reason, Skipped, Suggestion, Withheld
-from nitless.github.history import History, Remark, Thread
+from nitless.github.history import History, Thread
 from nitless.github.markers import ThreadMarker
 from nitless.github.reconciling import reconcile
+from nitless.review.pairing import Remark
 from nitless.review.report import Report
 from tests.github.samples import SHA, finding
 
@@ -123,6 +124,13 @@ def test_a_fault_that_nothing_looked_for_is_not_called_fixed(fields):
     state = reconciled(History([thread], [listed]), **fields)
 
     assert (state.newly_fixed, state.undecided) == ([], [thread, listed])
+
+
+def test_a_skipped_file_with_a_graders_name_is_not_a_missing_grader():
+    thread = thread_on(FAULT)
+
+    assert reconciled(History([thread]), skipped=(Skipped("ruff", ""),)).newly_fixed == [thread]
+    assert reconciled(History([thread]), lacking=frozenset({"ruff"})).undecided == [thread]
 
 
 def test_another_graders_failure_does_not_hide_a_fix():

@@ -48,6 +48,15 @@ def test_no_settings_of_the_repository_are_obeyed(project, tools, tmp_path):
     assert not sprung.exists()
 
 
+@pytest.mark.parametrize("encoding", ["base64", "utf-16", "cp037"])
+def test_a_comment_that_names_an_encoding_means_nothing_outside_python(project, tools, encoding):
+    comment = f"# Output encoding: {encoding}\n"
+    head = {"a.sh": comment + SCRIPT, ".github/workflows/a.yml": comment + WORKFLOW}
+    report = project.change({}, head).review()
+    assert (report.complete, {f.path for f in report.standing}) == (True, head.keys())
+    assert {file.new.lines[0] + "\n" for file in report.change.files} == {comment}
+
+
 def test_odd_names_and_bytes_are_safe(project, tools):
     names = ["--fix.js", "a b\n[c]*.TS", "$(x) é.js", os.fsdecode(b"\xff.js"), ".hidden/a.js"]
     head = dict.fromkeys(names, b"\xef\xbb\xbf// \xff\r\ndebugger;\r\n")

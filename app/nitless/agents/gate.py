@@ -11,11 +11,12 @@ from nitless.agents.explanation import explanation_of, title_of
 from nitless.agents.issue import Defect
 from nitless.agents.memory import Claim
 from nitless.agents.passages import Passage
-from nitless.agents.quotes import locate, squeezed
-from nitless.agents.recall import quoted_path
+from nitless.agents.quotes import locate
 from nitless.agents.related import names_in
 from nitless.agents.sources import Sources
 from nitless.change.model import FileChange
+from nitless.change.outline import squeezed
+from nitless.change.paths import quoted_path
 from nitless.finding import Category, Place, Severity
 
 _MOST_LINES = 6

@@ -5,11 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from nitless.change.outline import squeezed
+
 _ROW_PREFIX = re.compile(r"^ *(\d+ [+|]|[-+](?= ))", re.MULTILINE)
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 def locate(quote: str, lines: Sequence[str], near: int) -> range | None:

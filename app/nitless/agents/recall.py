@@ -1,8 +1,6 @@
 """Bringing a memory up to a new head: where its claims are now, and what is left to read."""
 
-import os
 from collections.abc import Sequence
-from urllib.parse import quote, unquote_to_bytes
 
 from nitless.agents.memory import Claim, Memory
 from nitless.agents.passages import Passage
@@ -11,18 +9,11 @@ from nitless.agents.risk import Kind, kind_of
 from nitless.agents.sources import Sources
 from nitless.change.model import FileChange
 from nitless.change.outline import words
+from nitless.change.paths import plain_path, quoted_path
 
 
 def path_of(claim: Claim) -> str:
     return plain_path(claim.quoted_path)
-
-
-def plain_path(quoted: str) -> str:
-    return os.fsdecode(unquote_to_bytes(quoted))
-
-
-def quoted_path(path: str) -> str:
-    return quote(os.fsencode(path))
 
 
 class Recall:

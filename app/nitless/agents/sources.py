@@ -34,7 +34,7 @@ class Sources:
     def read(self, path: str) -> Source:
         if path not in self._sources:
             (content,) = self.change.revisions.repository.blobs([self.change.head_entries[path]])
-            self._sources[path] = Source(content)
+            self._sources[path] = Source.of(path, content)
         return self._sources[path]
 
     def file(self, path: str) -> FileChange:

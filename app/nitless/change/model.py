@@ -42,11 +42,11 @@ class FileChange:
 
     @cached_property
     def old(self) -> Source:
-        return Source(self.old_content)
+        return Source.of(self.old_path or "", self.old_content)
 
     @cached_property
     def new(self) -> Source:
-        return Source(self.content)
+        return Source.of(self.path or "", self.content)
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:

@@ -43,6 +43,10 @@ def normalised(code: str) -> str:
     return _LAYOUT.sub("", code)
 
 
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
 def words(text: str) -> frozenset[str]:
     return frozenset(word for word in _WORD.findall(text) if not keyword.iskeyword(word))
 

@@ -5,6 +5,7 @@ import io
 import re
 import tokenize
 from functools import cached_property
+from typing import Self
 
 from nitless.change.blocks import Blocks
 from nitless.change.outline import Outline, Statement
@@ -38,6 +39,14 @@ def is_python(path: str, content: bytes) -> bool:
     return has_python_suffix(path) or bool(_PYTHON_SHEBANG.match(content))
 
 
+def is_runnable_python(path: str, content: bytes) -> bool:
+    return is_python(path, content) and not is_stub(path)
+
+
+def is_stub(path: str) -> bool:
+    return path.endswith(".pyi")
+
+
 def is_test(path: str) -> bool:
     return bool(_TEST_PATH.search(path))
 
@@ -62,15 +71,16 @@ def _declared_encoding(content: bytes) -> str:
 class Source:
     """`lines` have no endings. `fault` is the line and reason, if Python cannot read the file."""
 
-    def __init__(self, content: bytes) -> None:
-        self.content = content
+    def __init__(self, content: bytes, obeys_declaration: bool = True) -> None:
+        self.content, self._obeys_declaration = content, obeys_declaration
         self.encoding = "utf-8"
         self.fault: tuple[int, str] | None = None
         self.lines: list[str] = []
         body = content.removeprefix(codecs.BOM_UTF8)
         raw_lines = body.removesuffix(b"\n").split(b"\n") if content else []
         try:
-            self.encoding = _declared_encoding(content)
+            if obeys_declaration:
+                self.encoding = _declared_encoding(content)
             # Line by line, because an encoding such as UTF-7 can spell a line break in other bytes.
             for raw in raw_lines:
                 line = raw.removesuffix(b"\r").decode(self.encoding)
@@ -82,12 +92,22 @@ class Source:
                 len(self.lines) + 1,
                 f"The file is not valid {self.encoding}, or declares an unknown encoding",
             )
+            self.encoding = "utf-8"
             self.lines = [raw.removesuffix(b"\r").decode(errors="replace") for raw in raw_lines]
         if not self.fault and b"\0" in content:
             self.fault = (
                 content.count(b"\n", 0, content.index(0)) + 1,
                 "The file holds a NUL byte",
             )
+
+    @classmethod
+    def of(cls, path: str, content: bytes) -> Self:
+        """Outside Python, a comment that names an encoding is only a comment."""
+        return cls(content, is_python(path, content))
+
+    def holding(self, content: bytes) -> Self:
+        """Another version of the same file."""
+        return type(self)(content, self._obeys_declaration)
 
     @cached_property
     def python_text(self) -> str:
@@ -104,6 +124,11 @@ class Source:
         if not self.lines:
             return 1
         return self._git_lines[max(1, min(python_line, len(self._git_lines))) - 1]
+
+    def column(self, python_line: int, offset: int) -> int:
+        """In characters, where Python's parser counts bytes of UTF-8."""
+        line = self._python_lines[python_line - 1 : python_line]
+        return len(b"".join(line)[:offset].decode(errors="replace"))
 
     def statement_at(self, line: int) -> Statement:
         """Where there is none, as in a comment or a broken file, the line stands for one."""
@@ -142,6 +167,10 @@ class Source:
     @cached_property
     def _pieces_of_secrets(self) -> set[str]:
         return pieces_of_secrets("\n".join(self.lines))
+
+    @cached_property
+    def _python_lines(self) -> list[bytes]:
+        return self.python_text.encode().split(b"\n")
 
     @cached_property
     def _git_lines(self) -> list[int]:

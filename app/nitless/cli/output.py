@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from nitless.graders.examiner import Progress
+from nitless.finding import Progress
 from nitless.review import markdown
 from nitless.review.json_report import to_json
 from nitless.review.report import Report

@@ -15,6 +15,7 @@ from nitless.cli.score import accounts, signed_in
 from nitless.cli.store import open_store, replay_scope
 from nitless.config import Settings
 from nitless.errors import InputError, NitlessError
+from nitless.finding import Progress
 from nitless.github.client import Client
 from nitless.github.fetching import settings_in
 from nitless.github.host import Host, PullRef
@@ -24,7 +25,6 @@ from nitless.github.pull_api import PullApi
 from nitless.github.records import recent_scores, recorded_scores
 from nitless.github.repo_api import RepoApi
 from nitless.github.rescoring import score_pull
-from nitless.graders.examiner import Progress
 from nitless.outcomes.learning import Override
 from nitless.outcomes.ledger import Ledger, shadow_of
 from nitless.outcomes.score import Score

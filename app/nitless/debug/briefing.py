@@ -49,4 +49,4 @@ def _neighbours(project: Project, mentions: str) -> Iterator[tuple[str, Source]]
     named.sort(key=lambda path: (path.name not in mentions, path.parent != file.parent, path))
     for path in named[:_MOST_NEIGHBOURS]:
         if path.stat().st_size <= limits.FILE_BYTES:
-            yield project.from_folder(path), Source(path.read_bytes())
+            yield project.from_folder(path), Source.of(path.name, path.read_bytes())

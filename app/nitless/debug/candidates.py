@@ -88,7 +88,7 @@ def applied(proposal: Proposal, source: Source) -> Source:
     if any(one.overlaps(other) for one, other in pairwise(edits)):
         raise UnfitError("has edits that overlap")
     try:
-        edited = Source(apply_suggestions(source, edits))
+        edited = source.holding(apply_suggestions(source, edits))
     except UnicodeEncodeError as error:
         raise UnfitError(f"uses characters that {source.encoding} lacks") from error
     if edited.lines == source.lines:

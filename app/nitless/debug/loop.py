@@ -99,12 +99,13 @@ class Loop:
             self._watch(Step("The fix cache does not know this fault"))
             return False
         self._watch(Step("Running the fix from the cache", Mood.BUSY))
-        tests = course.tests or self._cache.tests_for(known.source)
-        trial = self._runs.trial(known.source, tests)
+        fixed = course.now.source.holding(known.content)
+        tests = course.tests or self._cache.tests_for(fixed)
+        trial = self._runs.trial(fixed, tests)
         if trial.failure:
             self._watch(Step("The fix from the cache no longer works", Mood.BAD))
             return False
-        candidate = Candidate("The fix from the cache", course.now.source, known.source, trial)
+        candidate = Candidate("The fix from the cache", course.now.source, fixed, trial)
         self._watch(Step("Cause, from the cache", detail=known.explanation))
         self._record(failure, known.explanation, [candidate], candidate)
         course.now, course.tests, course.cache_hit = trial, tests, True

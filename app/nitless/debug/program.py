@@ -40,7 +40,7 @@ class Program:
             raise InputError(f"{given} is binary or UTF-16; save it as UTF-8.")
         if b"\r" in content and b"\n" not in content:
             raise InputError(f"{given} ends its lines with CR alone; save it with LF or CRLF.")
-        return cls(path, language, Source(content))
+        return cls(path, language, Source.of(path.name, content))
 
     @property
     def name(self) -> str:

@@ -19,8 +19,8 @@ class Remembered(BaseModel):
     encoded: str
 
     @property
-    def source(self) -> Source:
-        return Source(base64.b64decode(self.encoded))
+    def content(self) -> bytes:
+        return base64.b64decode(self.encoded)
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,17 @@ from itertools import islice, zip_longest
 from nitless.change.model import FileChange
 from nitless.change.reading import compared
 from nitless.change.source import Source, is_python
-from nitless.finding import Check, Finding, Suggestion
+from nitless.finding import Check, Finding, Suggestion, source_of
 from nitless.fixes.applying import apply_suggestions
 from nitless.fixes.scoring import is_small, points_for
 from nitless.graders.callers import users_of
-from nitless.graders.catalog import PARSE_ERRORS, SYNTAX_ERROR
+from nitless.graders.catalog import SYNTAX_ERROR, full_catalog
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
 from nitless.graders.matching import pair_faults
 from nitless.graders.touched import Touched
 
-_PARSERS = {rule.partition("/")[0] for rule in PARSE_ERRORS}
 _STATIC_CHECKS = (Check.PARSES.value, Check.REGRADED.value)
 _MOST_LINES = 20
 _MOST_CANDIDATES = 50
@@ -88,8 +87,9 @@ class FixChecker:
 
     def _can_parse(self, candidate: Candidate) -> bool:
         """The grader that says whether a fix parses must have managed the file."""
+        parsers = set(map(source_of, full_catalog().parse_errors))
         return any(
-            grader.name in _PARSERS
+            grader.name in parsers
             and grader.reads(candidate.path, candidate.source.content)
             and not self._head.missed(grader.name, candidate.path)
             for grader in self._plan

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from nitless.agents.memory import Rewrite
-from nitless.agents.quotes import occurrences, squeezed
+from nitless.agents.quotes import occurrences
+from nitless.change.outline import squeezed
 from nitless.change.secrets import MASK
 from nitless.change.source import Source
 from nitless.finding import Finding, Suggestion

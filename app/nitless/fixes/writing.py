@@ -23,7 +23,7 @@ def write_fixes(change: Change, findings: Iterable[Finding]) -> tuple[list[Findi
         file = change.revisions.repository.directory / path
         try:
             # Not the reviewed blob: git may have converted the line endings.
-            source = Source(file.read_bytes())
+            source = Source.of(path, file.read_bytes())
             if file.is_symlink() or source.lines != change.by_path[path].new.lines:
                 left.append(Skipped(path, "it changed during the review"))
                 continue

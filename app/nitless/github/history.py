@@ -4,32 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from nitless.agents.recall import plain_path
 from nitless.change.model import FileChange
-from nitless.finding import Place, Severity
+from nitless.change.paths import plain_path
+from nitless.finding import Place, source_of
 from nitless.github import models
 from nitless.github.markers import SummaryMarker, ThreadMarker, is_marked
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
 from nitless.github.repo_api import RepoApi
 from nitless.outcomes.trail import Trail
+from nitless.review.pairing import Remark
 from nitless.review.report import Report
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Remark:
-    """A finding that we have reported. `path` and `line` are at head; the line may be gone."""
-
-    fingerprint: str
-    family: str
-    path: str
-    line: int | None
-    severity: Severity | None = None
-    # The one that found it, if that is known, and whether the fault shows in other files.
-    grader: str | None = None
-    elsewhere: bool = False
-    # Whether a collaborator dismissed it by its ID.
-    is_cleared: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,7 +88,7 @@ def threads_by(logins: Collection[str], comments: Sequence[models.ReviewComment]
             path=comment.path,
             line=comment.line,
             severity=marker.severity,
-            grader=marker.rule.partition("/")[0],
+            grader=source_of(marker.rule),
             elsewhere=bool(marker.elsewhere),
             comment=comment,
             marker=marker,
@@ -117,8 +102,9 @@ def threads_by(logins: Collection[str], comments: Sequence[models.ReviewComment]
 def read_history(api: PullApi, mirror: Mirror, report: Report) -> History:
     history, summary = read_threads(api), read_summary(api)
     state = summary.marker if summary else None
+    # One whose line is gone still follows its file.
     entries = [
-        (entry, Place(plain_path(entry.quoted_path), entry.line))
+        (entry, Place(plain_path(entry.quoted_path), entry.line or 1))
         for entry in (state.listed if state else ())
     ]
 
@@ -138,7 +124,7 @@ def read_history(api: PullApi, mirror: Mirror, report: Report) -> History:
                 fingerprint=entry.fingerprint,
                 family=entry.family,
                 path=path,
-                line=line,
+                line=entry.line and line,
                 severity=entry.severity,
                 is_cleared=entry.dismissed,
             )

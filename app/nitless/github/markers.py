@@ -105,7 +105,8 @@ class Listed(NamedTuple):
     family: _Name
     # Percent-encoded, as a path need not be valid Unicode.
     quoted_path: str
-    line: _Line
+    # None once the line is gone.
+    line: _Line | None
     severity: Severity | None = None
     # By a collaborator.
     dismissed: bool = False

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from nitless.agents.endpoint import Endpoint
 from nitless.change.model import Revisions
 from nitless.config import Override, Settings
+from nitless.finding import Progress
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
 from nitless.github.pull_api import PullApi
 from nitless.github.records import recent_scores
 from nitless.github.repo_api import RepoApi
 from nitless.github.resolving import resolve_threads
-from nitless.graders.examiner import Progress
 from nitless.graders.imported.results import Run
 from nitless.outcomes.learning import Learned
 from nitless.outcomes.score import Score

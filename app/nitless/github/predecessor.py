@@ -12,7 +12,7 @@ from nitless.github.feedback import dismissals
 from nitless.github.history import History, Thread, followed, threads_by
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
-from nitless.github.reconciling import pair
+from nitless.review.pairing import pair
 from nitless.review.report import Report
 
 _ACTION = "github-actions[bot]"

@@ -8,21 +8,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from nitless.agents.recall import quoted_path
 from nitless.change.hunks import parse_patch
+from nitless.change.paths import quoted_path
 from nitless.errors import ToolError
 from nitless.finding import Finding
 from nitless.github import bodies
 from nitless.github.anchors import Anchor, anchor_for
 from nitless.github.client import RefusedError, UnconfirmedWriteError
-from nitless.github.history import History, Remark, Thread, read_history, threads_among
+from nitless.github.history import History, Thread, read_history, threads_among
 from nitless.github.markers import Listed, SummaryMarker
 from nitless.github.mirror import Mirror
 from nitless.github.models import Pull
 from nitless.github.operator import Operator
 from nitless.github.predecessor import raised_by_action
 from nitless.github.pull_api import PullApi
-from nitless.github.reconciling import Reconciled, broken_paths, reconcile
+from nitless.github.reconciling import Reconciled, reconcile
 from nitless.github.records import marker_for, recorded_score, with_score
 from nitless.github.resolving import CannotResolveError
 from nitless.github.scoring import score_threads
@@ -30,6 +30,8 @@ from nitless.github.verdict import Verdict, verdict_on
 from nitless.outcomes.following import moment_of
 from nitless.outcomes.score import Outcome, Score
 from nitless.review import markdown
+from nitless.review.pairing import Remark
+from nitless.review.rechecking import broken_paths
 from nitless.review.report import Report
 from nitless.review.selection import within_cap
 
@@ -264,4 +266,4 @@ def _offers_a_broken_fix(thread: Thread, finding: Finding, report: Report) -> bo
 
 def _listed(item: Finding | Remark, dismissed: bool = False) -> Listed:
     path = quoted_path(item.path)
-    return Listed(item.fingerprint, item.family, path, item.line or 1, item.severity, dismissed)
+    return Listed(item.fingerprint, item.family, path, item.line, item.severity, dismissed)

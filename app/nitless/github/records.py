@@ -66,6 +66,7 @@ def comment_of(thread: Thread) -> Comment:
         path=comment.path,
         start_line=comment.original_start_line or line,
         line=line,
+        shows_elsewhere=bool(marker.elsewhere),
         suggestion=fix,
         commit=comment.original_commit_id,
         base=marker.base,

@@ -6,16 +6,16 @@ from datetime import UTC, datetime
 from nitless import __version__
 from nitless.github import bodies, models
 from nitless.github.feedback import read_feedback
-from nitless.github.history import Remark, Thread
+from nitless.github.history import Thread
 from nitless.github.markers import ThreadMarker
 from nitless.github.mirror import Mirror
 from nitless.github.pull_api import PullApi
-from nitless.github.reconciling import recheck
 from nitless.github.records import comment_of, with_score
 from nitless.github.silence import Noted, believed
 from nitless.outcomes.following import follow, follow_excerpt, moment_of
-from nitless.outcomes.judging import Moment, Story, judge
+from nitless.outcomes.judging import Moment, Story, hiding_secrets, judge
 from nitless.outcomes.score import Comment, Outcome, Score
+from nitless.review.rechecking import recheck, remark_at_head
 from nitless.review.report import Report
 
 
@@ -32,9 +32,7 @@ def score_threads(
         return []
     excerpts = [_excerpt(thread.comment) for thread in threads]
     stories = stories_of(mirror, report, [comment_of(thread) for thread in threads], excerpts)
-    remarks = [
-        remark_at_head(story, t.elsewhere) for t, story in zip(threads, stories, strict=True)
-    ]
+    remarks = [remark_at_head(story) for story in stories]
     checks, head = recheck(report, remarks), moment_of(mirror.repository, report.head)
     parts = zip(threads, stories, remarks, read_feedback(api, pull, threads), strict=True)
     scores = []
@@ -52,18 +50,6 @@ def record_scores(api: PullApi, threads: Sequence[Thread], scores: Sequence[Scor
             api.edit_review_comment(thread.comment.id, body)
 
 
-def remark_at_head(story: Story, elsewhere: bool = False) -> Remark:
-    comment, trace = story.comment, story.trace
-    return Remark(
-        fingerprint=comment.fingerprint,
-        family=comment.family,
-        path=trace.path or comment.path,
-        line=trace.now[-1] if trace.now else None,
-        grader=comment.source,
-        elsewhere=elsewhere,
-    )
-
-
 def stories_of(
     mirror: Mirror, report: Report, comments: Sequence[Comment], excerpts: Sequence[Sequence[str]]
 ) -> list[Story]:
@@ -72,11 +58,12 @@ def stories_of(
     comments = [c if c.base in at_hand else c.model_copy(update={"base": None}) for c in comments]
     whole = [comment for comment in comments if comment.commit in at_hand]
     stories = {s.comment: s for s in follow(mirror.repository, whole, report.head, report.settings)}
-    return [
+    every = [
         stories.get(comment)
         or follow_excerpt(mirror.repository, comment, excerpt, report.head, report.change.by_path)
         for comment, excerpt in zip(comments, excerpts, strict=True)
     ]
+    return hiding_secrets(every, report.secret_lines)
 
 
 def _excerpt(comment: models.ReviewComment) -> list[str]:

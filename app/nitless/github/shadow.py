@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from nitless.github import models
 from nitless.github.history import History
 from nitless.github.mirror import Mirror
-from nitless.github.reconciling import recheck, reconcile
-from nitless.github.scoring import remark_at_head, stories_of
+from nitless.github.reconciling import reconcile
+from nitless.github.scoring import stories_of
 from nitless.github.silence import Noted, believed
 from nitless.outcomes.following import follow, moment_of
-from nitless.outcomes.judging import Check, Ending, Feedback, Moment, judge
+from nitless.outcomes.judging import Check, Ending, Feedback, Moment, hiding_secrets, judge
 from nitless.outcomes.score import Comment, Score
+from nitless.review.rechecking import recheck, remark_at_head
 from nitless.review.report import Report
 
 
@@ -37,16 +39,16 @@ def shadow_scores(
     model, tokens = (usage.model, usage.tokens // max(1, len(new))) if usage else ("", 0)
     place = {"pull": pull.number, "url": pull.html_url}
     comments = [unposted(asdict(f) | place, head, report.base, model, tokens) for f in new]
-    for story in follow(mirror.repository, comments, report.head, report.settings):
+    fresh = follow(mirror.repository, comments, report.head, report.settings)
+    for story in hiding_secrets(fresh, report.secret_lines):
         scores.append(judge(story, Check.FIRES, Feedback(), ending, head))
     return [score.model_copy(update={"lesson": None}) for score in scores]
 
 
-def unposted(
-    finding: Mapping[str, object], at: Moment, base: str, model: str, tokens: int
-) -> Comment:
+def unposted(finding: Mapping[str, Any], at: Moment, base: str, model: str, tokens: int) -> Comment:
     """The comment that a review of `at` would have made, from the fields of its finding."""
-    facts = {"commit": at.commit, "created_at": at.time, "base": base}
+    facts: dict[str, object] = {"commit": at.commit, "created_at": at.time, "base": base}
+    facts["shows_elsewhere"] = any(place["path"] != finding["path"] for place in finding["related"])
     return Comment.model_validate({**finding, **facts, "model": model, "tokens": tokens})
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from nitless.github.history import Remark
 from nitless.github.mirror import Mirror
-from nitless.github.reconciling import lacks_tool_for
 from nitless.outcomes.following import is_undone
 from nitless.outcomes.judging import Check, Story
+from nitless.review.pairing import Remark
+from nitless.review.rechecking import lacks_tool_for
 from nitless.review.report import Report
 
 

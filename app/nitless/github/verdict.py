@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from nitless.finding import MODEL, Skipped
-from nitless.github.history import Remark, Thread
-from nitless.github.reconciling import Reconciled, broken_paths, is_models, lacks_tool_for
+from nitless.github.history import Thread
+from nitless.github.reconciling import Reconciled
+from nitless.review.pairing import Remark, is_models
+from nitless.review.rechecking import broken_paths, lacks_tool_for
 from nitless.review.report import Report
 from nitless.review.wording import count
 

@@ -14,8 +14,6 @@ from pydantic import BaseModel, ConfigDict
 from nitless.finding import Category, Severity
 
 SYNTAX_ERROR = "syntax-error"
-# The rules after which a file cannot be read. Other syntax errors only keep it from compiling.
-PARSE_ERRORS = ("ruff/invalid-syntax", "oxlint/syntax", "shellcheck/SC1072", "zizmor/yaml")
 # As a source of findings: any tool whose results came in a SARIF file.
 IMPORTED = "sarif"
 # Of the files in `rules/`, the one that holds no family.
@@ -42,6 +40,8 @@ class Family(BaseModel):
     confidence: float = 0.9
     # Best first: the first rule that fires names the finding.
     seen_by: tuple[str, ...]
+    # Of those, the one after which a file cannot be read. Its tool says whether a fix parses.
+    parse_error: str | None = None
     # What the tool's message must match, for rules that also fire on other things.
     only_if: str | None = None
     # Other families' rules, whose alerts are this fault instead when they match `only_if`.
@@ -106,6 +106,7 @@ class Catalog:
     def __init__(self, families: Iterable[Family]) -> None:
         self.families = tuple(families)
         self._by_rule = {rule: family for family in self.families for rule in family.seen_by}
+        self.parse_errors = {family.parse_error for family in self.families if family.parse_error}
         self._choosy = [family for family in self.families if family.only_if]
 
     def for_rule(self, rule: str) -> Family | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from nitless.errors import ToolError
+from nitless.finding import Progress
 from nitless.graders.caching import GradingCache
 from nitless.graders.catalog import Catalog
 from nitless.graders.fault import Fault
@@ -16,7 +17,6 @@ from nitless.sandbox.process import StoppedError, TimeLimitError
 from nitless.sandbox.workspace import Workspace
 
 Plan = Mapping[Grader, Sequence[str]]
-Progress = Callable[[str], None]
 
 _WORKERS = min(max(os.cpu_count() or 1, 2), 4)
 # Enough to single out one file of the largest batch.
@@ -72,7 +72,7 @@ class Examiner:
 
     def _readable(self, plan: Plan) -> Plan:
         return {
-            grader: [p for p in plan[grader] if grader.reads_stubs or not p.endswith(".pyi")]
+            grader: plan[grader]
             for grader in self.graders
             if grader in plan and self.catalog.codes_for(grader.name)
         }

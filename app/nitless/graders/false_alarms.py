@@ -1,6 +1,7 @@
 """Dropping what a tool reports but a reviewer would not."""
 
 import ast
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -83,6 +84,8 @@ def _holds(test: Callable[[Fault], bool], fault: Fault) -> bool:
         return test(fault)
     # Reviewed code can have any shape. What cannot be judged is kept, and the review goes on.
     except Exception:
+        if os.environ.get("NITLESS_DEBUG"):
+            raise
         return False
 
 

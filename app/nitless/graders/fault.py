@@ -6,8 +6,8 @@ from functools import cached_property
 
 from nitless.change.outline import Statement
 from nitless.change.source import Source, is_python
-from nitless.finding import Place, Suggestion
-from nitless.graders.catalog import PARSE_ERRORS, Family
+from nitless.finding import Place, Suggestion, source_of
+from nitless.graders.catalog import Family
 from nitless.graders.grader import Alert
 from nitless.graders.syntax import call_at, dotted, last_name, nodes_over
 
@@ -32,7 +32,7 @@ class Fault:
 
     @property
     def grader(self) -> str:
-        return self.alert.rule.partition("/")[0]
+        return source_of(self.alert.rule)
 
     @property
     def place(self) -> Place:
@@ -49,7 +49,7 @@ class Fault:
 
     @property
     def is_parse_error(self) -> bool:
-        return self.alert.rule in PARSE_ERRORS
+        return self.alert.rule == self.family.parse_error
 
     @cached_property
     def nodes(self) -> list[ast.AST]:

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from importlib import import_module
 from typing import Self
 
-from nitless.change.source import is_python
+from nitless.change.source import is_runnable_python
 from nitless.finding import Place, Suggestion
 from nitless.graders.syntax import Span
 from nitless.sandbox.programs import Program
@@ -77,12 +77,11 @@ class Grader:
     # Given a workspace, the paths to grade and the tool's own codes of the rules to apply.
     grade: Grade
     # Whether it reads a file with this path and content.
-    reads: Callable[[str, bytes], bool] = is_python
+    reads: Callable[[str, bytes], bool] = is_runnable_python
     # Whether it is also given the unchanged files that use what changed.
     reads_callers: bool = False
     # Whether it resolves imports, so that one run can take only files with the same search path.
     follows_imports: bool = False
-    reads_stubs: bool = False
     # A slow grader checks fixes together, not one at a time.
     is_slow: bool = False
     files_per_run: int = 2000

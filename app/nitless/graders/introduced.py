@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from nitless.change.model import Change
 from nitless.change.outline import normalised
+from nitless.change.source import is_stub
 from nitless.graders.callers import Callers
 from nitless.graders.examiner import Examination, Examiner, Plan
 from nitless.graders.fault import Fault
@@ -24,8 +25,9 @@ class Sides:
 
 def plan_for(change: Change, graders: Sequence[Grader], callers: Callers) -> Plan:
     """The files that each grader must read at head."""
+    users = [path for path in callers.paths if not is_stub(path)]
     return {
-        grader: [*paths_read_by(grader, change), *(callers.paths if grader.reads_callers else ())]
+        grader: [*paths_read_by(grader, change), *(users if grader.reads_callers else ())]
         for grader in graders
     }
 

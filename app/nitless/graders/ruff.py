@@ -8,7 +8,7 @@ from typing import Any
 
 from ruff import find_ruff_bin
 
-from nitless.change.source import Source
+from nitless.change.source import Source, is_python
 from nitless.finding import Suggestion
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.target import NEWEST, Targets
@@ -120,4 +120,4 @@ def _position(location: dict[str, int]) -> tuple[int, int]:
     return location["row"], location["column"]
 
 
-GRADER = Grader(name="ruff", grade=_grade, is_packaged=True, reads_stubs=True)
+GRADER = Grader(name="ruff", grade=_grade, reads=is_python, is_packaged=True)

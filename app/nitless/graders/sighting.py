@@ -9,6 +9,7 @@ from nitless.change.source import Source, is_python, statement_in
 from nitless.graders.catalog import Catalog
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Alert
+from nitless.graders.languages import secrets
 from nitless.graders.subjects import subject_in_code
 from nitless.sandbox.workspace import Workspace
 
@@ -37,7 +38,9 @@ def sightings(alerts: Iterable[Alert], catalog: Catalog, workspace: Workspace) -
             broken.setdefault(alert.path, fault)
         else:
             faults.append(fault)
-    kept = (fault for fault in faults if fault.path not in broken or fault.grader == "secrets")
+    kept = (
+        fault for fault in faults if fault.path not in broken or fault.grader == secrets.GRADER.name
+    )
     return [*broken.values(), *kept]
 
 

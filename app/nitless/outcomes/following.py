@@ -59,7 +59,8 @@ def follow_excerpt(
 ) -> Story:
     """For a commit that is gone. `excerpt` are its lines that end with the comment's."""
     lines = [*[""] * (comment.line - len(excerpt)), *excerpt[-comment.line :]]
-    old = Source("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+    content = "".join(f"{line}\n" for line in lines).encode(errors="replace")
+    old = Source(content, obeys_declaration=False)
     commented = [Place(comment.path, line) for line in comment.lines]
     if not excerpt or not commented:
         return _story(comment, Trail((), {comment.path: old}))

@@ -1,13 +1,15 @@
 """From what happened to a comment to its outcome. No I/O happens here."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
+from nitless.change.secrets import MASK
 from nitless.change.source import Source, is_python
-from nitless.graders import languages
 from nitless.graders.catalog import names_a_secret
+from nitless.graders.registry import GRADERS
 from nitless.graders.suppression import has_directive
 from nitless.outcomes.applying import applied_at
 from nitless.outcomes.score import ADDRESSED, Churn, Comment, Evidence, Outcome, Score
@@ -75,6 +77,20 @@ class Story:
     churn: Churn | None = None
     # Whether the change had added the flagged lines.
     was_added: bool = False
+    # Lines that must not be quoted, though our own patterns may see nothing in them.
+    secret_lines: frozenset[str] = frozenset()
+
+
+def hiding_secrets(stories: Sequence[Story], secret_lines: Iterable[str] = ()) -> list[Story]:
+    """So that a comment beside a secret does not quote it. `secret_lines` are those at head."""
+    commented = (
+        story.trace.old.lines[line - 1]
+        for story in stories
+        if names_a_secret(story.comment.family, story.comment.message)
+        for line in story.trace.lines
+    )
+    hidden = frozenset(filter(None, map(str.strip, (*commented, *secret_lines))))
+    return [replace(story, secret_lines=hidden) for story in stories]
 
 
 def judge(
@@ -108,7 +124,7 @@ def judge(
         addressed_at=moment.time if outcome in ADDRESSED else None,
         churn=story.churn,
         evidence=evidence.model_copy(update=facts),
-        code=_text(trace.old, shown),
+        code=_text(trace.old, shown, story.secret_lines),
         code_line=shown.start if shown else None,
     )
 
@@ -137,9 +153,7 @@ def _by_code(story: Story, check: Check, ending: Ending, head: Moment) -> Outcom
 def _is_out_of_sight(story: Story) -> bool:
     """A file that the graders no longer read is silent whatever it holds."""
     comment, trace = story.comment, story.trace
-    reads = next(
-        (each.reads for each in languages.GRADERS if each.name == comment.source), is_python
-    )
+    reads = next((each.reads for each in GRADERS if each.name == comment.source), is_python)
     was_read = not comment.is_models and reads(comment.path, trace.old.content)
     return bool(was_read and trace.path and not reads(trace.path, trace.new.content))
 
@@ -163,10 +177,10 @@ def _gained_directive(trace: Trace) -> bool:
 def _edit(story: Story, applied: range | None) -> Evidence:
     fix, trace = story.comment.suggestion, story.fix_trace or story.trace
     lines = trace.now if applied is None else applied
-    after = _text(trace.new, lines)
+    after = _text(trace.new, lines, story.secret_lines)
     was_edited = applied is not None or not trace.is_intact
     return Evidence(
-        before=_text(trace.old, trace.lines),
+        before=_text(trace.old, trace.lines, story.secret_lines),
         after=after,
         path=trace.path,
         line=lines.start if lines else None,
@@ -181,7 +195,9 @@ def _context(trace: Trace) -> range:
     return range(max(1, lines.start - _AROUND), min(len(trace.old.lines) + 1, lines.stop + _AROUND))
 
 
-def _text(source: Source, lines: range) -> str:
-    return "".join(
-        f"{source.masked_lines[n - 1][:_LONGEST_LINE]}\n" for n in lines[:_MOST_CODE_LINES]
+def _text(source: Source, lines: range, secret_lines: Collection[str] = ()) -> str:
+    shown = (
+        MASK if source.lines[n - 1].strip() in secret_lines else source.masked_lines[n - 1]
+        for n in lines[:_MOST_CODE_LINES]
     )
+    return "".join(f"{line[:_LONGEST_LINE]}\n" for line in shown)

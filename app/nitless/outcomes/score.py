@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from nitless.finding import MODEL, Category, Severity
+from nitless.finding import MODEL, Category, Severity, source_of
 
 
 class Outcome(StrEnum):
@@ -53,6 +53,8 @@ class Comment(_Frozen):
     path: str
     start_line: int
     line: int
+    # Whether the fault shows in another file too.
+    shows_elsewhere: bool = False
     suggestion: Fix | None = None
     commit: str
     base: str | None = None
@@ -66,7 +68,7 @@ class Comment(_Frozen):
 
     @property
     def source(self) -> str:
-        return self.rule.partition("/")[0]
+        return source_of(self.rule)
 
     @property
     def is_models(self) -> bool:

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from nitless.change.model import Change
 from nitless.change.secrets import masked
 from nitless.errors import InputError, ToolError
-from nitless.graders.examiner import Progress
+from nitless.finding import Progress
 from nitless.proofs.copies import OURS, Copy
 from nitless.proofs.environment import Environment
 from nitless.proofs.runs import Run

@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nitless.change.model import Revisions
-from nitless.finding import Skipped
-from nitless.github.reconciling import recheck
-from nitless.github.scoring import remark_at_head
-from nitless.graders.examiner import Progress
+from nitless.finding import Progress, Skipped
 from nitless.graders.grader import Grader
 from nitless.outcomes.following import follow, moment_of
-from nitless.outcomes.judging import Check, Ending, Feedback, Story, judge
+from nitless.outcomes.judging import Check, Ending, Feedback, Story, hiding_secrets, judge
 from nitless.outcomes.score import Comment, Outcome, Score
 from nitless.outcomes.trail import Trail
 from nitless.replay.bisecting import turning_point
 from nitless.replay.history import Timeline
 from nitless.review.pipeline import review
+from nitless.review.rechecking import recheck, remark_at_head
 from nitless.review.settings import LoadedSettings
 
 
@@ -55,6 +53,7 @@ class Hindsight:
     def _judge(self, head: str) -> dict[Comment, Score]:
         repository = self.timeline.repository
         stories = follow(repository, list(self.comments), head, self.loaded.settings)
+        stories = hiding_secrets(stories)
         checks, moment = self._checks(stories, head), moment_of(repository, head)
         return {
             story.comment: judge(story, check, Feedback(), Ending.MERGED, moment)
@@ -79,5 +78,5 @@ class Hindsight:
         revisions = Revisions(repository, base, head, only=only)
         report = review(revisions, self.loaded, self.progress, graders=graders, with_fixes=False)
         self.failures.extend(each for each in report.failures if each.what in wanted)
-        remarks = [remark_at_head(story, bool(self.comments[story.comment])) for story in stories]
+        remarks = [remark_at_head(story) for story in stories]
         return list(recheck(report, remarks).values())

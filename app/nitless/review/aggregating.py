@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from nitless.agents.memory import Claim
-from nitless.agents.recall import path_of, plain_path
+from nitless.agents.recall import path_of
+from nitless.change.paths import plain_path
 from nitless.config import Settings
 from nitless.finding import MODEL, Category, Finding, Place, Reason, Severity
 from nitless.graders.enabling import configured_severity, find_family, is_enabled
 from nitless.outcomes.learning import Learned
-from nitless.review.grading import Entry
+from nitless.review.entry import Entry
 
 _UNSURE_CONFIDENCE = 0.5
 

@@ -14,11 +14,12 @@ from nitless.finding import MODEL, PROOFS, Finding, Reason, Skipped, Withheld
 from nitless.graders.catalog import imported_name
 from nitless.graders.imported.results import Run
 from nitless.proofs.trying import FixTrial
+from nitless.review.entry import Entry
 from nitless.review.fixing import Fixing
-from nitless.review.grading import Entry, Graded
+from nitless.review.grading import Graded
 from nitless.review.proving import Evidence
 from nitless.review.report import ModelsPart, Report, SandboxPart
-from nitless.review.selection import ranked, within_cap
+from nitless.review.selection import importance, ranked, within_cap
 from nitless.review.settings import LoadedSettings
 from nitless.review.wording import count
 
@@ -59,6 +60,7 @@ def assemble(
         failures=tuple(_failures(stages)),
         checked=graded.checked,
         searched=graded.searched,
+        lacking=graded.lacking,
         imported=tuple(sorted({imported_name(run.tool) for run in imported})),
         confirmed=read.confirmed | {c.fingerprint for c in read.claims if evidence.is_mended(c)},
         memory=noted.model_copy(update={"fixes": stages.fixing.asked, "tokens": tokens}),
@@ -78,7 +80,8 @@ def _selected(
 
     shown, over_cap = within_cap(ranked(e.finding for e in entries if not e.withheld), settings)
     withheld = [Withheld(fixed(finding), Reason.OVER_CAP) for finding in over_cap]
-    withheld += [Withheld(e.finding, e.withheld, e.is_learned) for e in entries if e.withheld]
+    others = [Withheld(e.finding, e.withheld, e.is_learned) for e in entries if e.withheld]
+    withheld += sorted(others, key=lambda held: importance(held.finding))
     return tuple(map(fixed, shown)), tuple(withheld)
 
 

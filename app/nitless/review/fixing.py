@@ -18,7 +18,7 @@ from nitless.fixes.drafts import rewrite_of, suggestion_for
 from nitless.graders.catalog import IMPORTED
 from nitless.graders.enabling import find_family
 from nitless.proofs.trying import FixTrial
-from nitless.review.grading import Entry
+from nitless.review.entry import Entry
 
 
 @dataclass

@@ -7,38 +7,25 @@ from functools import partial
 
 from nitless.change.model import Change
 from nitless.config import Settings
-from nitless.finding import Category, Finding, Place, Reason, Skipped, Suggestion
+from nitless.finding import Category, Place, Progress, Reason, Skipped
 from nitless.fixes.checking import FixChecker
 from nitless.graders.caching import GradingCache
 from nitless.graders.callers import Callers, find_callers
 from nitless.graders.enabling import catalog_for, find_family, is_enabled
-from nitless.graders.examiner import Examination, Examiner, Plan, Progress
+from nitless.graders.examiner import Examiner
 from nitless.graders.false_alarms import FalseAlarms
 from nitless.graders.fault import Fault
 from nitless.graders.grader import Grader
 from nitless.graders.imported.introduced import introduced_in
 from nitless.graders.imported.results import Run
-from nitless.graders.introduced import compare_sides, lacking_tools, paths_read_by, plan_for
+from nitless.graders.introduced import compare_sides, lacking_tools, plan_for
 from nitless.graders.suppression import Suppressions
 from nitless.graders.touched import Touched
+from nitless.review import coverage
 from nitless.review.describing import describe_all
+from nitless.review.entry import Entry
 from nitless.review.grouping import group_faults
-from nitless.review.wording import count
 from nitless.sandbox.workspace import open_workspace
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A finding from any source, on its way to the report."""
-
-    finding: Finding
-    withheld: Reason | None = None
-    # What a fix must remove, and the tool's own attempt at one.
-    faults: tuple[Fault, ...] = ()
-    tool_fix: Suggestion | None = None
-    is_learned: bool = False
-    # Whether the model reported it, alone or beside a grader.
-    is_claimed: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +38,7 @@ class Graded:
     # The changed files that an analyzer read, and the others that were searched for secrets.
     checked: tuple[str, ...] = ()
     searched: tuple[str, ...] = ()
+    lacking: frozenset[str] = frozenset()
 
 
 @contextmanager
@@ -86,17 +74,19 @@ def grading(
             for g, f in describe_all(groups, change, settings).items()
         ]
         skipped = (
-            *_not_understood(sides.head, change),
-            *_still_broken(sides.head, sides.introduced),
-            *_not_installed(lacking, change),
+            *coverage.not_understood(sides.head, change),
+            *coverage.still_broken(sides.head, sides.introduced),
+            *coverage.not_installed(lacking, change),
             *callers.left_out,
             *imported.skipped,
         )
-        failures = (*_failures(sides.head, sides.base), *imported.failures)
+        failures = (*coverage.failures_in(sides.head, sides.base), *imported.failures)
         # No fix may repeat a secret that only another tool saw.
         seen = replace(sides.head, sightings=[*sides.head.sightings, *imported.faults])
         checker = FixChecker(examiner, plan, seen) if is_analysed else None
-        yield Graded(entries, skipped, failures, checker, *_coverage(change, plan, sides.head))
+        checked, searched = coverage.files_read(change, plan, sides.head)
+        absent = frozenset(grader.name for grader in lacking)
+        yield Graded(entries, skipped, failures, checker, checked, searched, absent)
 
 
 def _besides(own: Sequence[Fault], imported: Sequence[Fault]) -> list[Fault]:
@@ -128,54 +118,3 @@ def _with_reasons(
             yield fault, Reason.SUPPRESSED
         else:
             yield fault, None
-
-
-def _coverage(
-    change: Change, plan: Plan, head: Examination
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    analysed: set[str] = set()
-    searched: set[str] = set()
-    for grader, paths in plan.items():
-        read = set(paths).difference(
-            head.unparsed.get(grader.name, ()), head.failed.get(grader.name, ())
-        )
-        (searched if grader.only_searches else analysed).update(read)
-    return (
-        tuple(path for path in change.by_path if path in analysed),
-        tuple(path for path in change.by_path if path in searched and path not in analysed),
-    )
-
-
-def _not_installed(graders: Sequence[Grader], change: Change) -> Iterator[Skipped]:
-    for grader in graders:
-        if grader.program:
-            files = count(len(paths_read_by(grader, change)), "file")
-            remedy = f"get it with {grader.program.how_to_get}"
-            yield Skipped(grader.name, f"it is not installed, and would check {files}; {remedy}")
-
-
-def _not_understood(head: Examination, change: Change) -> Iterator[Skipped]:
-    broken = {fault.path for fault in head.faults if fault.is_parse_error}
-    for path in sorted({path for paths in head.unparsed.values() for path in paths} - broken):
-        tools = " and ".join(sorted(name for name, paths in head.unparsed.items() if path in paths))
-        if path in change.by_path and not change.by_path[path].is_python:
-            yield Skipped(path, f"{tools} does not know its syntax")
-        else:
-            why = "it is too new, or too deeply nested, for the Python that runs them"
-            yield Skipped(path, f"by {tools} only: {why}")
-
-
-def _still_broken(head: Examination, introduced: Sequence[Fault]) -> Iterator[Skipped]:
-    for fault in head.faults:
-        if fault.is_parse_error and fault not in introduced:
-            yield Skipped(fault.path, "it did not parse before the change either")
-
-
-def _failures(*examinations: Examination) -> tuple[Skipped, ...]:
-    failures: dict[str, Skipped] = {}
-    for examination in examinations:
-        for grader, reasons in examination.failed.items():
-            path, reason = next(iter(reasons.items()))
-            where = f"`{path}`" if len(reasons) == 1 else f"{len(reasons)} files"
-            failures.setdefault(grader, Skipped(grader, f"failed on {where}: {reason}"))
-    return tuple(failures.values())

@@ -1,6 +1,5 @@
 """From a report to what is kept of it."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 
@@ -31,15 +30,11 @@ def kept_findings(report: Report) -> list[KeptFinding]:
     """Those shown, and then those withheld."""
     every: list[tuple[Finding, Reason | None, bool]] = [(f, None, False) for f in report.findings]
     every += [(held.finding, held.reason, held.is_learned) for held in report.withheld]
-    secret_lines: dict[str, set[int]] = defaultdict(set)
-    for finding, _, _ in every:
-        if names_a_secret(finding.family, finding.message):
-            secret_lines[finding.path].update(range(finding.start_line, finding.line + 1))
-    kept = []
+    kept, secret_lines = [], report.secret_lines
     for finding, reason, is_learned in every:
         file = report.change.by_path.get(finding.path)
         facts = {"withheld": reason, "learned": is_learned, "inline": finding.inline and not reason}
-        data = _masked(finding) | facts | _excerpt(finding, file, secret_lines[finding.path])
+        data = _masked(finding) | facts | _excerpt(finding, file, secret_lines)
         kept.append(KeptFinding.model_validate(storable_data(data)))
     return kept
 
@@ -75,7 +70,7 @@ def _masked(finding: Finding) -> dict[str, object]:
 
 
 def _excerpt(
-    finding: Finding, file: FileChange | None, secret_lines: Collection[int]
+    finding: Finding, file: FileChange | None, secret_lines: Collection[str]
 ) -> dict[str, object]:
     if not file or is_secret_file(finding.path) or names_a_secret(finding.family, finding.message):
         return {}
@@ -84,5 +79,8 @@ def _excerpt(
     if fix and max(last, fix.line) - min(first, fix.start_line) < _MOST_LINES - _AROUND:
         first, last = min(first, fix.start_line), max(last, fix.line)
     shown = range(max(1, first - _AROUND), min(len(lines), last + _AROUND) + 1)[:_MOST_LINES]
-    code = (MASK if n in secret_lines else lines[n - 1][:_LONGEST_LINE] for n in shown)
+    code = (
+        MASK if file.new.lines[n - 1].strip() in secret_lines else lines[n - 1][:_LONGEST_LINE]
+        for n in shown
+    )
     return {"code": "".join(f"{line}\n" for line in code), "code_line": shown[0]} if shown else {}

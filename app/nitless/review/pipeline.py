@@ -13,8 +13,7 @@ from nitless.agents.sources import Sources
 from nitless.change.model import Change, Revisions
 from nitless.change.reading import read_change
 from nitless.config import Settings
-from nitless.finding import Finding, Reason
-from nitless.graders.examiner import Progress
+from nitless.finding import Finding, Progress, Reason
 from nitless.graders.grader import Grader
 from nitless.graders.imported.results import Run
 from nitless.graders.registry import GRADERS
@@ -24,8 +23,9 @@ from nitless.proofs.proving import Prover
 from nitless.proofs.trying import FixTrial
 from nitless.review.aggregating import aggregate, as_learned
 from nitless.review.assembling import Stages, assemble
+from nitless.review.entry import Entry
 from nitless.review.fixing import Fixer, Fixing
-from nitless.review.grading import Entry, grading
+from nitless.review.grading import grading
 from nitless.review.linters import OwnLinters
 from nitless.review.proving import Evidence, lab_if_any, worth_proving
 from nitless.review.report import Report

@@ -14,13 +14,22 @@ from nitless.agents.sources import Sources
 from nitless.change.model import Change
 from nitless.change.secrets import masked
 from nitless.config import Settings
-from nitless.finding import MODEL, Category, Check, Finding, Proof, Reason, Suggestion, Verdict
-from nitless.graders.examiner import Progress
+from nitless.finding import (
+    MODEL,
+    Category,
+    Check,
+    Finding,
+    Progress,
+    Proof,
+    Reason,
+    Suggestion,
+    Verdict,
+)
 from nitless.proofs.environment import Environment
 from nitless.proofs.judging import Showing
 from nitless.proofs.lab import HASH_SEEDS, Lab, open_lab
 from nitless.proofs.proving import Proving, Tried
-from nitless.review.grading import Entry
+from nitless.review.entry import Entry
 from nitless.review.selection import ranked
 from nitless.sandbox.bubblewrap import NoSandboxError
 

@@ -9,6 +9,7 @@ from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.errors import ExitCode
 from nitless.finding import PROOFS, Category, Finding, Reason, Skipped, Usage, Withheld
+from nitless.graders.catalog import names_a_secret
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,7 @@ class Report:
     settings: Settings = field(repr=False)
     # Such as "`.nitless.toml` on `main`"; None for the defaults.
     settings_origin: str | None = None
-    # Most important first, as is `withheld`.
+    # Most important first. So is `withheld`, after those over the cap.
     findings: tuple[Finding, ...] = ()
     withheld: tuple[Withheld, ...] = ()
     # What was left out on purpose.
@@ -51,6 +52,8 @@ class Report:
     searched: tuple[str, ...] = ()
     # The tools whose results came in SARIF files, such as `sarif/eslint`.
     imported: tuple[str, ...] = ()
+    # The graders that the change has files for, and whose program is not installed.
+    lacking: frozenset[str] = frozenset()
     # None with no model.
     model: ModelsPart | None = None
     # None if no code was run.
@@ -100,6 +103,18 @@ class Report:
     def standing(self) -> list[Finding]:
         """Every finding that is open at head, whether or not the cap lets it be a thread."""
         return [*self.findings, *self.withheld_for(Reason.OVER_CAP)]
+
+    @property
+    def secret_lines(self) -> set[str]:
+        """The text, stripped, of each line that any finding calls a secret."""
+        return {
+            line.strip()
+            for finding in (*self.findings, *(held.finding for held in self.withheld))
+            if names_a_secret(finding.family, finding.message)
+            if (file := self.change.by_path.get(finding.path))
+            for line in file.new.lines[finding.start_line - 1 : finding.line]
+            if line.strip()
+        }
 
     def unproved(self, reason: str | None) -> Self:
         """With a note, if there is a `reason` why proofs that are on were not made."""

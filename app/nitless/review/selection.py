@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Sequence
 
 from nitless.config import Settings
-from nitless.finding import Category, Finding
+from nitless.finding import Category, Finding, Place
 
 _CATEGORY_ORDER = (Category.SECURITY, Category.BUG, Category.LINT)
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(
-        findings,
-        key=lambda f: (-f.severity.rank, -f.confidence, _CATEGORY_ORDER.index(f.category), f.place),
-    )
+    return sorted(findings, key=importance)
+
+
+def importance(finding: Finding) -> tuple[int, float, int, Place]:
+    """The most important sorts first."""
+    category = _CATEGORY_ORDER.index(finding.category)
+    return -finding.severity.rank, -finding.confidence, category, finding.place
 
 
 def within_cap(

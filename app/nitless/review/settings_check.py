@@ -10,7 +10,7 @@ from nitless.change.model import Change, FileChange
 from nitless.config import Settings, SettingsError
 from nitless.finding import Finding, Reason, Severity
 from nitless.graders.enabling import configured_severity, find_family, is_enabled
-from nitless.review.grading import Entry
+from nitless.review.entry import Entry
 from nitless.review.settings import file_in_force, read_settings
 
 _TABLE = re.compile(r"\s*\[\[\s*(tool\.nitless\.)?paths\s*\]\]")

@@ -239,7 +239,7 @@ class Workspace:
         if path in self._sources:
             return self._sources[path]
         content = self._spool.read(self._head_files()[path].content)
-        return self._sources.setdefault(path, Source(content))
+        return self._sources.setdefault(path, Source.of(path, content))
 
     def _head_files(self) -> Mapping[str, _Stored]:
         if not self._stored:
@@ -252,7 +252,7 @@ class Workspace:
         for path, content in zip(self._head, contents, strict=True):
             copy = content
             if path in self._sources or not content.isascii() or b"# /// script" in content:
-                copy = _copy_of(self._sources.get(path) or Source(content))
+                copy = _copy_of(self._sources.get(path) or Source.of(path, content))
             slot = self._spool.add(content)
             yield path, _Stored(slot, slot if copy == content else self._spool.add(copy))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from nitless.change.secrets import masked
 from nitless.graders.exits import leaves
-from nitless.graders.syntax import dotted, last_name
+from nitless.graders.syntax import dotted, is_prose, last_name
 from nitless.graders.trees import Function, Tree, statements
 
 _Node = TypeVar("_Node", bound=ast.AST)
@@ -216,10 +216,6 @@ def caught_by(handler: ast.ExceptHandler) -> list[str]:
 
 def logs(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Call) and bool(_LOGS.fullmatch(text(node.func)))
-
-
-def is_prose(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _bindings(node: ast.AST) -> list[tuple[ast.expr, ast.expr]]:

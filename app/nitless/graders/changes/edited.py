@@ -14,7 +14,7 @@ from nitless.change.source import is_test
 from nitless.finding import Place
 from nitless.graders.changes.body import Body, logs, mentioned, text
 from nitless.graders.changes.surroundings import Added, Surroundings
-from nitless.graders.syntax import last_name
+from nitless.graders.syntax import first_line, last_name
 from nitless.graders.trees import Function, Located, Tree, statements
 
 # Comparing two versions costs more than their length, and longer functions are generated.
@@ -94,13 +94,13 @@ class Edited:
     def line_of(self, old: Located) -> int:
         """Where code that is gone would now stand."""
         before, after = self.functions
-        offset, start = old.lineno - _first_line(before), 0
+        offset, start = old.lineno - first_line(before), 0
         for kind, old_start, _, new_start, _ in self._opcodes:
             if old_start <= offset:
                 start = new_start + (offset - old_start if kind == "equal" else 0)
         lines = map(str.strip, _lines(self.new.tree, after))
         code = [n for n, line in enumerate(lines) if line and not line.startswith("#")]
-        return _first_line(after) + next((n for n in code if n >= start), code[-1])
+        return first_line(after) + next((n for n in code if n >= start), code[-1])
 
     def keeps(self, block: list[ast.stmt]) -> bool:
         """Whether no condition in it was lost."""
@@ -124,7 +124,7 @@ class Edited:
     @cached_property
     def nearby(self) -> Added:
         function = self.functions[1]
-        own = range(_first_line(function), (function.end_lineno or 0) + 1)
+        own = range(first_line(function), (function.end_lineno or 0) + 1)
         calls = {last_name(call.func) for call in self.new.all(ast.Call)}
         names = words(self.name) - {"__init__"}
         return self.versions.around.added_near(self.versions.path, own, names, calls)
@@ -191,10 +191,6 @@ class Edited:
         )
 
 
-def _first_line(function: Function) -> int:
-    return min(each.lineno for each in (function, *function.decorator_list))
-
-
 def _lines(tree: Tree, function: Function) -> list[str]:
-    first, last = map(tree.source.git_line, (_first_line(function), function.end_lineno or 0))
+    first, last = map(tree.source.git_line, (first_line(function), function.end_lineno or 0))
     return tree.source.lines[first - 1 : last]

@@ -7,8 +7,9 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from nitless.finding import Place
-from nitless.graders.changes.body import is_prose, text
+from nitless.graders.changes.body import text
 from nitless.graders.changes.edited import Edited, Note
+from nitless.graders.syntax import is_prose
 from nitless.graders.trees import Function, Tree, statements
 
 # With the marks of an asynchronous method's name, as in `aget` and `get_async`.

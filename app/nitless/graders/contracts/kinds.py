@@ -175,11 +175,9 @@ def _now_property(revision: Revision, pair: Pair) -> Iterator[Alert]:
     message = f"`{pair.new.name}` is now a property"
     for use in revision.idle_users(pair.symbol) if _gives_the_same(pair) else ():
         if use.site.call and isinstance(node := use.site.node, ast.Attribute):
-            # False alarms are judged by the call at this place. A column counts characters.
-            source = use.site.module.tree.source
+            # False alarms are judged by the call at this place.
             last = node.end_lineno or node.lineno
-            before = source.lines[source.git_line(last) - 1].encode()[: node.end_col_offset]
-            end = len(before.decode(errors="ignore"))
+            end = use.site.module.tree.source.column(last, node.end_col_offset or 0)
             (alert,) = at_users("now-property", message, [use.site])
             yield replace(alert, span=((last, end - len(node.attr)), (last, end)))
 

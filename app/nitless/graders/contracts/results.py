@@ -18,7 +18,7 @@ from nitless.graders.contracts.scopes import (
 )
 from nitless.graders.exits import open_end
 from nitless.graders.grader import Alert
-from nitless.graders.syntax import dotted, last_name
+from nitless.graders.syntax import dotted, is_prose, last_name
 from nitless.graders.trees import Function, Located, parameters_of, statements
 
 # Calls that give `None` when they find nothing, with their number of arguments.
@@ -55,7 +55,7 @@ def _now_none(revision: Revision, pair: Pair) -> Iterator[Alert]:
         return
     message = f"The function `{new.name}` can now return `None`"
     if not returns_of(new):
-        is_stub = all(isinstance(each, ast.Pass) or _is_constant(each) for each in new.body)
+        is_stub = all(isinstance(each, ast.Pass) or is_prose(each) for each in new.body)
         # ty says so of one that declares a result.
         if not is_stub and (not new.returns or is_none(new.returns)):
             used = [s for s in _values(revision, pair) if _is_kept(s)]
@@ -81,10 +81,6 @@ def _beside_pylint(
     """pylint sees the same in changed files, where its alerts and ours must meet."""
     is_shared = any(site.module.path in revision.workspace.change.by_path for site in broken)
     return revision.at_cause(rule, message, [] if is_shared else causes, broken)
-
-
-def _is_constant(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def _is_kept(site: Site) -> bool:

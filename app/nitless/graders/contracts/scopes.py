@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from nitless.graders.syntax import last_name
+from nitless.graders.syntax import first_line, last_name
 from nitless.graders.trees import Function, Tree, parameters_of, statements
 
 Definition = Function | ast.ClassDef
@@ -79,7 +79,7 @@ class Module:
         return isinstance(self.tree.definitions.get(name), ast.ClassDef)
 
     def lines_of(self, node: Definition) -> list[str]:
-        source, first = self.tree.source, _first_line(node)
+        source, first = self.tree.source, first_line(node)
         return source.lines[source.git_line(first) - 1 : source.git_line(node.end_lineno or first)]
 
     def bindings(self, scope: str) -> dict[str, list[Binding]]:
@@ -177,12 +177,8 @@ def _by_name(sites: Iterable[Site]) -> dict[str, list[Site]]:
     return dict(found)
 
 
-def _first_line(statement: ast.stmt) -> int:
-    return min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
-
-
 def _holds_any(statement: ast.stmt, lines: Sequence[int]) -> bool:
-    index = bisect_left(lines, _first_line(statement))
+    index = bisect_left(lines, first_line(statement))
     return index < len(lines) and lines[index] <= (statement.end_lineno or 0)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from textwrap import shorten
 
 from nitless.change.model import Change, FileChange
-from nitless.change.outline import Statement
+from nitless.change.outline import Statement, squeezed
 from nitless.change.reading import read_sources
 from nitless.change.secrets import MASK, masked, secrets_in
 from nitless.change.skipping import Skipping
@@ -91,20 +91,16 @@ def _lines(at: Location, source: Source) -> range:
     return range(first, min(max(first, at.end_line or 1), len(source.lines)) + 1)[:_MOST_LINES]
 
 
-def _squeezed(line: str) -> str:
-    return "".join(line.split())
-
-
 def _added_code(change: Change) -> dict[str, set[int]]:
     """Each file's new lines. One that was only moved or laid out anew had its faults before."""
     removed = {
-        _squeezed(file.old.lines[line - 1])
+        squeezed(file.old.lines[line - 1])
         for file in change.files
         for edit in file.edits
         for line in edit.removed
     }
     return {
-        path: {n for n in _rewritten(file) if _squeezed(file.new.lines[n - 1]) not in removed}
+        path: {n for n in _rewritten(file) if squeezed(file.new.lines[n - 1]) not in removed}
         for path, file in change.by_path.items()
     }
 

@@ -52,8 +52,7 @@ def _leftmost(node: ast.expr) -> ast.expr:
 
 def _alert(value: ast.expr, path: str, tree: Tree) -> Alert:
     def position(line: int, offset: int) -> tuple[int, int]:
-        text = tree.source.lines[tree.source.git_line(line) - 1]
-        return line, len(text.encode(errors="replace")[:offset].decode(errors="replace"))
+        return line, tree.source.column(line, offset)
 
     end = position(value.end_lineno or value.lineno, value.end_col_offset or 0)
     alert = alert_at(value, APPENDED_SQL, path, "A value is added to SQL.")

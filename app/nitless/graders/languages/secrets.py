@@ -20,9 +20,7 @@ _DOCTEST = re.compile(r"\s*(>>>|\.\.\.) ")
 
 def leaks_by_line(path: str, source: Source) -> Iterator[tuple[int, Leak]]:
     """Lines are counted as in an `Alert`."""
-    # Only Python obeys a declared encoding.
-    is_declared = is_python(path, source.content)
-    text = source.python_text if is_declared else source.content.decode(errors="replace")
+    text = source.python_text if is_python(path, source.content) else "\n".join(source.lines)
     line, position = 1, 0
     for leak in sorted(leaks_in(text), key=lambda each: each.start):
         line, position = line + text.count("\n", position, leak.start), leak.start
@@ -53,6 +51,4 @@ def _is_made_up(leak: Leak, path: str, source: Source, line: int) -> bool:
     )
 
 
-GRADER = Grader(
-    name="secrets", grade=_grade, reads=lambda *_: True, reads_stubs=True, only_searches=True
-)
+GRADER = Grader(name="secrets", grade=_grade, reads=lambda *_: True, only_searches=True)
