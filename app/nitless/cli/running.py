@@ -11,7 +11,7 @@ from nitless.cli.output import emit, tell
 from nitless.errors import ExitCode, explained, unwind_on_termination
 
 
-def new_app() -> typer.Typer:
+def _new_app() -> typer.Typer:
     return typer.Typer(
         add_completion=False,
         rich_markup_mode=None,
@@ -22,7 +22,7 @@ def new_app() -> typer.Typer:
 
 def new_group(description: str) -> typer.Typer:
     """Alone, it prints its help."""
-    app = new_app()
+    app = _new_app()
 
     @app.callback(invoke_without_command=True, help=description)
     def _alone(context: typer.Context) -> None:
@@ -33,7 +33,7 @@ def new_group(description: str) -> typer.Typer:
 
 
 def new_program(description: str) -> typer.Typer:
-    app = new_app()
+    app = _new_app()
 
     @app.callback(invoke_without_command=True, help=description)
     def _alone(

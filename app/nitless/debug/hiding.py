@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from nitless.change.outline import squeezed
 from nitless.change.source import Source
 from nitless.debug.code_text import CodeText
 from nitless.debug.failure import Stage
@@ -131,7 +132,7 @@ def _is_doubtful(header: str, deeds: list[str]) -> bool:
 def _loses_an_assertion(before: CodeText, after: CodeText) -> bool:
     old, new = (
         Counter(
-            "".join(text.split())
+            squeezed(text)
             for bare, text in code.statements
             if _DOCTEST.search(text) or (_ASSERTION.search(bare) and not _IMPORT.match(bare))
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 from ruff import find_ruff_bin
 
-from nitless.change.source import Source, is_python
+from nitless.change.source import Source, is_python, is_stub
 from nitless.finding import Suggestion
 from nitless.graders.grader import Alert, Grader, Grading
 from nitless.graders.target import NEWEST, Targets
@@ -71,7 +71,7 @@ def _entries(
     for path in paths:
         text = workspace.source(path).python_text
         # Only type checkers read a stub.
-        minor = NEWEST if path.endswith(".pyi") else targets.minor_for(path, text)
+        minor = NEWEST if is_stub(path) else targets.minor_for(path, text)
         by_target[minor].append(workspace.name(path))
     for minor, names in by_target.items():
         arguments = [f"--target-version=py3{minor}", *names]

@@ -19,8 +19,7 @@ _MOST_PARTS = 100
 
 
 def reviewed(report: Report, threads: Mapping[Finding, str] | None = None) -> Reviewed:
-    every = (*report.findings, *(held.finding for held in report.withheld))
-    urls = [storable((threads or {}).get(finding, "")) for finding in every]
+    urls = [storable((threads or {}).get(finding, "")) for finding in report.every_finding]
     findings = list(zip(kept_findings(report), urls, strict=True))
     origin = report.settings_origin and storable(report.settings_origin)
     return Reviewed(coverage_of(report), findings, origin)

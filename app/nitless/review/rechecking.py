@@ -90,5 +90,5 @@ def lacks_tool_for(remark: Remark, report: Report) -> bool:
 
 def broken_paths(report: Report) -> set[str]:
     """The files that do not parse."""
-    findings = (*report.findings, *(held.finding for held in report.withheld))
-    return {finding.path for finding in findings if finding.rule in full_catalog().parse_errors}
+    parse_errors = full_catalog().parse_errors
+    return {finding.path for finding in report.every_finding if finding.rule in parse_errors}

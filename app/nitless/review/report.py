@@ -91,6 +91,11 @@ class Report:
         problem = self.model.cache_problem
         return [*self.skipped, *unread, *([Skipped("the cache", problem)] if problem else [])]
 
+    @property
+    def every_finding(self) -> tuple[Finding, ...]:
+        """Those shown, and then those withheld."""
+        return (*self.findings, *(held.finding for held in self.withheld))
+
     def withheld_for(self, reason: Reason) -> list[Finding]:
         return [held.finding for held in self.withheld if held.reason == reason]
 
@@ -109,7 +114,7 @@ class Report:
         """The text, stripped, of each line that any finding calls a secret."""
         return {
             line.strip()
-            for finding in (*self.findings, *(held.finding for held in self.withheld))
+            for finding in self.every_finding
             if names_a_secret(finding.family, finding.message)
             if (file := self.change.by_path.get(finding.path))
             for line in file.new.lines[finding.start_line - 1 : finding.line]

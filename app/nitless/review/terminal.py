@@ -60,7 +60,7 @@ def _headline(finding: Finding) -> Text:
 def _secret_lines(report: Report) -> set[Place]:
     return {
         Place(finding.path, line)
-        for finding in (*report.findings, *(held.finding for held in report.withheld))
+        for finding in report.every_finding
         if is_about_a_secret(finding)
         for line in range(finding.start_line, finding.line + 1)
     }

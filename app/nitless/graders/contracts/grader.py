@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from nitless.change.source import Source
+from nitless.change.source import Source, is_stub
 from nitless.graders.contracts.cycles import Loader, failing_cycles
 from nitless.graders.contracts.imports import conditional_imports
 from nitless.graders.contracts.initialising import unset_attributes
@@ -48,7 +48,7 @@ def grade(workspace: Workspace, paths: Sequence[str], codes: Collection[str]) ->
     changed = (
         wanted & change.by_old_path.keys() if workspace.is_showing_base else change.python_paths
     )
-    sources = sorted(path for path in changed if not path.endswith(".pyi"))
+    sources = sorted(path for path in changed if not is_stub(path))
     grading = grade_trees(workspace, sources, codes, check)
     alerts = [alert for alert in grading.alerts if alert.path in wanted]
     return Grading(alerts, [path for path in grading.unparsed if path in wanted])

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from nitless.change.source import is_test
+from nitless.change.source import is_stub, is_test
 from nitless.graders.contracts.dynamic import sets_from_outside
 from nitless.graders.contracts.program import Kind, Program, Symbol
 from nitless.graders.contracts.scopes import Module, Site
@@ -141,7 +141,7 @@ class Users:
     def _find_holders(self, name: str) -> list[str]:
         is_expected = name in self._edited_names
         held = self._holders_of_edited if is_expected else self._workspace.mentioning([name])
-        return [path for path, names in held.items() if name in names and not path.endswith(".pyi")]
+        return [path for path, names in held.items() if name in names and not is_stub(path)]
 
     @cached_property
     def _edited_names(self) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from nitless.change.model import Change, FileChange
+from nitless.change.outline import squeezed
 from nitless.change.source import is_test
 from nitless.graders.fault import Fault
 from nitless.graders.languages import secrets
@@ -52,7 +53,7 @@ class _Leaks:
     @cached_property
     def _at_base(self) -> set[str]:
         return {
-            "".join(leak.value.split())
+            squeezed(leak.value)
             for path, file in self._change.by_old_path.items()
             for _, leak in secrets.leaks_by_line(path, file.old)
         }
@@ -61,7 +62,7 @@ class _Leaks:
     def _values_at_head(file: FileChange) -> dict[int, set[str]]:
         values = defaultdict(set)
         for line, leak in secrets.leaks_by_line(file.name, file.new):
-            values[line].add("".join(leak.value.split()))
+            values[line].add(squeezed(leak.value))
         return values
 
 
