@@ -1,5 +1,5 @@
 name: Nitless
-description: Reviews a Python pull request. Few comments, real defects, checked fixes.
+description: Reviews a pull request. Few comments, real defects, checked fixes.
 branding:
   icon: check-circle
   color: green
