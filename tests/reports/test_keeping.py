@@ -1,3 +1,5 @@
+import pytest
+
 from nitless.finding import Reason, Skipped, Suggestion, Withheld
 from nitless.review.keeping import coverage_of, kept_findings
 from tests.reports.support import a_finding, a_report
@@ -12,9 +14,10 @@ def test_an_excerpt_is_bounded_and_takes_in_the_suggestion():
     assert (second.code.count("\n"), max(map(len, second.code.split("\n")))) == (40, 300)
 
 
-def test_no_secret_is_kept_even_beside_another_finding():
+@pytest.mark.parametrize("part", ["message", "explanation"])
+def test_no_secret_is_kept_even_beside_another_finding(part):
     files = {"a.py": 'login("ada", "swordfish")\nPASSWORD = "hunter2hunter2"\nprint(total)\n'}
-    secret = a_finding(family="sarif/scan/rule", message="A hard-coded password.")
+    secret = a_finding(family="sarif/scan/rule", **{part: "A hard-coded password."})
     fix = Suggestion(2, 2, 'PASSWORD = "hunter2hunter2"\n')
     withheld = (Withheld(secret, Reason.SUPPRESSED),)
     shown, held = kept_findings(

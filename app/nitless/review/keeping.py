@@ -6,7 +6,7 @@ from dataclasses import asdict
 from nitless.change.model import FileChange
 from nitless.change.secrets import MASK, is_secret_file, masked
 from nitless.finding import Finding, Reason, Skipped
-from nitless.graders.catalog import names_a_secret
+from nitless.graders.imported.introduced import is_about_a_secret
 from nitless.outcomes.reviewed import Coverage, KeptFinding, Reviewed
 from nitless.review.report import Report
 from nitless.review.wording import count
@@ -71,7 +71,7 @@ def _masked(finding: Finding) -> dict[str, object]:
 def _excerpt(
     finding: Finding, file: FileChange | None, secret_lines: Collection[str]
 ) -> dict[str, object]:
-    if not file or is_secret_file(finding.path) or names_a_secret(finding.family, finding.message):
+    if not file or is_secret_file(finding.path) or is_about_a_secret(finding):
         return {}
     lines, fix = file.new.masked_lines, finding.suggestion
     first, last = finding.start_line, finding.line

@@ -8,8 +8,8 @@ from nitless.agents.memory import Memory
 from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.errors import ExitCode
-from nitless.finding import PROOFS, Category, Finding, Reason, Skipped, Usage, Withheld
-from nitless.graders.catalog import names_a_secret
+from nitless.finding import PROOFS, Category, Finding, Place, Reason, Skipped, Usage, Withheld
+from nitless.graders.imported.introduced import is_about_a_secret
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,15 +110,23 @@ class Report:
         return [*self.findings, *self.withheld_for(Reason.OVER_CAP)]
 
     @property
-    def secret_lines(self) -> set[str]:
-        """The text, stripped, of each line that any finding calls a secret."""
+    def secret_places(self) -> set[Place]:
+        """Each line that any finding calls a secret."""
         return {
-            line.strip()
-            for finding in self.every_finding
-            if names_a_secret(finding.family, finding.message)
-            if (file := self.change.by_path.get(finding.path))
-            for line in file.new.lines[finding.start_line - 1 : finding.line]
-            if line.strip()
+            Place(finding.path, line)
+            for finding in filter(is_about_a_secret, self.every_finding)
+            for line in range(finding.start_line, finding.line + 1)
+        }
+
+    @property
+    def secret_lines(self) -> set[str]:
+        """Their text, stripped, by which they are known in other commits."""
+        return {
+            text.strip()
+            for place in self.secret_places
+            if (file := self.change.by_path.get(place.path))
+            for text in file.new.lines[place.line - 1 : place.line]
+            if text.strip()
         }
 
     def unproved(self, reason: str | None) -> Self:

@@ -9,7 +9,6 @@ from rich.text import Text
 
 from nitless.change.secrets import masked
 from nitless.finding import Check, Finding, Place, Proof, Reason, Severity, Suggestion, Verdict
-from nitless.graders.imported.introduced import is_about_a_secret
 from nitless.review import wording
 from nitless.review.report import Report
 from nitless.review.selection import ranked
@@ -27,7 +26,7 @@ _MOST_NOTES = 20
 
 
 def print_report(report: Report, console: Console) -> None:
-    secrets = _secret_lines(report)
+    secrets = report.secret_places
     # The comment cap spares a pull request's thread, not a terminal.
     for finding in ranked(report.standing):
         console.print(_headline(finding), soft_wrap=True)
@@ -55,15 +54,6 @@ def _marked(text: str, style: str = "") -> Text:
 def _headline(finding: Finding) -> Text:
     label = (f"{finding.severity.title()}: ", f"bold {_COLOURS[finding.severity]}")
     return Text.assemble(label, _marked(printable(finding.message), "bold"))
-
-
-def _secret_lines(report: Report) -> set[Place]:
-    return {
-        Place(finding.path, line)
-        for finding in report.every_finding
-        if is_about_a_secret(finding)
-        for line in range(finding.start_line, finding.line + 1)
-    }
 
 
 def _frame(finding: Finding, report: Report, secrets: Collection[Place]) -> Iterator[Text]:
