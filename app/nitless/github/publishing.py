@@ -6,40 +6,30 @@ another run adds only what is missing.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from nitless.change.hunks import parse_patch
-from nitless.change.paths import quoted_path
 from nitless.errors import ToolError
 from nitless.finding import Finding
 from nitless.github import bodies
 from nitless.github.anchors import Anchor, anchor_for
 from nitless.github.client import RefusedError, UnconfirmedWriteError
 from nitless.github.history import History, Thread, read_history, threads_among
-from nitless.github.markers import Listed, SummaryMarker
 from nitless.github.mirror import Mirror
-from nitless.github.models import Pull
 from nitless.github.operator import Operator
 from nitless.github.predecessor import raised_by_action
 from nitless.github.pull_api import PullApi
 from nitless.github.reconciling import Reconciled, reconcile
-from nitless.github.records import marker_for, recorded_score, with_score
-from nitless.github.resolving import CannotResolveError
-from nitless.github.scoring import score_threads
+from nitless.github.records import marker_for, recorded_score
+from nitless.github.summary_marker import summary_marker
+from nitless.github.upkeep import Upkeep
 from nitless.github.verdict import Verdict, verdict_on
-from nitless.outcomes.following import moment_of
-from nitless.outcomes.score import Outcome, Score
+from nitless.outcomes.score import Score
 from nitless.review import markdown
-from nitless.review.pairing import Remark
-from nitless.review.rechecking import broken_paths
 from nitless.review.report import Report
 from nitless.review.selection import within_cap
 
 _ATTEMPTS = 4
-_NO_FIX = dict.fromkeys(("fix", "fix_start", "fix_end"))
-_REOPENED: dict[str, object] = dict.fromkeys(
-    ("fixed", "fixed_at", "confirmed", "left", "withdrawn")
-)
 
 
 class HeadMovedError(Exception):
@@ -94,7 +84,8 @@ class Publisher:
         result.links |= {finding: thread.comment.html_url for finding, thread in opened.items()}
         if self._refusal and not any(finding in result.links for finding in result.new):
             self._warn(f"New findings are in the summary only. {self._refusal}")
-        self._update_threads(state, history, pull, self._resolve_threads(state, history))
+        upkeep = Upkeep(self._api, self._mirror, report, self._operator, self._warn)
+        result.scores, result.fixed = upkeep.apply(history.threads, state, pull)
         result.scores += map(recorded_score, opened.values())
         self._write_summary(state, history, raised)
         return result
@@ -141,73 +132,9 @@ class Publisher:
         opened = {thread.fingerprint: thread for thread in threads}
         return {f: opened[f.fingerprint] for f in anchors if f.fingerprint in opened}
 
-    def _resolve_threads(self, state: Reconciled, history: History) -> list[Thread]:
-        """Each only once, so one that a person opens again stays open. Returns those still owed."""
-        standing = set(state.threads.values())
-        due = [t for t in history.threads if t.marker.owed and t not in standing]
-        due += [*state.newly_fixed, *state.newly_refuted]
-        if self._report.settings.resolve_threads and due:
-            try:
-                self._operator.resolve_threads(self._api, [thread.comment.id for thread in due])
-            except CannotResolveError as error:
-                self._warn(str(error))
-                return due
-        return []
-
     def _warn(self, warning: str) -> None:
         if warning not in self._result.warnings:
             self._result.warnings.append(warning)
-
-    def _update_threads(
-        self, state: Reconciled, history: History, pull: Pull, owed: list[Thread]
-    ) -> None:
-        """One edit for each thread that closes, comes back, or has a new proof or outcome."""
-        standing = {thread: finding for finding, thread in state.threads.items()}
-        unfit = {t for t, f in standing.items() if _offers_a_broken_fix(t, f, self._report)}
-        renewed = {t: f for t, f in standing.items() if t in unfit or _is_outdated(t, f)}
-        changes = {
-            t: _REOPENED | {"proved": bool(f.reproduction) or None} for t, f in renewed.items()
-        }
-        changes |= {thread: changes[thread] | _NO_FIX for thread in unfit}
-        changes |= {thread: {"withdrawn": True} for thread in state.newly_refuted}
-        changes |= {thread: self._fixed_facts(thread) for thread in state.newly_fixed}
-        current = [
-            replace(t, marker=t.marker.model_copy(update=changes.get(t))) for t in history.threads
-        ]
-        try:
-            scores = score_threads(self._api, self._mirror, pull, self._report, current)
-        except ToolError as error:
-            self._warn(f"Earlier comments were not scored this time. {error}")
-            scores = [recorded_score(thread) for thread in current]
-        self._result.scores, self._result.fixed = scores, []
-        for thread, now, score in zip(history.threads, current, scores, strict=True):
-            marker, body = with_score(now.marker, score), thread.comment.body or ""
-            marker = marker.model_copy(update={"owed": thread in owed or None})
-            if thread in renewed:
-                body = bodies.renewed_body(body, renewed[thread], marker)
-            elif thread in state.newly_refuted:
-                body = bodies.withdrawn_body(body, marker, self._report.head)
-            elif thread in changes:
-                has_left = score.outcome == Outcome.OPEN and not self._holds(thread)
-                marker = marker.model_copy(update={"left": has_left or None})
-                body = bodies.fixed_body(body, marker)
-            if marker.fixed and not marker.left:
-                fixed = markdown.Fixed(marker.title, marker.fixed, thread.comment.html_url)
-                self._result.fixed.append(fixed)
-            if marker != thread.marker:
-                self._api.edit_review_comment(thread.comment.id, bodies.remarked(body, marker))
-
-    def _holds(self, thread: Thread) -> bool:
-        file = self._report.change.by_path.get(thread.path)
-        return bool(file and thread.line in file.added_lines)
-
-    def _fixed_facts(self, thread: Thread) -> dict[str, object]:
-        head = moment_of(self._mirror.repository, self._report.head)
-        return {
-            "fixed": head.commit,
-            "fixed_at": int(head.time.timestamp()),
-            "confirmed": thread.fingerprint in self._report.confirmed or None,
-        }
 
     def _write_summary(
         self, state: Reconciled, history: History, raised: Mapping[Finding, str]
@@ -216,23 +143,7 @@ class Publisher:
         is_clean = report.complete and not report.standing and not report.suppressed_security
         if is_clean and not earlier and not result.fixed and not history.threads:
             return
-        unthreaded = [finding for finding in state.unthreaded if finding not in result.links]
-        undecided = [remark for remark in state.undecided if not isinstance(remark, Thread)]
-        # What does not fit is cut from the end.
-        listed = [_listed(f, True) for f in unthreaded if f in state.cleared]
-        listed += [_listed(f) for f in unthreaded if f not in state.cleared]
-        listed += map(_listed, undecided)
-        listed += [_listed(remark, True) for remark in state.dormant]
-        is_too_partial = not report.complete and report.settings.fail_on_incomplete
-        is_misconfigured = bool(report.model and report.model.is_misconfigured)
-        marker = SummaryMarker(
-            head=report.head,
-            listed=tuple(listed),
-            paused=bool(earlier and earlier.marker.paused),
-            failed=bool(self.verdict.blocking) or is_too_partial or is_misconfigured,
-            partial=not report.complete or bool(broken_paths(report)),
-            memory=report.memory,
-        )
+        marker = summary_marker(self.verdict, state, result.links, earlier)
         ending = bodies.not_repeated(
             {f: url for f, url in raised.items() if f not in state.cleared}
         )
@@ -250,20 +161,3 @@ class Publisher:
             return
         if not (earlier and self._api.edit_comment(earlier.comment.id, body)):
             self._api.post_comment(body)
-
-
-def _is_outdated(thread: Thread, finding: Finding) -> bool:
-    """Whether the thread of a standing finding is closed, or lacks the test that shows it."""
-    marker = thread.marker
-    lacks_test = finding.reproduction and not marker.proved
-    return bool(marker.fixed or ((marker.withdrawn or lacks_test) and not marker.dismissed))
-
-
-def _offers_a_broken_fix(thread: Thread, finding: Finding, report: Report) -> bool:
-    marker = thread.marker
-    return (finding.fingerprint, marker.fix) in report.broken_fixes and not marker.dismissed
-
-
-def _listed(item: Finding | Remark, dismissed: bool = False) -> Listed:
-    path = quoted_path(item.path)
-    return Listed(item.fingerprint, item.family, path, item.line, item.severity, dismissed)

@@ -11,15 +11,15 @@ from nitless.github.markers import ReplyMarker
 from nitless.github.pull_api import PullApi
 
 # On one pull request. Answers cost tokens, and anyone can ask for them.
-_MOST_FOR_A_GUEST = 3
-_MOST_FOR_ALL_GUESTS = 10
+_MOST_FOR_AN_OUTSIDER = 3
+_MOST_FOR_ALL_OUTSIDERS = 10
 _MOST_FOR_A_COLLABORATOR = 50
 _LAST = "That is the last answer that Nitless can give you on this pull request."
 
 
 class Replier:
     def __init__(self, api: PullApi, comment: Comment, is_collaborator: bool) -> None:
-        self._api, self._comment, self._is_guest = api, comment, not is_collaborator
+        self._api, self._comment, self._is_outsider = api, comment, not is_collaborator
 
     @property
     def thread(self) -> list[models.ReviewComment]:
@@ -41,12 +41,14 @@ class Replier:
 
     def afresh(self) -> "Replier":
         """One that will read the comments again."""
-        return Replier(self._api, self._comment, not self._is_guest)
+        return Replier(self._api, self._comment, not self._is_outsider)
 
     def _try(self, text: str) -> str:
         if refusal := self.refusal():
             return refusal
-        marker = ReplyMarker(to=self._comment.id, asker=self._comment.author, guest=self._is_guest)
+        marker = ReplyMarker(
+            to=self._comment.id, asker=self._comment.author, guest=self._is_outsider
+        )
         body = "\n\n".join([text, *([_LAST] if self._room() == 1 else []), str(marker)])
         if self._first_id:
             self._api.post_reply(self._first_id, body)
@@ -56,10 +58,10 @@ class Replier:
 
     def _room(self) -> int:
         own = sum(marker.asker == self._comment.author for marker in self._replies)
-        if not self._is_guest:
+        if not self._is_outsider:
             return _MOST_FOR_A_COLLABORATOR - own
-        guests = sum(marker.guest for marker in self._replies)
-        return min(_MOST_FOR_A_GUEST - own, _MOST_FOR_ALL_GUESTS - guests)
+        outsiders = sum(marker.guest for marker in self._replies)
+        return min(_MOST_FOR_AN_OUTSIDER - own, _MOST_FOR_ALL_OUTSIDERS - outsiders)
 
     @property
     def _first_id(self) -> int | None:
