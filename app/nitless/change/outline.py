@@ -8,13 +8,13 @@ import ast
 import keyword
 import re
 import tokenize
-import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, takewhile
 
+from nitless.change.parsing import UNPARSABLE, parse_python
 from nitless.change.scanning import Mark, scanned, tokenised
 
 # A line as Python counts them, from 1, and a column in characters, from 0.
@@ -112,9 +112,8 @@ class Statement:
         # Both stand-ins keep every column in its place.
         text = re.sub(r"\Aelif\b", "if  ", re.sub(r"\A@", "+", self.text))
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return tuple(ast.walk(ast.parse(f"{text} pass" if text.endswith(":") else text)))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return tuple(ast.walk(parse_python(f"{text} pass" if text.endswith(":") else text)))
+        except UNPARSABLE:
             return ()
 
     def position_in_nodes(self, position: Position) -> tuple[int, int] | None:

@@ -4,10 +4,10 @@ import ast
 import re
 import sys
 import textwrap
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
+from nitless.change.parsing import UNPARSABLE, parse_python
 from nitless.env.task import Task
 from nitless.review.issue import Issue
 
@@ -44,9 +44,8 @@ def patched(task: Task, issue: Issue) -> str | None:
 def parsed(code: str) -> ast.Module | None:
     """It may be indented as a whole, like a method. Trees are shared, so nothing may alter one."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(textwrap.dedent(code) if _margin(code) else code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return parse_python(textwrap.dedent(code) if _margin(code) else code)
+    except UNPARSABLE:
         return None
 
 

@@ -1,11 +1,11 @@
 """Syntax trees of whole files, for the rules that are our own."""
 
 import ast
-import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from nitless.change.parsing import UNPARSABLE, parse_python
 from nitless.change.source import Source
 from nitless.finding import Place
 from nitless.graders.grader import Alert, Grading
@@ -69,9 +69,8 @@ class Tree:
 def tree_of(source: Source) -> Tree | None:
     """None if this Python cannot parse it. Trees are shared, so nothing may alter one."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return Tree(source, ast.parse(source.python_text))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return Tree(source, parse_python(source.python_text))
+    except UNPARSABLE:
         return None
 
 

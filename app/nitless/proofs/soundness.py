@@ -1,9 +1,9 @@
 """What can be said of a test from its text alone."""
 
 import ast
-import warnings
 
 from nitless.agents.memory import Witness
+from nitless.change.parsing import UNPARSABLE, parse_python
 
 _MOST_LINES = 80
 _LONGEST = 4000
@@ -18,9 +18,8 @@ def flaw_in(witness: Witness) -> str | None:
     if len(witness.code) > _LONGEST or witness.code.count("\n") > _MOST_LINES:
         return "it is too long"
     try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(witness.code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        module = parse_python(witness.code)
+    except UNPARSABLE:
         return "it does not parse"
     functions = (n for n in module.body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
     if all(function.name != "test" for function in functions):

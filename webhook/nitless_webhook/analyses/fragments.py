@@ -4,15 +4,14 @@ Python's parser needs whole blocks and brackets, so the lines between the parts 
 cannot be made to parse is kept as comments, which the model and the search for secrets still read.
 """
 
-import ast
 import keyword
 import re
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from nitless.change.parsing import UNPARSABLE, parse_python
 from nitless_webhook.analyses.patches import Hunk, text_of
 
 _MOST_TRIMMED = 3
@@ -89,9 +88,8 @@ def as_python(hunks: Sequence[Hunk], effort: Effort) -> StandIn:
 
 def syntax_error(text: str) -> str | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text.removeprefix("\ufeff"))
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        parse_python(text.removeprefix("\ufeff"))
+    except UNPARSABLE as error:
         return str(error)
     return None
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from nitless.change.parsing import parse_python
 from nitless.env.lint.programs import LONGEST_LINE, import_order, spare_imports
 from nitless.env.probing.dice import Dice
 
@@ -33,7 +34,7 @@ class Slip:
 class Program:
     def __init__(self, code: str) -> None:
         self.code, self.lines = code, code.split("\n")
-        self.tree = ast.parse(code)
+        self.tree = parse_python(code)
         # In the order of the text, as `walk` promises none.
         self.statements = sorted(
             (node for node in ast.walk(self.tree) if isinstance(node, ast.stmt)),
