@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.graders.cases import review_cases
+from tests.graders.cases import Case, review_cases
 from tests.graders.test_changes import edit, new
 from tests.project import Project, spots
 
@@ -13,6 +13,39 @@ _LOCKED = """
         def __init__(self, lock): self.lock, self.sales = lock, []
         def sell(self, amount):
 """
+_BOOKED = """
+    def book(db, row):
+        row.count = {}
+        {}db.add(row)
+"""
+_MATCHED = """
+    import re
+    KEY = re.compile("{}")
+    def is_key(text):
+        return KEY.[[fullmatch -> match]](text)
+"""
+_JOB_DIR = """
+    from pathlib import *
+    def folder(settings):
+        path: {} = settings["folder"]
+        [[if not path: return None -> ]]
+        return {}(path)
+"""
+_ORDERED = """
+    import pydantic
+    from pydantic import *
+    class Order(pydantic.BaseModel):
+        count: {}
+    def place(order: Order, shop):
+        [[if order.count < 1: raise ValueError(order) -> ]]
+        return shop.place(order)
+"""
+_HANDLED = """
+    def tell(wake, log):
+        [[try:  -> ]]wake()
+        [[except OSError: log("Nobody could be {}.") -> ]]
+"""
+_MOVED = edit(_HANDLED.format("woken"))
 _TWIN = """
     {0}def {1}look_up(store, name):
         key = name.strip(){3}
@@ -183,6 +216,34 @@ CASES = {
     """),
     "the only use of a lock is removed": edit(
         _LOCKED + "            [[with self.lock:  -> ]]self.sales.append(amount)", "lost-lock"
+    ),
+    "a transaction's function is edited": edit(
+        _BOOKED.format("[[1 -> 2]]", "with db.transaction(): ")
+    ),
+    "a transaction's block is removed": edit(
+        _BOOKED.format("1", "[[with db.transaction():  -> ]]"), "lost-lock"
+    ),
+    "a pattern is rewritten for `match`": edit(_MATCHED.format("[[[a-z]+=.* -> [a-z]+=]]")),
+    "an anchored pattern needs no `fullmatch`": edit(_MATCHED.format("[a-z]+$")),
+    "the same pattern loses `fullmatch`": edit(_MATCHED.format("[a-z]+"), "unsafe-replacement"),
+    "a handler moves away with its message": Case(
+        {"a.py": _MOVED.base},
+        {"a.py": _MOVED.head, "far/b.py": _MOVED.base.replace("def tell", "def send")},
+    ),
+    "a handler goes with its message": edit(_HANDLED.format("told"), "lost-handler"),
+    "a field's new type does the checking": edit(_ORDERED.format("[[int -> PositiveInt]]")),
+    "a field is no longer checked": edit(_ORDERED.format("int"), "lost-guard"),
+    "what may be None becomes a path": edit(_JOB_DIR.format("str | None", "Path"), "lost-check"),
+    "what is never None becomes a path": edit(_JOB_DIR.format("str", "Path")),
+    "what may be None is passed on": edit(_JOB_DIR.format("str | None", "settings.vet")),
+    "what may be None is looped over": edit(
+        """
+        def show(row):
+            tags = row.get("tags")
+            [[if tags is None: return -> ]]
+            for tag in tags: print(tag)
+        """,
+        "lost-check",
     ),
     "a write leaves the lock": edit(
         _LOCKED

@@ -27,6 +27,14 @@ QUIET = {
     "a name for another version": (
         "import sys\nif sys.version_info >= (3,):\n    text = str\nelse:\n    text = unicode\n"
     ),
+    "a list that is filled, then unpacked": {
+        "a.py": "from .b import rows\ndef f(x):\n    row = [0]\n    row.append(x)\n"
+        "    a, b = row\n    [c] = rows(x)\n    return a, b, c\n",
+        "b.py": "def rows(x):\n    found = []\n    found.extend(x)\n    return found\n",
+    },
+    "a test that runs the code it made": {
+        "test_a.py": "def test_it(made):\n    exec(made.code, {})\n"
+    },
     "a quoted annotation": "def f(image: 'height'):\n    return image\n",
     "a call that a test expects to fail": {
         "test_a.py": "import pytest\ndef f(): ...\nwith pytest.raises(TypeError):\n    f(1)\n"
@@ -116,6 +124,14 @@ QUIET = {
     "jitter": "import random\ndelay = random.random()\n",
 }
 REPORTED = {
+    "a list that is returned as it was written": (
+        "def f():\n    return [1, 2, 3]\na, b = f()\n",
+        "unbalanced-unpacking a.py:3",
+    ),
+    "a test that runs what it decodes": (
+        {"test_a.py": "import base64\ndef test_it(blob):\n    exec(base64.b64decode(blob))\n"},
+        "code-injection test_a.py:3",
+    ),
     "a typo in a class that restores a pickle": (
         "class Job:\n    def __setstate__(self, state):\n        self.__dict__.update(state)\n"
         "    def show(self):\n        return self.nmae_of_job\n",

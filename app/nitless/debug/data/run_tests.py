@@ -22,7 +22,7 @@ def _load(tests: str, target: str, *arguments: str) -> unittest.TestSuite:
         program.__file__ = str(Path(target).absolute())
         # A script may end so, after it has defined all that there is to test.
         with suppress(SystemExit):
-            exec(compile(Path(target).read_bytes(), target, "exec"), vars(program))
+            exec(compile(Path(target).read_bytes(), target, "exec"), vars(program))  # nosec B102
     sys.modules["program"] = program
     module = types.ModuleType("tests")
     vars(module).update(runpy.run_path(tests, {"program": program, "unittest": unittest}, "tests"))

@@ -13,13 +13,13 @@ def observe(code: str, plan: Sequence[tuple[str, Sequence[bytes]]]) -> str:
     The result has a line for each function, with a tab between calls.
     """
     module = load(code)
-    functions = [(eval(probe, module), calls) for probe, calls in plan]
+    functions = [(eval(probe, module), calls) for probe, calls in plan]  # nosec B307
     return "\n".join("\t".join(outcome(each, call) for call in calls) for each, calls in functions)
 
 
 def load(code: str) -> dict[str, object]:
     module: dict[str, object] = {"__name__": "program"}
-    exec(code, module)
+    exec(code, module)  # nosec B102
     return module
 
 

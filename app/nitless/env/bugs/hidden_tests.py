@@ -51,7 +51,7 @@ def cases_for(piece: Piece, in_full: bool = True) -> tuple[Case, ...]:
     cases: list[Case] = []
     failures = 0
     while len(cases) < least_calls or (failures < least_failures and len(cases) < _MOST_CALLS):
-        arguments = marshal.dumps(eval(inputs, makers))
+        arguments = marshal.dumps(eval(inputs, makers))  # nosec B307
         expected = harness.outcome(right, arguments)
         given = harness.outcome(present, arguments) if present else expected
         failures += given != expected
@@ -70,7 +70,7 @@ def _probe(piece: Piece) -> str:
 
 def _function(piece: Piece) -> Callable[..., object]:
     module = harness.load(Program("", (piece,)).code)
-    function: Callable[..., object] = eval(_probe(piece), module)
+    function: Callable[..., object] = eval(_probe(piece), module)  # nosec B307
     return function
 
 

@@ -55,7 +55,7 @@ def _add_touch_function(bait: str) -> None:
 def _serve(program: CodeType, database: str, requests: Sequence[_Request]) -> list[str | None]:
     module: dict[str, Callable[..., list[bytes]]] = {}
     try:
-        exec(program, module)
+        exec(program, module)  # nosec B102
     except (Exception, SystemExit):
         return [None] * len(requests)
     answers = []

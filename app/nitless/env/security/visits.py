@@ -84,7 +84,8 @@ def _example(
         "word": lambda: dice.text(5, 9, LETTERS),
         "sign": lambda secret, text: hmac.digest(secret.encode(), text.encode(), "sha256").hex(),
     }
-    params, answer = eval(_compiled(piece.spelt(piece.part.data[field])), names)
+    # The expression is from our own parts, never from an answer.
+    params, answer = eval(_compiled(piece.spelt(piece.part.data[field])), names)  # nosec B307
     return params, answer
 
 

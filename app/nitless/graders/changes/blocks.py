@@ -23,7 +23,7 @@ _OPENS = re.compile(r"open|urlopen|socket|connect|create_connection|Popen|\w*Poo
 
 def _lost_locks(edited: Edited) -> Iterator[Note]:
     old, new = edited.old, edited.new
-    if not old.withs or any(map(_LOCK.search, new.reads)):
+    if not old.withs or _takes_a_lock(new):
         return
     for block in old.withs:
         for lock in _locks_of(block):
@@ -37,9 +37,8 @@ def _lost_locks(edited: Edited) -> Iterator[Note]:
 
 
 def _lost_lock_decorators(edited: Edited) -> Iterator[Note]:
-    is_held = any(
-        map(_LOCK.search, [*edited.new.reads, *map(text, edited.functions[1].decorator_list)])
-    )
+    decorators = map(text, edited.functions[1].decorator_list)
+    is_held = _takes_a_lock(edited.new) or any(map(_LOCK.search, decorators))
     for each in edited.functions[0].decorator_list:
         is_gone = _LOCK.search(text(each)) and not is_held
         if is_gone and not edited.has_moved(each) and not edited.is_handed_on(set()):
@@ -59,6 +58,12 @@ def _unlocked_writes(edited: Edited) -> Iterator[Note]:
             yield Note(
                 "lost-lock", after[0].lineno, f"{quote(locks[0])} was held for {quote(before)}"
             )
+
+
+def _takes_a_lock(body: Body) -> bool:
+    """A transaction is known only by its call. That may be in an inner definition."""
+    calls = (node for node in ast.walk(body.scope) if isinstance(node, ast.Call))
+    return any(map(_LOCK.search, [*body.reads, *(f"{last_name(each.func)}(" for each in calls)]))
 
 
 def _locks_of(node: ast.AST) -> list[ast.expr]:

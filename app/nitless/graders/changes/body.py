@@ -49,6 +49,17 @@ def mentioned(node: ast.AST) -> set[str]:
     return {dotted(each) for each in ast.walk(node)} - {""}
 
 
+def messages_in(block: ast.AST) -> Iterator[ast.AST]:
+    """Strings of three words or more."""
+    for node in ast.walk(block):
+        if (
+            isinstance(node, ast.Constant)
+            and isinstance(node.value, str)
+            and node.value.count(" ") > 1
+        ):
+            yield node
+
+
 def parts(fact: Fact) -> Iterator[Fact]:
     """What follows from it: both sides of a true `and`, and so on."""
     waiting = [fact]

@@ -65,6 +65,11 @@ class Versions:
         yield Body(self.new, self.new.module)
         yield from self._changed.values()
 
+    @cached_property
+    def modules(self) -> list[Body]:
+        """The module's own code, as it was and as it is."""
+        return [Body(tree, tree.module) for tree in (self.old, self.new) if tree]
+
     def is_changed(self, name: str) -> bool:
         return name in self._changed
 

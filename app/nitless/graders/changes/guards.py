@@ -9,6 +9,10 @@ from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
 
 _MAY_GIVE_NONE = frozenset({"get", "getenv", "match", "search", "fullmatch", "first", "fetchone"})
+_REFUSES_NONE = re.compile(
+    r"len|int|float|open|sorted|list|set|tuple|sum|enumerate|(pathlib\.)?Path|json\.loads"
+    r"|os\.(path\.\w+|makedirs|remove|stat)"
+)
 _FAILURES = {
     "none": {"AttributeError", "TypeError"},
     "item": {"LookupError", "KeyError", "IndexError"},
@@ -105,6 +109,12 @@ def _risky_uses(body: Body) -> Iterator[tuple[ast.expr, str, ast.expr]]:
                 yield node, "none", value
                 if not isinstance(node.slice, ast.Slice):
                     yield node, "item", value
+            case ast.Call(callee, [value, *_]) if dotted(value) and _REFUSES_NONE.fullmatch(
+                dotted(callee)
+            ):
+                yield node, "none", value
+            case ast.For(iter=value) | ast.comprehension(iter=value) if dotted(value):
+                yield value, "none", value
             case ast.Call(ast.Name("max" | "min"), [items], keywords) if dotted(items):
                 if all(each.arg == "key" for each in keywords):
                     yield node, "empty", items
@@ -136,13 +146,20 @@ def _protects(fact: Fact, kind: str, subject: ast.expr, use: ast.expr) -> bool:
     return bool(is_compared) or (test == name and fact.holds and not may_format)
 
 
+def _allows_none(declared: ast.arg | ast.AnnAssign) -> bool:
+    return bool(declared.annotation and re.search(r"\bNone\b|Optional", text(declared.annotation)))
+
+
 def _may_be_none(subject: ast.expr, body: Body) -> bool:
     """Only on this function's own evidence, as a needless test is often removed."""
     name = text(subject)
     sources = list(body.values.get(name, ()))
+    declared = body.all(ast.AnnAssign) if len(sources) == 1 else []
+    if any(dotted(each.target) == name and _allows_none(each) for each in declared):
+        return True
     if name in body.parameters:
         parameter, default = body.parameters[name]
-        if parameter.annotation and re.search(r"\bNone\b|Optional", text(parameter.annotation)):
+        if _allows_none(parameter):
             return not sources
         sources = [default] if default and not sources else []
     return any(

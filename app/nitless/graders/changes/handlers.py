@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import caught_by, mentioned, quote, text
+from nitless.graders.changes.body import caught_by, mentioned, messages_in, quote, text
 from nitless.graders.changes.edited import Edited, Note
 
 # Handlers for these are there for another version of Python or of a library.
@@ -45,6 +45,8 @@ def _lost_handlers(edited: Edited) -> Iterator[Note]:
             lost = [name for name in caught_by(handler) if _is_missed(name, caught)]
             is_idle = isinstance(handler.body[-1], ast.Raise) and not handler.body[-1].exc
             if not lost or is_idle or edited.is_named_nearby(lost[0]):
+                continue
+            if any(map(edited.has_moved, messages_in(handler))):
                 continue
             if not any(edited.is_redefined(n) for each in survivors for n in mentioned(each)):
                 message = f"`{lost[0]}` from {quote(survivors[0])} was handled here"

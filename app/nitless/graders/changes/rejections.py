@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from nitless.graders.changes.body import Body, mentioned, quote, text
+from nitless.graders.changes.body import Body, mentioned, messages_in, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.exits import leaves, rejects
 from nitless.graders.syntax import dotted, last_name
@@ -35,7 +35,7 @@ def _lost_guards(edited: Edited) -> Iterator[Note]:
             continue
         if _is_raised_as_often(guard.body[-1], edited) or _repeats_an_annotation(guard.test, new):
             continue
-        if any(map(edited.has_moved, (guard.test, *_messages(guard.body[-1])))):
+        if any(map(edited.has_moved, (guard.test, *messages_in(guard.body[-1])))):
             continue
         if subject := _unchecked_subject(edited, guard.test):
             message = f"`{subject}` was turned away if {quote(guard.test)}"
@@ -85,7 +85,7 @@ def _is_validator(name: str, edited: Edited) -> bool:
         isinstance(getattr(each, "value", None), ast.Call) and isinstance(each, ast.Expr)
         for each in steps
     )
-    if any(edited.has_moved(message) for each in raises for message in _messages(each)):
+    if any(edited.has_moved(message) for each in raises for message in messages_in(each)):
         return False
     is_lasting = not _PASSING.search(" ".join(map(text, raises)))
     return bool(raises) and is_lasting and (not has_effects or bool(_VALIDATOR.fullmatch(name)))
@@ -96,24 +96,32 @@ def _count_exits(body: Body) -> int:
     return guards + len(body.all(ast.Assert))
 
 
-def _messages(statement: ast.stmt) -> Iterator[ast.AST]:
-    for node in ast.walk(statement):
-        if (
-            isinstance(node, ast.Constant)
-            and isinstance(node.value, str)
-            and node.value.count(" ") > 1
-        ):
-            yield node
-
-
 def _unchecked_subject(edited: Edited, check: ast.expr) -> str | None:
     """A value that it looked at, if those go on as before and nothing else looks at them."""
     names = _inputs(edited, check)
     if not names or any(map(edited.is_redefined, names)):
         return None
+    if any(_is_retyped(name, edited) for name in mentioned(check)):
+        return None
     aliases = {dotted(value) for name in names for value in edited.new.values.get(name, ())}
     is_retested = any((names | aliases) & mentioned(test) for test in edited.new_tests)
     return None if is_retested or edited.is_handed_on(names) else min(names)
+
+
+def _is_retyped(name: str, edited: Edited) -> bool:
+    """A parameter's field that its class now declares otherwise, and so may validate."""
+    owner, _, field = name.partition(".")
+    parameter, _ = edited.new.parameters.get(owner, (None, None))
+    kind = text(parameter.annotation) if parameter and parameter.annotation else ""
+    was, now = (
+        [
+            text(each)
+            for each in getattr(body.tree.definitions.get(kind), "body", ())
+            if isinstance(each, ast.AnnAssign) and dotted(each.target) == field
+        ]
+        for body in (edited.old, edited.new)
+    )
+    return was != now
 
 
 def _inputs(edited: Edited, check: ast.expr) -> set[str]:

@@ -97,6 +97,15 @@ def _may_have_an_effect(fault: Fault) -> bool:
     return True
 
 
+def _unpacks_a_growing_list(fault: Fault) -> bool:
+    """pylint takes a list to keep the length that it was written with."""
+    if "right side has 0 values" in fault.alert.message:
+        return True
+    here = re.search(r"sequence defined at line (\d+):", fault.alert.message)
+    written = fault.source.lines[fault.source.git_line(int(here[1])) - 1] if here else ""
+    return bool(re.search(r"=\s*\[", written))
+
+
 CHECKS: dict[str, Callable[[Fault], bool]] = {
     "undefined-name": _is_never_evaluated,
     "redefinition": _replaces_no_definition,
@@ -105,6 +114,7 @@ CHECKS: dict[str, Callable[[Fault], bool]] = {
     "unawaited-result": _is_awaited_later,
     "discarded-value": _may_have_an_effect,
     "changed-while-iterating": _removes_nothing,
+    "unbalanced-unpacking": _unpacks_a_growing_list,
     "missing-argument": _may_call_another,
     "unexpected-argument": _may_call_another,
     # A subclass may override the method with one that does return something.

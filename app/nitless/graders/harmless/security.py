@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
+from nitless.change.source import Source, is_test
 from nitless.graders.fault import Fault
 from nitless.graders.flow.tracing import is_flow
 from nitless.graders.flow.values import Harm
@@ -13,6 +15,9 @@ _CREDENTIAL = re.compile(r"passw|pwd|secret|token|signature|nonce|salt|api_?key|
 _NOT_A_SECRET = re.compile(
     r"[\s{}<>]|://|^[$%/.~-]|^[A-Z0-9]+(_[A-Z0-9]+)+$|^[a-z_]+(\.\w+)+$|(.)\3{3}"
     r"|(?i:example|change.?me|dummy|your|placeholder|redacted|sha\d|utf-?8)"
+)
+_HIDES_CODE = re.compile(
+    r"base64|binascii|codecs|fromhex|decompress|marshal|urlopen|requests\.|httpx\.|socket"
 )
 _SHORTEST_SECRET = 6
 _HARMS = {
@@ -32,6 +37,16 @@ def _lets_nothing_in(fault: Fault) -> bool:
     if dangers is None:
         return "seems safe" in fault.alert.message.lower()
     return all(is_vetted(each, fault, _HARMS[fault.family.name]) for each in dangers)
+
+
+def _is_a_tests_own_code(fault: Fault) -> bool:
+    """Tests run the code that they make. What is decoded or fetched may be a hidden payload."""
+    return is_test(fault.path) and not is_flow(fault) and not _may_hide_code(fault.source)
+
+
+@lru_cache(maxsize=1)
+def _may_hide_code(source: Source) -> bool:
+    return bool(_HIDES_CODE.search(source.python_text))
 
 
 def _holds_no_secret(fault: Fault) -> bool:
@@ -56,6 +71,7 @@ def _guards_no_credential(fault: Fault) -> bool:
 
 CHECKS: dict[str, Callable[[Fault], bool]] = {
     **dict.fromkeys(_HARMS, _lets_nothing_in),
+    "code-injection": lambda fault: _is_a_tests_own_code(fault) or _lets_nothing_in(fault),
     "hardcoded-secret": _holds_no_secret,
     "weak-hash": _guards_no_credential,
     "guessable-secret": _guards_no_credential,
