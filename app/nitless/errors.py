@@ -5,6 +5,7 @@ import shlex
 import signal
 import sys
 from enum import IntEnum
+from importlib.util import find_spec
 
 
 class ExitCode(IntEnum):
@@ -47,9 +48,10 @@ def explained(error: Exception) -> NitlessError:
 
 
 def needs_extra(what: str, extra: str) -> str:
-    """Names this Python, as the `pip` on PATH may belong to another."""
-    command = f"{shlex.quote(sys.executable)} -m pip install 'nitless[{extra}]'"
-    return f"{what} needs the {extra} extra; run `{command}`."
+    """Names this Python, as the `pip` on PATH may belong to another. uv installs no pip."""
+    python = shlex.quote(sys.executable)
+    start = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return f"{what} needs the {extra} extra; run `{start} 'nitless[{extra}]'`."
 
 
 def unwind_on_termination() -> None:

@@ -7,6 +7,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from nitless.change.skipping import Skipping
 from nitless.config import Settings
@@ -105,6 +106,7 @@ class Crowds:
 
         def remoteness(path: str) -> tuple[float, int, str]:
             weight = sum(1 / frequency[clue] for clue in sorted(shown[path]))
-            return -weight, -posixpath.commonprefix([origin, path]).count("/"), path
+            shared = PurePosixPath(posixpath.commonpath([origin, path])).parts
+            return -weight, -len(shared), path
 
         return sorted(paths, key=remoteness)

@@ -38,12 +38,12 @@ def not_installed(graders: Sequence[Grader], change: Change) -> Iterator[Skipped
 def not_understood(head: Examination, change: Change) -> Iterator[Skipped]:
     broken = {fault.path for fault in head.faults if fault.is_parse_error}
     for path in sorted({path for paths in head.unparsed.values() for path in paths} - broken):
-        tools = " and ".join(sorted(name for name, paths in head.unparsed.items() if path in paths))
         if path in change.by_path and not change.by_path[path].is_python:
-            yield Skipped(path, f"{tools} does not know its syntax")
+            tools = sorted(name for name, paths in head.unparsed.items() if path in paths)
+            yield Skipped(path, f"{' and '.join(tools)} does not know its syntax")
         else:
-            why = "it is too new, or too deeply nested, for the Python that runs them"
-            yield Skipped(path, f"by {tools} only: {why}")
+            why = "it is too deeply nested, or its syntax needs Nitless to run on a newer Python"
+            yield Skipped(path, f"checked only in part: {why}")
 
 
 def still_broken(head: Examination, introduced: Sequence[Fault]) -> Iterator[Skipped]:

@@ -13,7 +13,8 @@ from nitless.graders.languages.copies import Copies, open_copies
 from nitless.sandbox.programs import Program
 from nitless.sandbox.workspace import Workspace
 
-_PROGRAM = Program("zizmor", "`pip install zizmor`, or Nitless's `languages` extra", "1.28")
+_HOW_TO_GET = "`pip install 'zizmor>=1.33,<1.34'`, or Nitless's `languages` extra"
+_PROGRAM = Program("zizmor", _HOW_TO_GET, "1.28")
 _RUNS = re.compile(rb"""^["']?runs["']?[ \t]*:""", re.MULTILINE)
 _OPTIONS = ("--offline", "--no-config", "--no-exit-codes", "--no-progress", "--format=json-v1")
 _WITH_ERRORS = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sh")
