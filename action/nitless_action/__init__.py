@@ -7,6 +7,7 @@ import sys
 from nitless import __version__
 from nitless.errors import explained, unwind_on_termination
 from nitless_action import runner
+from nitless_action.inputs import naming_inputs
 from nitless_action.job import run
 
 __all__ = ["main"]
@@ -26,6 +27,6 @@ def main() -> None:
         code = run(os.environ)
     except Exception as error:
         failure = explained(error)
-        runner.annotate("error", str(failure))
+        runner.annotate("error", naming_inputs(str(failure)))
         code = failure.exit_code
     sys.exit(code)

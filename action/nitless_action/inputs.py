@@ -1,6 +1,7 @@
 """What the runner hands the Action: the event and the inputs."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -59,6 +60,17 @@ def read_endpoint(environment: Mapping[str, str]) -> Endpoint | None:
         if (value := environment.get(name, "").strip())
     }
     return Endpoint.from_environment({**environment, **given})
+
+
+def naming_inputs(problem: str) -> str:
+    """The engine names variables, but a workflow sets them through inputs."""
+    for name, variable in (_MODEL_VARIABLES | {"INPUT_GITHUB_TOKEN": "GITHUB_TOKEN"}).items():
+        spelt = name.removeprefix("INPUT_").lower().replace("_", "-")
+        if f"`{spelt}`" not in problem:
+            problem = re.sub(
+                rf"\b{variable}\b", f"{variable} (the `{spelt}` input)", problem, count=1
+            )
+    return problem
 
 
 def read_proof_env(environment: Mapping[str, str]) -> Environment | None:

@@ -20,6 +20,7 @@ from nitless.review.report import Report
 from nitless.review.sarif import to_sarif
 from nitless_action import runner
 from nitless_action.inputs import (
+    naming_inputs,
     read_defer_review,
     read_endpoint,
     read_event,
@@ -61,7 +62,8 @@ def run(environment: Mapping[str, str]) -> ExitCode:
         return _in_shadow(result, environment)
 
     report, publication = result.report, result.publication or Publication()
-    _annotate_problems(result)
+    exit_code = _exit_code(result, operator, name)
+    _annotate_problems(result, exit_code)
     if not result.publication:
         _annotate_findings(report.findings)
     runner.log(f"{wording.verdict(report)}.")
@@ -77,7 +79,7 @@ def run(environment: Mapping[str, str]) -> ExitCode:
     runner.add_to_summary(environment, summary)
     new = publication.new if result.publication else report.standing
     runner.set_outputs(environment, _outputs(report, new, environment))
-    return _exit_code(result, operator, name)
+    return exit_code
 
 
 def _without_review(result: NotReviewed, environment: Mapping[str, str]) -> ExitCode:
@@ -108,16 +110,19 @@ def _in_shadow(result: PullReview, environment: Mapping[str, str]) -> ExitCode:
     return ExitCode.INCOMPLETE if is_misconfigured else ExitCode.REVIEWED
 
 
-def _annotate_problems(result: PullReview) -> None:
+def _annotate_problems(result: PullReview, exit_code: ExitCode) -> None:
     """They go first, as the runner drops annotations past its limit."""
     if blocking := result.verdict.blocking:
         runner.annotate("error", f"{wording.count(blocking, 'finding')} reached `fail-on`.")
     if isinstance(result.problem, ReadOnlyError):
         runner.log(f"{result.problem.cause}, so findings are annotations and not comments.")
     elif result.problem:
-        runner.annotate("error", str(result.problem))
+        runner.annotate("error", naming_inputs(str(result.problem)))
     for failure in result.report.failures:
-        runner.annotate("warning", f"The review is incomplete: {failure.what} {failure.reason}")
+        problem = f"The review is incomplete: {failure.what} {failure.reason}"
+        runner.annotate(
+            "error" if exit_code == ExitCode.INCOMPLETE else "warning", naming_inputs(problem)
+        )
     for warning in result.publication.warnings if result.publication else ():
         runner.annotate("warning", warning)
 

@@ -13,7 +13,7 @@ def pull(open_pull):
 @pytest.mark.parametrize(
     ("name", "value", "remedy"),
     [
-        ("GITHUB_TOKEN", "ghs_wrong", "set GITHUB_TOKEN to a valid one"),
+        ("GITHUB_TOKEN", "ghs_wrong", "set GITHUB_TOKEN (the `github-token` input) to a valid one"),
         ("GITHUB_TOKEN", "", "set the `github-token` input"),
         ("GITHUB_EVENT_NAME", "", "run this in GitHub Actions"),
         ("GITHUB_EVENT_PATH", "missing.json", "check GITHUB_EVENT_PATH"),

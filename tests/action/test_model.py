@@ -61,9 +61,10 @@ def test_a_missing_key_only_warns_where_github_withholds_secrets(
 
     outcome = step.run(pull, **model.environment, GITHUB_TOKEN=token, GITHUB_EVENT_NAME=event)
 
-    warning, finding = outcome.annotations
-    assert (outcome.code, warning["level"], finding["file"]) == (code, "warning", "cart.py")
-    assert "OPENAI_API_KEY" in warning["message"]
+    problem, finding = outcome.annotations
+    level = "error" if code else "warning"
+    assert (outcome.code, problem["level"], finding["file"]) == (code, level, "cart.py")
+    assert "OPENAI_API_KEY (the `api-key` input)" in problem["message"]
 
 
 def test_an_outage_warns_and_never_looks_clean(step, open_pull, model):

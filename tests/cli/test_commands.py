@@ -74,6 +74,11 @@ def test_init_points_the_workflow_at_the_named_action(project):
     assert (project.directory / WORKFLOW).read_text().endswith("uses: acme/nitless@v1\n")
 
 
+def test_init_says_when_it_has_not_applied_the_named_action(project):
+    runs = [nitless(project.directory, "init", "--action", f"acme/nitless@v{n}") for n in (1, 2)]
+    assert ["--action was not applied" in done.stdout for done in runs] == [False, True]
+
+
 def test_the_settings_from_init_change_nothing_and_are_valid_once_uncommented(project):
     nitless(project.directory, "init")
     text = (project.directory / ".nitless.toml").read_text()

@@ -123,6 +123,15 @@ def test_markers_in_other_peoples_comments_pause_and_clear_nothing(bot, pull, th
     assert bot.on_push(pull).exit_code == 1
 
 
+def test_a_misspelt_command_gets_a_guess(bot, pull, thread):
+    bot.on_comment(pull, "maya", "/nitless reveiw")
+    bot.on_comment(pull, "maya", "/nitless why")
+
+    guess, other = replies(pull)
+    assert guess.startswith("Did you mean `/nitless review`?")
+    assert other.startswith("Write that in the thread")
+
+
 def test_outside_our_threads_a_dismissal_or_a_question_gets_the_help(bot, pull, thread):
     review = pull.add_review("dana", "", "COMMENTED", pull.head_sha)
     theirs = pull.add_review_comment(review, thread.body, thread.anchor)

@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 
@@ -101,3 +102,12 @@ def test_a_change_past_the_size_limit_is_listed_and_not_called_clean(history, mo
     assert f"{large[:7]} was not replayed in full: The change has 3 files" in done.stderr
     assert "1 finding in 2 changes; 0 had none." in done.stdout
     assert "past the limit" in history.report.read_text()
+
+
+def test_a_report_left_in_the_working_tree_is_not_reviewed(history):
+    history.with_fault()
+    assert history.run("replay").returncode == 0
+
+    report = json.loads(history.run("review", "--format", "json").stdout)
+
+    assert report["skipped"] == [{"what": "nitless-replay.html", "reason": "generated"}]

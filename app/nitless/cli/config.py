@@ -40,7 +40,7 @@ def check(
         root = open_repository(repo or Path()).directory
         present = (root / name for name in (SETTINGS_FILE, PROJECT_FILE) if (root / name).exists())
         if not (file := next(present, None)):
-            emit("There are no settings, so the defaults apply.")
+            emit(f"There are no settings in {SETTINGS_FILE} or {PROJECT_FILE}; defaults apply.")
             return
     try:
         content = file.read_bytes()

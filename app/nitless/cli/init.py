@@ -37,7 +37,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a GitHub workflow and a settings file. Nothing is overwritten."""
-    action = action or _own_address() or _PLACEHOLDER
+    is_named, action = bool(action), action or _own_address() or _PLACEHOLDER
     if not re.fullmatch(r"[\w-]+/[\w./-]+@[\w./-]+", action, re.ASCII):
         raise InputError(f"--action {action!r} is not an Action's address; write OWNER/REPO@REF.")
     repository = open_repository(repo or Path())
@@ -51,6 +51,8 @@ def init(
         emit(f"Kept the settings in {PROJECT_FILE}")
     else:
         _create(root, SETTINGS_FILE, _settings_for(repository))
+    if is_named and not is_new:
+        emit("--action was not applied; edit the workflow's `uses:` line.")
     if is_new and action == _PLACEHOLDER:
         emit(f"In {_WORKFLOW}, replace {_PLACEHOLDER} with the repository of your copy of Nitless.")
     emit("Settings take effect once they are on the default branch.")

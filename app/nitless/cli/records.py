@@ -83,14 +83,21 @@ class Query:
         return datetime.now(UTC) - timedelta(days=self.days) if self.days else None
 
     def _name(self) -> str:
-        address = self.address
-        if not address:
-            repository = open_repository(self.directory or Path())
-            if not (address := repository.text("config", "remote.origin.url", ok=(0, 1))):
-                raise InputError(
-                    "This clone has no origin; name OWNER/NAME, or run `nitless replay`."
-                )
-        return Host.from_environment(os.environ).repository_at(address)
+        host = Host.from_environment(os.environ)
+        if self.address and "/" not in self.address:
+            raise InputError(
+                f"{self.address!r} has no owner; write OWNER/NAME or, for a replay, --repo DIR."
+            )
+        if self.address:
+            return host.repository_at(self.address)
+        repository = open_repository(self.directory or Path())
+        try:
+            return host.repository_at(repository.text("config", "remote.origin.url", ok=(0, 1)))
+        except InputError as error:
+            raise InputError(
+                f"This clone has no origin on {host.server_url}; name OWNER/NAME, or run"
+                " `nitless replay`."
+            ) from error
 
     def _from_store(self, ledger: Ledger) -> Records:
         since = self._since.timestamp() if self._since else 0

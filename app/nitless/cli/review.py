@@ -102,6 +102,11 @@ def review(
 
     endpoint, environment = Endpoint.from_environment(os.environ), named_environment(proof_env)
     imported = _read_sarif(sarif) if sarif else []
+    if pull_url and os.path.exists(pull_url):  # noqa: PTH110 (it takes any text)
+        raise InputError(
+            f"{pull_url!r} is not a pull request's URL; to review a local change, give no argument,"
+            " or --repo DIR."
+        )
     if pull_url is not None:
         if repo or base or head or fix or staged:
             raise InputError(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
 
 # Not in a quotation, a code block or an HTML comment, where nobody means it as a command.
@@ -26,6 +27,14 @@ class Command:
     verb: Verb
     # The reason, or the question.
     text: str = ""
+
+    @property
+    def misspelt_verb(self) -> str | None:
+        """The verb that a question of one word was probably meant to be."""
+        if self.verb != Verb.ASK or not self.text.isalpha():
+            return None
+        close = get_close_matches(self.text.lower(), sorted(set(Verb) - {Verb.ASK}), cutoff=0.75)
+        return close[0] if close else None
 
 
 def parse_command(body: str) -> Command | None:

@@ -60,6 +60,8 @@ class Conversation:
             return self._set_paused(verb == Verb.PAUSE)
         if verb == Verb.HELP:
             return self._reply(bodies.HELP)
+        if meant := command.misspelt_verb:
+            return self._reply(f"Did you mean `/nitless {meant}`?")
         if verb == Verb.IGNORE and not self._finding and (named := _ID.match(command.text)):
             return self._clear(named[1].lower())
         if verb == Verb.IGNORE and not self._finding:
