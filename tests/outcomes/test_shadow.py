@@ -46,3 +46,17 @@ def test_a_secret_that_only_another_tool_knows_is_not_kept_beside_a_comment(proj
 
     assert any("is_paid" in score.code for score in scores)
     assert not any("sesame" in score.model_dump_json() for score in scores)
+
+
+def test_a_secret_named_only_in_the_explanation_is_not_kept_once_it_is_gone(project, tmp_path):
+    sarif = tmp_path / "a.sarif"
+    text = "Do not commit this value. It is a hard-coded secret."
+    sarif.write_text(log(result("a.py", 2, text=text, level="error")))
+    project.change({}, {"a.py": PAID.replace("\n", '\n    print("open sesame")\n', 1)})
+    first = scored(project, imported=read_sarif(sarif))
+    project.commit({"a.py": PAID.replace("\n", "\n    print(1)\n", 1)})
+
+    later = scored(project, first)
+
+    assert any(score.family.startswith("sarif/") for score in later)
+    assert not any("sesame" in score.model_dump_json() for score in later)

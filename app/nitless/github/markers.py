@@ -52,6 +52,8 @@ class ThreadMarker(_Plain):
     fixed: Sha | None = None
     # Whether the fault shows in other files than the comment's.
     elsewhere: bool | None = None
+    # Whether its lines must not be quoted.
+    secret: bool | None = None
     # Only a collaborator's dismissal clears the finding.
     dismissed: Literal["author", "collaborator"] | None = None
 

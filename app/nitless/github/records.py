@@ -14,6 +14,7 @@ from nitless.github.history import Thread, threads_among
 from nitless.github.markers import ThreadMarker
 from nitless.github.repo_api import RepoApi
 from nitless.graders.catalog import IMPORTED, full_catalog
+from nitless.graders.imported.introduced import is_about_a_secret
 from nitless.outcomes.score import ADDRESSED, Churn, Comment, Evidence, Fix, Outcome, Score
 from nitless.review.report import Report
 from nitless.review.wording import printable
@@ -35,6 +36,7 @@ def marker_for(finding: Finding, report: Report, threads: int) -> ThreadMarker:
         severity=finding.severity,
         category=finding.category if finding.source == IMPORTED else None,
         elsewhere=any(place.path != finding.path for place in finding.related) or None,
+        secret=is_about_a_secret(finding) or None,
         proved=bool(finding.reproduction) or None,
         version=__version__,
         base=report.base,
@@ -67,6 +69,7 @@ def comment_of(thread: Thread) -> Comment:
         start_line=comment.original_start_line or line,
         line=line,
         shows_elsewhere=bool(marker.elsewhere),
+        holds_secret=bool(marker.secret),
         suggestion=fix,
         commit=comment.original_commit_id,
         base=marker.base,

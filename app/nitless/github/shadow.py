@@ -10,6 +10,7 @@ from nitless.github.mirror import Mirror
 from nitless.github.reconciling import reconcile
 from nitless.github.scoring import stories_of
 from nitless.github.silence import Noted, believed
+from nitless.graders.catalog import names_a_secret
 from nitless.outcomes.following import follow, moment_of
 from nitless.outcomes.judging import Check, Ending, Feedback, Moment, hiding_secrets, judge
 from nitless.outcomes.score import Comment, Score
@@ -49,6 +50,8 @@ def unposted(finding: Mapping[str, Any], at: Moment, base: str, model: str, toke
     """The comment that a review of `at` would have made, from the fields of its finding."""
     facts: dict[str, object] = {"commit": at.commit, "created_at": at.time, "base": base}
     facts["shows_elsewhere"] = any(place["path"] != finding["path"] for place in finding["related"])
+    said = finding["message"] + finding["explanation"]
+    facts["holds_secret"] = names_a_secret(finding["family"], said)
     return Comment.model_validate({**finding, **facts, "model": model, "tokens": tokens})
 
 

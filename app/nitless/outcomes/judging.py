@@ -86,11 +86,15 @@ def hiding_secrets(stories: Sequence[Story], secret_lines: Iterable[str] = ()) -
     commented = (
         story.trace.old.lines[line - 1]
         for story in stories
-        if names_a_secret(story.comment.family, story.comment.message)
+        if _is_secret(story.comment)
         for line in story.trace.lines
     )
     hidden = frozenset(filter(None, map(str.strip, (*commented, *secret_lines))))
     return [replace(story, secret_lines=hidden) for story in stories]
+
+
+def _is_secret(comment: Comment) -> bool:
+    return comment.holds_secret or names_a_secret(comment.family, comment.message)
 
 
 def judge(
@@ -109,7 +113,7 @@ def judge(
     rejection = feedback.rejection if applied is None else None
     outcome = Outcome.REJECTED if rejection else by_code
     moment = settled if settled and outcome in _ABOUT_CODE else head
-    is_secret = names_a_secret(comment.family, comment.message)
+    is_secret = _is_secret(comment)
     shown = range(0) if is_secret else _context(trace)
     evidence = Evidence() if is_secret else _edit(story, applied)
     facts = {"why": _WHY[outcome], "commit": moment.commit}

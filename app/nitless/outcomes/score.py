@@ -55,6 +55,8 @@ class Comment(_Frozen):
     line: int
     # Whether the fault shows in another file too.
     shows_elsewhere: bool = False
+    # Whether its lines must not be quoted, which the family and message may not tell.
+    holds_secret: bool = False
     suggestion: Fix | None = None
     commit: str
     base: str | None = None
