@@ -93,6 +93,7 @@ def outlined(source):
 @fuzzing(200)
 @given(programs)
 @example("# coding: unicode_escape\nx = '\\ud800'\n")
+@example("def f(a):\n  if a:\n    a()\n\\\n    a()\n  a()\n")
 @example("# coding: utf-7\nx = '+2AA-'\n")
 def test_any_bytes_have_an_outline_and_valid_python_has_pythons_own(text):
     source = Source(content := saved(text))

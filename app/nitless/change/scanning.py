@@ -27,10 +27,17 @@ _MOST_READ_AGAIN = 2_000_000
 
 
 def tokenised(text: str) -> Iterator[Mark]:
-    read_again = 0
+    read_again = ended = 0
+
+    def lines() -> Iterator[str]:
+        # Python ignores a lone backslash between statements, but 3.11's `tokenize` dedents to it.
+        for before, line in enumerate(io.StringIO(text)):
+            yield "\n" if line == "\\\n" and before == ended else line
+
     # Tokens up to a syntax error are still of use.
     with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError):
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        for token in tokenize.generate_tokens(lines().__next__):
+            ended = token.start[0] if token.type in (tokenize.NEWLINE, tokenize.NL) else ended
             read_again += len(token.line) if token.type == tokenize.ERRORTOKEN else 0
             if read_again > _MOST_READ_AGAIN:
                 return
