@@ -42,7 +42,7 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-def _lower_case(value: object) -> object:
+def lower_case(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
@@ -64,11 +64,11 @@ _Names = Annotated[
     tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=list[str] | str)
 ]
 _Patterns = Annotated[_Names, AfterValidator(_compilable)]
-_Level = Annotated[Literal["low", "medium", "high", "critical"], BeforeValidator(_lower_case)]
+_Level = Annotated[Literal["low", "medium", "high", "critical"], BeforeValidator(lower_case)]
 _Gate = Annotated[
-    Literal["never", "low", "medium", "high", "critical"], BeforeValidator(_lower_case)
+    Literal["never", "low", "medium", "high", "critical"], BeforeValidator(lower_case)
 ]
-_Mode = Annotated[Literal["threads", "summary", "shadow"], BeforeValidator(_lower_case)]
+_Mode = Annotated[Literal["threads", "summary", "shadow"], BeforeValidator(lower_case)]
 _Cap = Annotated[StrictInt, Field(ge=0, le=MOST_COMMENTS)]
 _Tokens = Annotated[StrictInt, Field(ge=0)]
 _DEPENDENCY_BOTS = (

@@ -125,7 +125,7 @@ def test_markers_in_other_peoples_comments_pause_and_clear_nothing(bot, pull, th
 
 def test_a_misspelt_command_gets_a_guess(bot, pull, thread):
     bot.on_comment(pull, "maya", "/nitless reveiw")
-    bot.on_comment(pull, "maya", "/nitless why")
+    bot.on_comment(pull, "maya", "/nitless cause")
 
     guess, other = replies(pull)
     assert guess.startswith("Did you mean `/nitless review`?")

@@ -245,6 +245,18 @@ CASES = {
         """,
         "lost-check",
     ),
+    "only its items may be None": edit(_JOB_DIR.format("list[str | None]", "len")),
+    "a quoted type allows None": edit(_JOB_DIR.format("'str | None'", "len"), "lost-check"),
+    "a pattern is widened and loses `fullmatch`": edit(
+        _MATCHED.format("[[[a-z]+ -> [a-z0-9]+]]"), "unsafe-replacement"
+    ),
+    "a field gets another default, and is no longer checked": edit(
+        _ORDERED.format("int = [[1 -> 2]]"), "lost-guard"
+    ),
+    "a lock is removed around a call named after transactions": edit(
+        _LOCKED + "            [[with self.lock:  -> ]]self.sales.add_transaction(amount)",
+        "lost-lock",
+    ),
     "a write leaves the lock": edit(
         _LOCKED
         + """

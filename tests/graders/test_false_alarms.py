@@ -124,6 +124,11 @@ QUIET = {
     "jitter": "import random\ndelay = random.random()\n",
 }
 REPORTED = {
+    "a list that never grows": ("row = [1]\na, b = row\n", "unbalanced-unpacking a.py:2"),
+    "a test that runs what it computes": (
+        {"test_a.py": "def test_it(blob):\n    exec(bytes(b ^ 7 for b in blob))\n"},
+        "code-injection test_a.py:2",
+    ),
     "a list that is returned as it was written": (
         "def f():\n    return [1, 2, 3]\na, b = f()\n",
         "unbalanced-unpacking a.py:3",

@@ -33,7 +33,9 @@ class Command:
         """The verb that a question of one word was probably meant to be."""
         if self.verb != Verb.ASK or not self.text.isalpha():
             return None
-        close = get_close_matches(self.text.lower(), sorted(set(Verb) - {Verb.ASK}), cutoff=0.75)
+        word = self.text.lower()
+        verbs = [verb for verb in Verb if verb != Verb.ASK and verb[0] == word[0]]
+        close = get_close_matches(word, verbs, cutoff=0.8)
         return close[0] if close else None
 
 

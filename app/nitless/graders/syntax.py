@@ -1,6 +1,7 @@
 """Finding and naming syntax nodes. Nothing here recurses, as reviewed code may be deep."""
 
 import ast
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -95,3 +96,8 @@ def is_prose(node: ast.AST) -> bool:
 
 def first_line(statement: ast.stmt) -> int:
     return min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+
+
+def words_in(name: str) -> list[str]:
+    """In lower case, whether it is written with capitals or underscores."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
+from nitless.config import lower_case
 from nitless.env.free_text import TextTask, as_text_task
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
 from nitless.env.patching import patched
@@ -36,10 +37,6 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-def _lowered(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 _Tidy = AfterValidator(_tidy)
 _Said = Annotated[str, Field(max_length=MAX_DESCRIPTION), _Tidy]
 _Fix = Annotated[str, Field(max_length=MAX_SUGGESTION), _Tidy]
@@ -60,8 +57,8 @@ class _Written(BaseModel):
     code_input: Annotated[str, Field(max_length=MAX_CODE), _Tidy] = Field(
         validation_alias=AliasChoices("code_input", "code")
     )
-    difficulty_level: Annotated[Difficulty, BeforeValidator(_lowered)] = "medium"
-    language: Annotated[str, Field(max_length=MAX_NAME), BeforeValidator(_lowered)] = "python"
+    difficulty_level: Annotated[Difficulty, BeforeValidator(lower_case)] = "medium"
+    language: Annotated[str, Field(max_length=MAX_NAME), BeforeValidator(lower_case)] = "python"
 
 
 class _InFreeText(_Written):

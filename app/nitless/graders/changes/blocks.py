@@ -23,7 +23,7 @@ _OPENS = re.compile(r"open|urlopen|socket|connect|create_connection|Popen|\w*Poo
 
 def _lost_locks(edited: Edited) -> Iterator[Note]:
     old, new = edited.old, edited.new
-    if not old.withs or _takes_a_lock(new):
+    if not any(map(_locks_of, old.withs)) or _takes_a_lock(new):
         return
     for block in old.withs:
         for lock in _locks_of(block):
@@ -37,10 +37,8 @@ def _lost_locks(edited: Edited) -> Iterator[Note]:
 
 
 def _lost_lock_decorators(edited: Edited) -> Iterator[Note]:
-    decorators = map(text, edited.functions[1].decorator_list)
-    is_held = _takes_a_lock(edited.new) or any(map(_LOCK.search, decorators))
     for each in edited.functions[0].decorator_list:
-        is_gone = _LOCK.search(text(each)) and not is_held
+        is_gone = _LOCK.search(text(each)) and not _takes_a_lock(edited.new)
         if is_gone and not edited.has_moved(each) and not edited.is_handed_on(set()):
             yield Note("lost-lock", edited.line_of(each), f"{quote(each)} decorated it")
 
@@ -61,9 +59,15 @@ def _unlocked_writes(edited: Edited) -> Iterator[Note]:
 
 
 def _takes_a_lock(body: Body) -> bool:
-    """A transaction is known only by its call. That may be in an inner definition."""
-    calls = (node for node in ast.walk(body.scope) if isinstance(node, ast.Call))
-    return any(map(_LOCK.search, [*body.reads, *(f"{last_name(each.func)}(" for each in calls)]))
+    """A transaction is known only by being entered. That may be in an inner definition."""
+    entered: list[ast.expr] = []
+    for node in ast.walk(body.scope):
+        if isinstance(node, ast.withitem):
+            entered.append(node.context_expr)
+        elif isinstance(node, ast.Call) and last_name(node.func).startswith("enter_"):
+            entered += node.args
+        entered += getattr(node, "decorator_list", ())
+    return any(map(_LOCK.search, [*body.reads, *map(text, entered)]))
 
 
 def _locks_of(node: ast.AST) -> list[ast.expr]:

@@ -164,6 +164,12 @@ class Body:
         starred = [(each, None) for each in (given.vararg, given.kwarg) if each]
         return {each.arg: (each, default) for each, default in (*pairs, *starred)}
 
+    def is_starred(self, parameter: str) -> bool:
+        return not isinstance(self.scope, ast.Module) and self.parameters[parameter][0] in (
+            self.scope.args.vararg,
+            self.scope.args.kwarg,
+        )
+
     @cached_property
     def values(self) -> dict[str, list[ast.expr]]:
         """For each variable or attribute that is set here, what it is set from."""

@@ -8,11 +8,13 @@ from nitless.graders.changes.body import Body, Fact, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
 
-_MAY_GIVE_NONE = frozenset({"get", "getenv", "match", "search", "fullmatch", "first", "fetchone"})
+_MAY_GIVE_NONE = frozenset({"get", "getenv", "first", "fetchone"})
+_MATCHING = frozenset({"match", "search", "fullmatch"})
 _REFUSES_NONE = re.compile(
     r"len|int|float|open|sorted|list|set|tuple|sum|enumerate|(pathlib\.)?Path|json\.loads"
     r"|os\.(path\.\w+|makedirs|remove|stat)"
 )
+_QUOTED_OPTIONAL = re.compile(r"\A(None ?\||(\w+\.)?Optional\[)|\| ?None\Z")
 _FAILURES = {
     "none": {"AttributeError", "TypeError"},
     "item": {"LookupError", "KeyError", "IndexError"},
@@ -45,7 +47,7 @@ def _unguarded_uses(edited: Edited) -> Iterator[Note]:
             continue
         if any(map(edited.is_redefined, mentioned(node))) or edited.has_moved(lost.test):
             continue
-        if not edited.is_handed_on(names) and (kind != "none" or _may_be_none(subject, new)):
+        if not edited.is_handed_on(names) and (kind != "none" or _may_be_none(subject, node, new)):
             reported.add(name)
             message = f"{quote(node)} relied on the test {quote(lost.test)}"
             line = old.statement_of(lost.test).lineno
@@ -146,27 +148,41 @@ def _protects(fact: Fact, kind: str, subject: ast.expr, use: ast.expr) -> bool:
     return bool(is_compared) or (test == name and fact.holds and not may_format)
 
 
-def _allows_none(declared: ast.arg | ast.AnnAssign) -> bool:
-    return bool(declared.annotation and re.search(r"\bNone\b|Optional", text(declared.annotation)))
+def _allows_none(annotation: ast.expr | None) -> bool:
+    """The value itself, and not merely its items."""
+    match annotation:
+        case ast.Constant(str() as quoted):
+            return bool(_QUOTED_OPTIONAL.search(quoted))
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _allows_none(left) or _allows_none(right)
+        case ast.Subscript(kind, ast.Tuple(members)) if last_name(kind) in ("Union", "Annotated"):
+            return any(map(_allows_none, members[: 1 if last_name(kind) == "Annotated" else None]))
+        case ast.Subscript(kind):
+            return last_name(kind) == "Optional"
+    return isinstance(annotation, ast.Constant) and annotation.value is None
 
 
-def _may_be_none(subject: ast.expr, body: Body) -> bool:
+def _may_be_none(subject: ast.expr, use: ast.expr, body: Body) -> bool:
     """Only on this function's own evidence, as a needless test is often removed."""
     name = text(subject)
     sources = list(body.values.get(name, ()))
     declared = body.all(ast.AnnAssign) if len(sources) == 1 else []
-    if any(dotted(each.target) == name and _allows_none(each) for each in declared):
+    if any(dotted(each.target) == name and _allows_none(each.annotation) for each in declared):
         return True
     if name in body.parameters:
         parameter, default = body.parameters[name]
-        if _allows_none(parameter):
+        # The annotation of `*args` is that of its items.
+        if _allows_none(parameter.annotation) and not body.is_starred(name):
             return not sources
         sources = [default] if default and not sources else []
+    # What is looped over or measured is no match of a pattern, whatever its source is called.
+    is_opened = isinstance(use, ast.Attribute | ast.Subscript) and use is not subject
+    givers = _MAY_GIVE_NONE | _MATCHING if is_opened else _MAY_GIVE_NONE
     return any(
         (isinstance(each, ast.Constant) and each.value is None)
         or (
             isinstance(each, ast.Call)
-            and last_name(each.func) in _MAY_GIVE_NONE
+            and last_name(each.func) in givers
             and (len(each.args) < 2 or not last_name(each.func).startswith("get"))
         )
         for each in sources

@@ -5,6 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator
 
+from nitless.change.outline import normalised
 from nitless.graders.changes.body import caught_by, mentioned, messages_in, quote, text
 from nitless.graders.changes.edited import Edited, Note
 
@@ -46,11 +47,19 @@ def _lost_handlers(edited: Edited) -> Iterator[Note]:
             is_idle = isinstance(handler.body[-1], ast.Raise) and not handler.body[-1].exc
             if not lost or is_idle or edited.is_named_nearby(lost[0]):
                 continue
-            if any(map(edited.has_moved, messages_in(handler))):
+            if not caught and _has_moved_far(handler, edited):
                 continue
             if not any(edited.is_redefined(n) for each in survivors for n in mentioned(each)):
                 message = f"`{lost[0]}` from {quote(survivors[0])} was handled here"
                 yield Note("lost-handler", edited.line_of(handler if caught else block), message)
+
+
+def _has_moved_far(handler: ast.ExceptHandler, edited: Edited) -> bool:
+    """To wherever the change adds both the same clause and the same message."""
+    clause = normalised(f"except {text(handler.type) if handler.type else ''}")
+    marks = [normalised(text(each)) for each in messages_in(handler)]
+    files = edited.versions.around.added_by_file
+    return any(clause in code and any(mark in code for mark in marks) for code in files)
 
 
 def _is_missed(name: str, caught: set[str]) -> bool:

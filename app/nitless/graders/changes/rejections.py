@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nitless.graders.changes.body import Body, mentioned, messages_in, quote, text
 from nitless.graders.changes.edited import Edited, Note
@@ -113,15 +114,21 @@ def _is_retyped(name: str, edited: Edited) -> bool:
     owner, _, field = name.partition(".")
     parameter, _ = edited.new.parameters.get(owner, (None, None))
     kind = text(parameter.annotation) if parameter and parameter.annotation else ""
-    was, now = (
-        [
-            text(each)
-            for each in getattr(body.tree.definitions.get(kind), "body", ())
-            if isinstance(each, ast.AnnAssign) and dotted(each.target) == field
+    was, now = (_fields(body.tree.definitions.get(kind)) for body in (edited.old, edited.new))
+    return was.get(field) != now.get(field)
+
+
+@lru_cache(maxsize=16)
+def _fields(owner: ast.AST | None) -> dict[str, list[str]]:
+    """Each with its type, and with a default only if that is a call such as `Field(gt=0)`."""
+    return {
+        dotted(each.target): [
+            text(each.annotation),
+            text(each.value) if isinstance(each.value, ast.Call) else "",
         ]
-        for body in (edited.old, edited.new)
-    )
-    return was != now
+        for each in (owner.body if isinstance(owner, ast.ClassDef) else ())
+        if isinstance(each, ast.AnnAssign)
+    }
 
 
 def _inputs(edited: Edited, check: ast.expr) -> set[str]:

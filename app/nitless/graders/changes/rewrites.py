@@ -23,7 +23,9 @@ _STAND_INS = [
         (r"ssl\.create_default_context", r"ssl\.SSLContext", "may check no certificate"),
     )
 ]
-_ANCHORED = re.compile(r"(\$|\\[Zz])'")
+_ANCHORED_START = re.compile(r"'(\^|\\\\A)")
+_OPEN_END = re.compile(r"(?<!\\)\.\*\)*+'")
+_ANCHORED_END = re.compile(r"(\$|\\[Zz])'")
 _CONSTANT_TIME = re.compile(r"compare_digest|constant_time_\w+|safe_str_cmp")
 _NUMBER = re.compile(r"(?<!\[)\b(int|float|Decimal|timedelta)\b|Optional\[(int|float)\]")
 
@@ -41,21 +43,19 @@ def _unsafe_stand_ins(edited: Edited) -> Iterator[Note]:
         if not lost or any(map(safe.fullmatch, now)) or _has_another_check(edited, unsafe):
             continue
         for name in filter(unsafe.fullmatch, now.keys() - was.keys()):
-            if not _needs_no_fullmatch(now[name], edited) and not edited.has_moved(lost):
+            if not _needs_no_fullmatch(lost, now[name], edited) and not edited.has_moved(lost):
                 message = f"{quote(now[name].func)} replaces {quote(lost.func)}, and {harm}"
                 yield Note("unsafe-replacement", now[name].lineno, message)
 
 
-def _needs_no_fullmatch(call: ast.Call, edited: Edited) -> bool:
-    """Its pattern is anchored at the end, or is a module's constant that was rewritten with it."""
-    if last_name(call.func) not in ("match", "search"):
-        return False
-    names = sorted(mentioned(call))
+def _needs_no_fullmatch(lost: ast.Call, call: ast.Call, edited: Edited) -> bool:
+    """The pattern is now anchored, or it let anything follow before too."""
     was, now = (
-        [text(value) for name in names for value in module.values.get(name, ())]
-        for module in edited.versions.modules
+        " ".join(map(text, [each, *(v for n in mentioned(each) for v in module.values.get(n, ()))]))
+        for each, module in zip((lost, call), edited.versions.modules, strict=True)
     )
-    return was != now or any(map(_ANCHORED.search, [text(call), *now]))
+    has_start = last_name(call.func) == "match" or _ANCHORED_START.search(now)
+    return bool(has_start and (_ANCHORED_END.search(now) or _OPEN_END.search(was)))
 
 
 def _has_another_check(edited: Edited, unsafe: re.Pattern[str]) -> bool:

@@ -67,7 +67,11 @@ class Surroundings:
     @cached_property
     def added_code(self) -> str:
         """Anywhere outside tests."""
-        return "".join(each.all.code for each in self._additions.values())
+        return "".join(self.added_by_file)
+
+    @cached_property
+    def added_by_file(self) -> list[str]:
+        return [each.all.code for each in self._additions.values()]
 
     @cached_property
     def redefined(self) -> frozenset[str]:

@@ -14,6 +14,7 @@ from nitless.change.source import is_stub, is_test
 from nitless.graders.contracts.dynamic import sets_from_outside
 from nitless.graders.contracts.program import Kind, Program, Symbol
 from nitless.graders.contracts.scopes import Module, Site
+from nitless.graders.syntax import words_in
 from nitless.graders.trees import parameters_of
 from nitless.sandbox.workspace import Workspace
 
@@ -21,7 +22,6 @@ from nitless.sandbox.workspace import Workspace
 _MOST_BYTES_EACH = 600_000
 _MOST_BYTES = 2_000_000
 _FEW_FILES = 12
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _COMMON_TYPES = (str, bytes, int, list, dict, set, io.TextIOWrapper, Path, logging.Logger, re.Match)
 _COMMON_MEMBERS = frozenset(name for kind in _COMMON_TYPES for name in dir(kind))
 _SHORTEST_ABBREVIATION = 4
@@ -182,9 +182,9 @@ def is_shadowed(site: Site) -> bool:
 
 def _is_named_after(variable: str, class_name: str) -> bool:
     """As `repo`, `orders` and `_order_store` are after `OrderRepository` or `OrderStore`."""
-    last = "".join(_WORD.findall(variable)[-1:]).lower()
+    last = "".join(words_in(variable)[-1:])
     return any(
         word in (last, last.removesuffix("s"), _SHORT_FORMS.get(last))
         or (len(last) >= _SHORTEST_ABBREVIATION and word.startswith(last))
-        for word in map(str.lower, _WORD.findall(class_name.rpartition(".")[2]))
+        for word in words_in(class_name.rpartition(".")[2])
     )

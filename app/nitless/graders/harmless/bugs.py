@@ -3,13 +3,20 @@
 import ast
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
+from nitless.change.source import Source
 from nitless.graders.fault import Fault
 from nitless.graders.syntax import dotted, spine
 
 _CHANGES = (
     r"\b{0}(\.(append|extend|insert|add|update|setdefault|pop\w*|remove|discard|clear|sort)\("
     r"|\[.{{0,500}}\]\s*+[-+|]?=(?!=)|\s*[+|]=)|^del {0}\[|^(return|self\.\w[^=]*+=) {0}$"
+)
+_GROWN = re.compile(r"\b(\w++)(?:\.(?:append|extend|insert)\(| ?\+=)")
+_UNPACKED = re.compile(
+    r"sequence defined at line (?P<line>\d+)(?P<elsewhere> of [^:]*+)?:"
+    r" left side has (?P<takes>\d+) labels?, right side has (?P<has>\d+)"
 )
 
 
@@ -99,11 +106,17 @@ def _may_have_an_effect(fault: Fault) -> bool:
 
 def _unpacks_a_growing_list(fault: Fault) -> bool:
     """pylint takes a list to keep the length that it was written with."""
-    if "right side has 0 values" in fault.alert.message:
-        return True
-    here = re.search(r"sequence defined at line (\d+):", fault.alert.message)
-    written = fault.source.lines[fault.source.git_line(int(here[1])) - 1] if here else ""
-    return bool(re.search(r"=\s*\[", written))
+    if not (said := _UNPACKED.search(fault.alert.message)) or int(said["has"]) > int(said["takes"]):
+        return False
+    if said["elsewhere"] or said["has"] == "0":
+        return said["has"] == "0"
+    written = fault.source.statement_at(fault.source.git_line(int(said["line"])))
+    return "[" in written.text and not written.binds.isdisjoint(_grown_in(fault.source))
+
+
+@lru_cache(maxsize=1)
+def _grown_in(source: Source) -> frozenset[str]:
+    return frozenset(_GROWN.findall(source.python_text))
 
 
 CHECKS: dict[str, Callable[[Fault], bool]] = {

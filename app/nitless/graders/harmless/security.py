@@ -1,5 +1,6 @@
 """Shapes of code that look like a security fault, but are none."""
 
+import ast
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,6 +11,7 @@ from nitless.graders.flow.tracing import is_flow
 from nitless.graders.flow.values import Harm
 from nitless.graders.flow.vetting import is_vetted
 from nitless.graders.injection.dangers import dangers_in
+from nitless.graders.syntax import dotted, last_name
 
 _CREDENTIAL = re.compile(r"passw|pwd|secret|token|signature|nonce|salt|api_?key|otp\b", re.I)
 _NOT_A_SECRET = re.compile(
@@ -17,7 +19,8 @@ _NOT_A_SECRET = re.compile(
     r"|(?i:example|change.?me|dummy|your|placeholder|redacted|sha\d|utf-?8)"
 )
 _HIDES_CODE = re.compile(
-    r"base64|binascii|codecs|fromhex|decompress|marshal|urlopen|requests\.|httpx\.|socket"
+    r"base64|binascii|codecs|fromhex|decompress|marshal|urllib|requests|http|socket"
+    r"|\.decode\(|\bchr\b"
 )
 _SHORTEST_SECRET = 6
 _HARMS = {
@@ -41,7 +44,11 @@ def _lets_nothing_in(fault: Fault) -> bool:
 
 def _is_a_tests_own_code(fault: Fault) -> bool:
     """Tests run the code that they make. What is decoded or fetched may be a hidden payload."""
-    return is_test(fault.path) and not is_flow(fault) and not _may_hide_code(fault.source)
+    if not is_test(fault.path) or is_flow(fault) or not fault.call or not fault.call.args:
+        return False
+    code = fault.call.args[0]
+    is_plain = dotted(code) or (isinstance(code, ast.Call) and last_name(code.func) == "read_text")
+    return bool(is_plain) and not _may_hide_code(fault.source)
 
 
 @lru_cache(maxsize=1)

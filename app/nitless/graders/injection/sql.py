@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from nitless.change.outline import Outline, Statement
 from nitless.graders.injection.pasting import Pasted
-from nitless.graders.syntax import last_name, spine
+from nitless.graders.syntax import last_name, spine, words_in
 
 _RUNS_SQL = re.compile(r"execute\w*|exec_\w+|raw|\w*query|\w{0,80}sql\w*|fetch(all|one|row|val)?")
 _CAPITALS = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE)\b")
@@ -25,7 +25,6 @@ _CLAUSE = re.compile(
 )
 _SENTENCE = re.compile(r"\s*[A-Z][a-z]+ (?!.*([*=(]|\b(?i:where)\b))", re.DOTALL)
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _OPERAND = re.compile(r"(table|tbl|col|column|schema|placeholder|q?mark)s?(names?)?")
 _FRAGMENT = re.compile(r"(field|clause|sql|(sub)?query)s?(names?)?")
 _DATA = re.compile(r"(id|value|param|arg|text|term)s?")
@@ -79,7 +78,7 @@ def _is_constant(node: ast.expr) -> bool:
 
 
 def _names_structure(label: str, before: str) -> bool:
-    words = [word.lower() for word in _WORD.findall(label)]
+    words = words_in(label)
     if not words or _DATA.fullmatch(words[-1]) or _IN_QUOTES.search(before):
         return False
     return any(map(_OPERAND.fullmatch, words)) or (
