@@ -124,8 +124,8 @@ def test_a_guest_gets_three_answers_and_a_collaborator_more(bot, pull, thread, m
     assert len(model.requests) == 7
 
 
-def test_guests_share_one_cap_which_a_forged_marker_does_not_use_up(bot, pull, monkeypatch):
-    monkeypatch.setattr(replying, "_MOST_FOR_ALL_GUESTS", 2)
+def test_outsiders_share_one_cap_which_a_forged_marker_does_not_use_up(bot, pull, monkeypatch):
+    monkeypatch.setattr(replying, "_MOST_FOR_ALL_OUTSIDERS", 2)
     say(pull, "eve", str(ReplyMarker(to=1, asker="ann", guest=True)))
 
     for login in ("ann", "bob", "cat", "maya"):

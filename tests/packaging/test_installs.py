@@ -74,4 +74,6 @@ def test_the_demo_runs_outside_the_checkout(source, wheel, venv, tmp_path, origi
     server = run(venv / "bin/nitless-server", "serve", "--port=0", env=home, check=False)
     assert (server.returncode, server.stdout) == (2, "")
     [line] = server.stderr.splitlines()
-    assert "pip install 'nitless[server]'" in line
+    # Like one made by uv, this environment has no pip.
+    assert f"uv pip install --python {venv}/bin/python" in line
+    assert line.endswith(" 'nitless[server]'`.")
