@@ -19,7 +19,8 @@ class _Identified(BaseModel):
 
 
 class Named(_Identified):
-    full_name: str = Field(pattern=r"^[\w-]{1,99}/[\w.-]{1,100}$")
+    # GitHub's names are ASCII. With Unicode's `\w`, this pattern would compile to 20 MB.
+    full_name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,99}/[A-Za-z0-9_.-]{1,100}$")
 
 
 class _Numbered(BaseModel):
