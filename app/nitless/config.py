@@ -38,7 +38,7 @@ _EXTREME = re.compile(
 )
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
@@ -61,7 +61,7 @@ def _about(description: str) -> Any:
 
 
 _Names = Annotated[
-    tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=list[str] | str)
+    tuple[str, ...], BeforeValidator(as_list, json_schema_input_type=list[str] | str)
 ]
 _Patterns = Annotated[_Names, AfterValidator(_compilable)]
 _Level = Annotated[Literal["low", "medium", "high", "critical"], BeforeValidator(lower_case)]

@@ -6,6 +6,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from nitless.graders.languages import zizmor
+
 from .support import PROJECT, ROOT
 
 RUNTIME = PROJECT["project"]["dependencies"] + PROJECT["build-system"]["requires"]
@@ -74,3 +76,9 @@ def test_users_get_the_versions_that_are_tested():
 @pytest.mark.parametrize("lock", ["runtime", "server", "env"])
 def test_a_users_lock_holds_no_test_tools(lock):
     assert {"pytest", "mypy", "pygithub"}.isdisjoint(name for name, _ in pins(lock))
+
+
+def test_the_hint_for_a_missing_zizmor_names_the_versions_of_the_extra():
+    [declared] = PROJECT["project"]["optional-dependencies"]["languages"]
+
+    assert f"pip install '{declared}'" in zizmor._HOW_TO_GET

@@ -12,7 +12,7 @@ from nitless.finding import Category, Severity
 LONGEST_TEXT = 5000
 
 _Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
-_Line = Annotated[int, Field(ge=1, le=10**6)]
+LineNumber = Annotated[int, Field(ge=1, le=10**6)]
 _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 
 
@@ -46,8 +46,8 @@ class Claim(_Frozen):
     fingerprint: _Fingerprint
     # Percent-encoded, as a path need not be valid Unicode.
     quoted_path: _Text
-    start_line: _Line
-    line: _Line
+    start_line: LineNumber
+    line: LineNumber
     # The flagged lines, by which it is found again, and the definition that holds them.
     quote: _Text
     symbol: _Text
@@ -56,7 +56,7 @@ class Claim(_Frozen):
     is_sure: bool
     message: _Text
     explanation: _Text
-    related: tuple[tuple[_Text, _Line], ...] = ()
+    related: tuple[tuple[_Text, LineNumber], ...] = ()
     # The deleted file that is to blame, if the flagged lines are themselves unchanged.
     quoted_deletion: _Text = ""
 

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from nitless.agents.memory import Memory
+from nitless.agents.memory import LineNumber, Memory
 from nitless.finding import Category, Severity
 from nitless.github.models import Sha
 from nitless.outcomes.score import Outcome
@@ -24,9 +24,9 @@ _LONGEST_MEMORY = 24_000
 _LONGEST_UNPACKED = 1_000_000
 
 _Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
-_Name = Annotated[str, Field(pattern=r"^[\w./-]{1,100}$")]
+# A count in the pattern would copy all of Unicode's letters that often, which takes 9 MB.
+_Name = Annotated[str, Field(pattern=r"^[\w./-]+$", max_length=100)]
 _Count = Annotated[int, Field(ge=0, le=2**33)]
-_Line = Annotated[int, Field(ge=1, le=10**6)]
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -64,8 +64,8 @@ class ThreadMarker(_Plain):
     model: Annotated[str, Field(max_length=100)] | None = None
     tokens: _Count | None = None
     fix: str | None = None
-    fix_start: _Line | None = None
-    fix_end: _Line | None = None
+    fix_start: LineNumber | None = None
+    fix_end: LineNumber | None = None
 
     # Whether it was not fixed but left the change, as when the base is another.
     left: bool | None = None
@@ -108,7 +108,7 @@ class Listed(NamedTuple):
     # Percent-encoded, as a path need not be valid Unicode.
     quoted_path: str
     # None once the line is gone.
-    line: _Line | None
+    line: LineNumber | None
     severity: Severity | None = None
     # By a collaborator.
     dismissed: bool = False

@@ -13,8 +13,7 @@ from nitless.github import models
 from nitless.github.history import Thread, threads_among
 from nitless.github.markers import ThreadMarker
 from nitless.github.repo_api import RepoApi
-from nitless.graders.catalog import IMPORTED, full_catalog
-from nitless.graders.imported.introduced import is_about_a_secret
+from nitless.graders.catalog import IMPORTED, full_catalog, is_about_a_secret
 from nitless.outcomes.score import ADDRESSED, Churn, Comment, Evidence, Fix, Outcome, Score
 from nitless.review.report import Report
 from nitless.review.wording import printable

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from nitless.finding import Category, Severity
+from nitless.finding import Category, Finding, Severity
 
 SYNTAX_ERROR = "syntax-error"
 # As a source of findings: any tool whose results came in a SARIF file.
@@ -177,6 +177,10 @@ def names_a_secret(family_name: str, said: str) -> bool:
     if family_name.startswith(f"{IMPORTED}/") and _ABOUT_A_SECRET.search(said):
         return True
     return bool((family := full_catalog().find(family_name)) and family.is_secret)
+
+
+def is_about_a_secret(finding: Finding) -> bool:
+    return names_a_secret(finding.family, finding.message + finding.explanation)
 
 
 def why_unused(rule: str) -> str | None:

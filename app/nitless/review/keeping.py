@@ -6,7 +6,7 @@ from dataclasses import asdict
 from nitless.change.model import FileChange
 from nitless.change.secrets import MASK, is_secret_file, masked
 from nitless.finding import Finding, Reason, Skipped
-from nitless.graders.imported.introduced import is_about_a_secret
+from nitless.graders.catalog import is_about_a_secret
 from nitless.outcomes.reviewed import Coverage, KeptFinding, Reviewed
 from nitless.review.report import Report
 from nitless.review.wording import count

@@ -9,7 +9,7 @@ from nitless.change.model import Change
 from nitless.config import Settings
 from nitless.errors import ExitCode
 from nitless.finding import PROOFS, Category, Finding, Place, Reason, Skipped, Usage, Withheld
-from nitless.graders.imported.introduced import is_about_a_secret
+from nitless.graders.catalog import is_about_a_secret
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from nitless.config import lower_case
+from nitless.config import as_list, lower_case
 from nitless.env.free_text import TextTask, as_text_task
 from nitless.env.own_tasks import MAX_CODE, MAX_FAULTS, own_task
 from nitless.env.patching import patched
@@ -31,10 +31,6 @@ def _tidy(text: str) -> str:
     if not text.strip():
         raise ValueError("Input should not be blank")
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
 
 
 _Tidy = AfterValidator(_tidy)
@@ -63,9 +59,9 @@ class _Written(BaseModel):
 
 class _InFreeText(_Written):
     expected_issues: Annotated[
-        list[_Said], Field(min_length=1, max_length=MAX_FAULTS), BeforeValidator(_listed)
+        list[_Said], Field(min_length=1, max_length=MAX_FAULTS), BeforeValidator(as_list)
     ]
-    expected_fixes: Annotated[list[_Fix], Field(max_length=MAX_FAULTS), BeforeValidator(_listed)]
+    expected_fixes: Annotated[list[_Fix], Field(max_length=MAX_FAULTS), BeforeValidator(as_list)]
 
 
 class _ByLine(_Written):

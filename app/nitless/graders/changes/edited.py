@@ -62,12 +62,12 @@ class Versions:
 
     def fresh(self) -> Iterator[Body]:
         """The module's own code, and the functions that are new or edited."""
-        yield Body(self.new, self.new.module)
+        yield self.modules[-1]
         yield from self._changed.values()
 
     @cached_property
     def modules(self) -> list[Body]:
-        """The module's own code, as it was and as it is."""
+        """The module's own code, as it was, if it was there, and as it is."""
         return [Body(tree, tree.module) for tree in (self.old, self.new) if tree]
 
     def is_changed(self, name: str) -> bool:

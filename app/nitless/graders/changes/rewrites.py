@@ -43,7 +43,10 @@ def _unsafe_stand_ins(edited: Edited) -> Iterator[Note]:
         if not lost or any(map(safe.fullmatch, now)) or _has_another_check(edited, unsafe):
             continue
         for name in filter(unsafe.fullmatch, now.keys() - was.keys()):
-            if not _needs_no_fullmatch(lost, now[name], edited) and not edited.has_moved(lost):
+            is_pattern = name.endswith((".match", ".search"))
+            if is_pattern and _needs_no_fullmatch(lost, now[name], edited):
+                continue
+            if not edited.has_moved(lost):
                 message = f"{quote(now[name].func)} replaces {quote(lost.func)}, and {harm}"
                 yield Note("unsafe-replacement", now[name].lineno, message)
 

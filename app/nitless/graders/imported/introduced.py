@@ -12,7 +12,7 @@ from nitless.change.secrets import MASK, masked, secrets_in
 from nitless.change.skipping import Skipping
 from nitless.change.source import Source
 from nitless.config import Settings
-from nitless.finding import Finding, Place, Skipped
+from nitless.finding import Place, Skipped
 from nitless.graders.catalog import (
     Family,
     imported_family,
@@ -67,10 +67,6 @@ def introduced_in(runs: Sequence[Run], change: Change, settings: Settings) -> Im
                 seen.add(key)
                 imported.faults.append(_fault(run, result, path, source, lines, paths))
     return imported
-
-
-def is_about_a_secret(finding: Finding) -> bool:
-    return names_a_secret(finding.family, finding.message + finding.explanation)
 
 
 def _sources(wanted: set[str], change: Change, settings: Settings) -> dict[str, Source]:
