@@ -3,8 +3,10 @@
 import shutil
 import sys
 import zipfile
+from importlib.metadata import distributions
 
 import pytest
+from packaging.requirements import Requirement
 
 from .support import BASE_PYTHON, PROJECT, copy_checkout, run
 
@@ -54,6 +56,19 @@ def test_the_wheel_holds_every_source_file_and_nothing_else(source, wheel):
         "nitless/store/migrations/versions/0002_app.py",
         "nitless_webhook/receiver/templates/setup.html",
     } <= expected
+
+
+@pytest.mark.parametrize(("python", "left_out"), [("3.14", ""), ("3.15", "embeddings")])
+def test_the_wheels_all_is_every_extra_that_can_be_installed(wheel, python, left_out):
+    [built] = distributions(path=[str(wheel)])
+
+    def needed(extra):
+        setting = {"extra": extra, "python_version": python}
+        optional = (each for each in map(Requirement, built.requires) if each.marker)
+        return {(each.name, each.specifier) for each in optional if each.marker.evaluate(setting)}
+
+    others = set(built.metadata.get_all("Provides-Extra")) - {"all", left_out}
+    assert needed("all") == {each for extra in others for each in needed(extra)}
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
