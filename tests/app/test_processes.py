@@ -37,6 +37,7 @@ def test_one_command_leads_from_set_up_to_a_review_that_a_shutdown_lets_finish(h
         about_it = [r for r in site.records if r.get("delivery") == delivery.guid]
         assert {record.get("job") for record in about_it} == {None, 1}
         assert [record for record in site.records if record["level"] == "error"] == []
+        assert ("runs as root" in site.log, "--uid" in site.log) == (os.geteuid() == 0, False)
         secrets = [app.webhook_secret, app.private_key[40:70], installation.tokens[0].value]
         assert [secret for secret in secrets if secret in site.log] == []
         assert stat.S_IMODE((site.home / "nitless.db").stat().st_mode) == 0o600

@@ -5,11 +5,13 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from sqlalchemy import update
 
 from nitless.errors import ToolError
@@ -60,6 +62,10 @@ class Worker:
     def run(self, is_embedded: bool) -> None:
         """Until SIGTERM or SIGINT, and then until the jobs in hand are done."""
         os.nice(_NICENESS)
+        # Celery's own warning advises an option that we do not have.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
+        if os.geteuid() == 0:
+            log.warning("The worker runs as root; start it as an ordinary user.")
 
         # Celery compiles a signature from the function's name, which a lambda lacks.
         def work() -> None:
