@@ -171,7 +171,7 @@ CASES = {
         "unsafe-replacement",
     ),
     "an anchored match replaces a whole one": edit(
-        "import re\ndef ok(name):\n    return re.[[fullmatch('a+' -> match(r'a+\\\\Z']], name)"
+        "import re\ndef ok(name):\n    return re.[[fullmatch('a+' -> match(r'a+\\Z']], name)"
     ),
     "a timeout is passed by position": edit("def get(q):\n    return q.get([[timeout= -> 1, ]]5)"),
     "a timeout moves to the client": edit("""

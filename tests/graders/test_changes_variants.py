@@ -223,6 +223,11 @@ CASES = {
     "a transaction's block is removed": edit(
         _BOOKED.format("1", "[[with db.transaction():  -> ]]"), "lost-lock"
     ),
+    "a transaction is begun by hand instead": edit(
+        _BOOKED.format("1", "[[with db.transaction():  -> db.transaction().start(); ]]")
+    ),
+    "an anchor ends a group, beside a quote": edit(_MATCHED.format("(?:[a-z']+$)")),
+    "a quoted union allows None": edit(_JOB_DIR.format("'Union[str, None]'", "len"), "lost-check"),
     "a pattern is rewritten for `match`": edit(_MATCHED.format("[[[a-z]+=.* -> [a-z]+=]]")),
     "an anchored pattern needs no `fullmatch`": edit(_MATCHED.format("[a-z]+$")),
     "the same pattern loses `fullmatch`": edit(_MATCHED.format("[a-z]+"), "unsafe-replacement"),

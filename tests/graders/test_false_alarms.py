@@ -32,6 +32,11 @@ QUIET = {
         "    a, b = row\n    [c] = rows(x)\n    return a, b, c\n",
         "b.py": "def rows(x):\n    found = []\n    found.extend(x)\n    return found\n",
     },
+    "a list that is shortened, then unpacked": "row = [1, 2, 3]\nrow.pop()\na, b = row\n",
+    "a list that a function fills": "from b import fill\nrow = [1]\nfill(row)\na, b = row\n",
+    "a test that runs its code, under a licence's address": {
+        "test_a.py": "# http://example.com/licence\ndef test_it(made):\n    exec(made)\n"
+    },
     "a test that runs the code it made": {
         "test_a.py": "def test_it(made):\n    exec(made.code, {})\n"
     },
@@ -125,6 +130,14 @@ QUIET = {
 }
 REPORTED = {
     "a list that never grows": ("row = [1]\na, b = row\n", "unbalanced-unpacking a.py:2"),
+    "a list that is too long, and grows": (
+        "row = [1, 2, 3]\nrow.append(4)\na, b = row\n",
+        "unbalanced-unpacking a.py:3",
+    ),
+    "a test that runs what it fetches": (
+        {"test_a.py": "def test_it(web):\n    code = web.urlopen().read()\n    exec(code)\n"},
+        "code-injection test_a.py:3",
+    ),
     "a test that runs what it computes": (
         {"test_a.py": "def test_it(blob):\n    exec(bytes(b ^ 7 for b in blob))\n"},
         "code-injection test_a.py:2",

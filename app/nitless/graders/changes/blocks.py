@@ -12,6 +12,8 @@ from nitless.graders.syntax import dotted, last_name
 _LOCK = re.compile(
     r"(?i)(?<!b)(?<!c)lock\b|\blocked|synchroni[sz]ed|mutex|semaphore|_cond(ition)?\b|\batomic\b|transaction\("
 )
+_TRANSACTION = re.compile(r"(?i)\batomic\b|transaction\(")
+_BEGINS = re.compile(r"(?i)((begin|start)_?)?transaction|begin")
 _WRITES = re.compile(
     r"(del )?(self|cls)\.[\w.]+(\[|( [-+|]?= )|\.(append|add|pop\w*|remove|discard|update|clear)\()"
 )
@@ -27,6 +29,8 @@ def _lost_locks(edited: Edited) -> Iterator[Note]:
         return
     for block in old.withs:
         for lock in _locks_of(block):
+            if _is_begun_by_hand(lock, new):
+                continue
             # A lock that the file no longer has was removed on purpose.
             is_in_use = isinstance(lock, ast.Call) or text(lock) in new.tree.source.python_text
             if not is_in_use or edited.has_moved(lock) or edited.is_handed_on(set()):
@@ -68,6 +72,11 @@ def _takes_a_lock(body: Body) -> bool:
             entered += node.args
         entered += getattr(node, "decorator_list", ())
     return any(map(_LOCK.search, [*body.reads, *map(text, entered)]))
+
+
+def _is_begun_by_hand(lock: ast.expr, body: Body) -> bool:
+    called = (last_name(call.func) for call in body.all(ast.Call))
+    return bool(_TRANSACTION.search(text(lock))) and any(map(_BEGINS.fullmatch, called))
 
 
 def _locks_of(node: ast.AST) -> list[ast.expr]:

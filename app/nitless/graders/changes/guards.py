@@ -3,7 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from nitless.change.parsing import UNPARSABLE, parse_python
 from nitless.graders.changes.body import Body, Fact, mentioned, quote, text
 from nitless.graders.changes.edited import Edited, Note
 from nitless.graders.syntax import dotted, last_name
@@ -14,7 +16,6 @@ _REFUSES_NONE = re.compile(
     r"len|int|float|open|sorted|list|set|tuple|sum|enumerate|(pathlib\.)?Path|json\.loads"
     r"|os\.(path\.\w+|makedirs|remove|stat)"
 )
-_QUOTED_OPTIONAL = re.compile(r"\A(None ?\||(\w+\.)?Optional\[)|\| ?None\Z")
 _FAILURES = {
     "none": {"AttributeError", "TypeError"},
     "item": {"LookupError", "KeyError", "IndexError"},
@@ -152,7 +153,9 @@ def _allows_none(annotation: ast.expr | None) -> bool:
     """The value itself, and not merely its items."""
     match annotation:
         case ast.Constant(str() as quoted):
-            return bool(_QUOTED_OPTIONAL.search(quoted))
+            with suppress(*UNPARSABLE):
+                statements = parse_python(quoted).body
+                return any(_allows_none(getattr(each, "value", None)) for each in statements)
         case ast.BinOp(left, ast.BitOr(), right):
             return _allows_none(left) or _allows_none(right)
         case ast.Subscript(kind, ast.Tuple(members)) if last_name(kind) in ("Union", "Annotated"):

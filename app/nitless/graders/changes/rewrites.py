@@ -1,6 +1,7 @@
 """Code that was replaced by something that looks the same, and is not."""
 
 import ast
+import os
 import re
 from collections.abc import Iterator
 
@@ -23,9 +24,9 @@ _STAND_INS = [
         (r"ssl\.create_default_context", r"ssl\.SSLContext", "may check no certificate"),
     )
 ]
-_ANCHORED_START = re.compile(r"'(\^|\\\\A)")
-_OPEN_END = re.compile(r"(?<!\\)\.\*\)*+'")
-_ANCHORED_END = re.compile(r"(\$|\\[Zz])'")
+_ANCHORED_START = re.compile(r"(\(\?[a-z]++\)|\((\?:)?|\s)*+(\^|\\A)")
+_OPEN_END = re.compile(r"(?<!\\)\.\*[)\s]*+\Z")
+_ANCHORED_END = re.compile(r"(?<!\\)(\$|\\[Zz])[)\s]*+\Z")
 _CONSTANT_TIME = re.compile(r"compare_digest|constant_time_\w+|safe_str_cmp")
 _NUMBER = re.compile(r"(?<!\[)\b(int|float|Decimal|timedelta)\b|Optional\[(int|float)\]")
 
@@ -53,12 +54,20 @@ def _unsafe_stand_ins(edited: Edited) -> Iterator[Note]:
 
 def _needs_no_fullmatch(lost: ast.Call, call: ast.Call, edited: Edited) -> bool:
     """The pattern is now anchored, or it let anything follow before too."""
-    was, now = (
-        " ".join(map(text, [each, *(v for n in mentioned(each) for v in module.values.get(n, ()))]))
-        for each, module in zip((lost, call), edited.versions.modules, strict=True)
-    )
-    has_start = last_name(call.func) == "match" or _ANCHORED_START.search(now)
-    return bool(has_start and (_ANCHORED_END.search(now) or _OPEN_END.search(was)))
+    was, now = map(_strings_behind, (lost, call), edited.versions.modules)
+    has_start = last_name(call.func) == "match" or any(map(_ANCHORED_START.match, now))
+    return has_start and any([*map(_ANCHORED_END.search, now), *map(_OPEN_END.search, was)])
+
+
+def _strings_behind(call: ast.Call, module: Body) -> list[str]:
+    """Those in it, and in the module's constants that it names."""
+    sources = [call, *(value for name in mentioned(call) for value in module.values.get(name, ()))]
+    return [
+        os.fsdecode(node.value)
+        for source in sources
+        for node in ast.walk(source)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+    ]
 
 
 def _has_another_check(edited: Edited, unsafe: re.Pattern[str]) -> bool:

@@ -14,6 +14,8 @@ _CHANGES = (
     r"|\[.{{0,500}}\]\s*+[-+|]?=(?!=)|\s*[+|]=)|^del {0}\[|^(return|self\.\w[^=]*+=) {0}$"
 )
 _GROWN = re.compile(r"\b(\w++)(?:\.(?:append|extend|insert)\(| ?\+=)")
+_SHRUNK = re.compile(r"\b(\w++)\.(?:pop|remove)\(")
+_HANDED_ON = re.compile(r"[(,] ?(\w++)(?=[,)])")
 _UNPACKED = re.compile(
     r"sequence defined at line (?P<line>\d+)(?P<elsewhere> of [^:]*+)?:"
     r" left side has (?P<takes>\d+) labels?, right side has (?P<has>\d+)"
@@ -104,19 +106,21 @@ def _may_have_an_effect(fault: Fault) -> bool:
     return True
 
 
-def _unpacks_a_growing_list(fault: Fault) -> bool:
+def _unpacks_a_resized_list(fault: Fault) -> bool:
     """pylint takes a list to keep the length that it was written with."""
-    if not (said := _UNPACKED.search(fault.alert.message)) or int(said["has"]) > int(said["takes"]):
+    if not (said := _UNPACKED.search(fault.alert.message)):
         return False
     if said["elsewhere"] or said["has"] == "0":
         return said["has"] == "0"
     written = fault.source.statement_at(fault.source.git_line(int(said["line"])))
-    return "[" in written.text and not written.binds.isdisjoint(_grown_in(fault.source))
+    needed = _GROWN if int(said["has"]) < int(said["takes"]) else _SHRUNK
+    return "[" in written.text and not written.binds.isdisjoint(_resized(fault.source, needed))
 
 
-@lru_cache(maxsize=1)
-def _grown_in(source: Source) -> frozenset[str]:
-    return frozenset(_GROWN.findall(source.python_text))
+@lru_cache(maxsize=2)
+def _resized(source: Source, how: re.Pattern[str]) -> frozenset[str]:
+    """A function that is handed a list may resize it either way."""
+    return frozenset([*how.findall(source.python_text), *_HANDED_ON.findall(source.python_text)])
 
 
 CHECKS: dict[str, Callable[[Fault], bool]] = {
@@ -127,7 +131,7 @@ CHECKS: dict[str, Callable[[Fault], bool]] = {
     "unawaited-result": _is_awaited_later,
     "discarded-value": _may_have_an_effect,
     "changed-while-iterating": _removes_nothing,
-    "unbalanced-unpacking": _unpacks_a_growing_list,
+    "unbalanced-unpacking": _unpacks_a_resized_list,
     "missing-argument": _may_call_another,
     "unexpected-argument": _may_call_another,
     # A subclass may override the method with one that does return something.

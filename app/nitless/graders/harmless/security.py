@@ -19,8 +19,8 @@ _NOT_A_SECRET = re.compile(
     r"|(?i:example|change.?me|dummy|your|placeholder|redacted|sha\d|utf-?8)"
 )
 _HIDES_CODE = re.compile(
-    r"base64|binascii|codecs|fromhex|decompress|marshal|urllib|requests|http|socket"
-    r"|\.decode\(|\bchr\b"
+    r"(?m)^(?![ \t]*+#).*?(base64|binascii|codecs|fromhex|decompress|marshal|\.decode\(|\bchr\b"
+    r"|urllib|urlopen|requests|http|socket)"
 )
 _SHORTEST_SECRET = 6
 _HARMS = {
