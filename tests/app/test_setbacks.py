@@ -12,6 +12,8 @@ from nitless_webhook.worker.redelivery import ask_for_missing, note_missing
 from nitless_webhook.worker.scratch import claim_scratch, delete_unclaimed
 from tests.app.service import conclusions, let_time_pass, on_both_databases, propose
 
+pytestmark = pytest.mark.slow
+
 WRITES = [
     ("POST", "/check-runs$"),
     ("POST", "/reviews$"),

@@ -11,6 +11,8 @@ import nitless
 from tests.debug.support import MEAN, MENDED, RENAME, diagnosis
 from tests.project import PROGRAMS
 
+pytestmark = pytest.mark.slow
+
 _SAVINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -7,6 +7,8 @@ from nitless.debug.failure import steady
 from tests.agents.support import error
 from tests.debug.support import MEAN, MENDED, RENAME, diagnosis, unit_test, verdicts
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_sound_program_is_clean_and_is_tested_again_without_the_model(desk):
     desk.write("mean.py", MENDED)

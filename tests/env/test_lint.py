@@ -33,6 +33,7 @@ def is_fixed(task, issue, suggestion, **changes):
     return grade(task, [issue.model_copy(update={"suggestion": suggestion} | changes)]).fixed == 1
 
 
+@pytest.mark.slow
 def test_stock_pylint_gives_the_key(tmp_path):
     tasks = {f"task_{seed}.py": task for seed, task in enumerate(tasks_of("lint-fix")[:20])}
     for name, task in tasks.items():
@@ -48,6 +49,7 @@ def test_stock_pylint_gives_the_key(tmp_path):
     assert {grade(task, answers[name]).total for name, task in tasks.items()} == {0.7}
 
 
+@pytest.mark.slow
 def test_every_program_works(capsys):
     for task in tasks_of("lint-fix"):
         exec(task.code, {"__name__": "__main__"})

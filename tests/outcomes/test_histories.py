@@ -188,6 +188,7 @@ REWRITES = [
 
 
 @pytest.mark.parametrize("is_gone", [False, True], ids=["old commit kept", "old commit gone"])
+@pytest.mark.slow
 def test_a_rebase_and_force_push_lose_no_outcome(bot, open_pull, is_gone):
     stage = Stage(bot, open_pull, REWRITES).begin()
     repo, first = stage.pull.repo, stage.pull.head_sha

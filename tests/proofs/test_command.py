@@ -10,6 +10,8 @@ from nitless.sandbox import bubblewrap
 from tests.cli.support import nitless, refusal
 from tests.proofs.support import BASE, FAILING, HEAD, ROUNDS_DOWN, proof
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def review(project, model):

@@ -4,6 +4,8 @@ from nitless.graders import ruff, ty
 from nitless.replay import running
 from tests.replay.support import DAY, FAULTY, MENDED, SOUND, fates
 
+pytestmark = pytest.mark.slow
+
 UNRELATED = "\n\ndef count(prices):\n    return len(prices)\n"
 COMPARES = 'def is_paid(order):\n    return order.state is "paid"\n'
 
